@@ -1,0 +1,80 @@
+# libgpubench and the program. Sources are found by their place, so a new file needs no rule.
+
+PKG_CONFIG ?= pkg-config
+LIBRARY_PACKAGES := openblas fftw3f fftw3
+PACKAGES := $(LIBRARY_PACKAGES) libcjson
+HAVE_MATIO := $(shell $(PKG_CONFIG) --exists matio 2>/dev/null && echo yes)
+PACKAGES += $(if $(HAVE_MATIO),matio)
+package_flags = $(shell $(PKG_CONFIG) $(1) $(2) 2>/dev/null)
+
+CFLAGS ?= -O3 -g
+WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+PREPROCESS := -D_GNU_SOURCE $(if $(HAVE_MATIO),-DHAVE_MATIO) -Isrc -I. -I$(BUILD)/generated \
+  $(patsubst -I%,-isystem %,$(call package_flags,--cflags,$(PACKAGES))) $(CPPFLAGS)
+CODE_FLAGS := $(strip $(CFLAGS) -fopenmp -fPIC -fvisibility=hidden $(SANITIZERS))
+LINK_FLAGS := $(CFLAGS) -fopenmp $(SANITIZERS) $(LDFLAGS)
+LIBRARY_LIBS := -lfftw3f_omp -lfftw3_omp $(call package_flags,--libs,$(LIBRARY_PACKAGES)) -ldl -lm
+PROGRAM_LIBS := $(LIBRARY_LIBS) $(call package_flags,--libs,$(filter-out $(LIBRARY_PACKAGES),$(PACKAGES)))
+
+sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cpp' -o -name '*.cu'))
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
+
+COMPUTE_SOURCES := $(call sources,src/compute)
+CUDA_SOURCES := $(foreach file,$(COMPUTE_SOURCES),$(if $(or $(findstring /cuda/,$(file)),$(filter %_cuda.c %.cu,$(file))),$(file)))
+LIBRARY_SOURCES := $(filter-out $(CUDA_SOURCES),$(COMPUTE_SOURCES))
+PROGRAM_SOURCES := $(call sources,src/io src/harness src/report src/cli) $(wildcard bench/*.c bench/support/*.c)
+
+PROGRAM := $(BUILD)/gpubench
+STATIC_LIBRARY := $(BUILD)/libgpubench.a
+SHARED_LIBRARY := $(BUILD)/libgpubench.so.0
+# Everything but main(), for the unit tests to link too.
+PROGRAM_ARCHIVE := $(BUILD)/program.a
+GENERATED := $(addprefix $(BUILD)/generated/,registry.h build_facts.h)
+
+all: $(PROGRAM) $(SHARED_LIBRARY) $(BUILD)/libgpubench.so
+
+# $(call write_if_changed,COMMAND): what depends on the file is rebuilt only when its text changes.
+write_if_changed = mkdir -p $(@D); { $(1); } >$@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+$(BUILD)/flags: FORCE
+	@$(PKG_CONFIG) --print-errors --short-errors --exists $(PACKAGES) || \
+	  { echo "A library is missing. On Debian or Ubuntu, 'make setup' installs it." >&2; exit 1; }
+	@$(call write_if_changed,echo '$(CC) $(CXX) $(PREPROCESS) $(WARNINGS) $(CODE_FLAGS) $(LINK_FLAGS)')
+
+$(BUILD)/generated/registry.h: FORCE
+	@$(call write_if_changed, \
+	  echo '#define EACH_COMMAND(X) $(patsubst src/cli/%_command.c,X(%),$(sort $(wildcard src/cli/*_command.c)))'; \
+	  echo '#define EACH_WORKLOAD(X) $(patsubst bench/%.c,X(%),$(sort $(wildcard bench/*.c)))')
+
+COMMIT ?= $(shell test -e .git && git describe --always --dirty --abbrev=12 --exclude='*' 2>/dev/null || echo unknown)
+$(BUILD)/generated/build_facts.h: FORCE
+	@$(call write_if_changed, \
+	  echo '#define BUILD_VERSION "$(VERSION)"'; \
+	  echo '#define BUILD_COMMIT "$(COMMIT)"'; \
+	  echo '#define BUILD_FLAGS "$(subst ",\",$(CODE_FLAGS))"')
+
+$(BUILD)/obj/%.c.o: %.c $(BUILD)/flags | $(GENERATED)
+	@mkdir -p $(@D)
+	$(call announce,CC)$(CC) -std=gnu11 $(PREPROCESS) $(EXTRA_FLAGS) $(WARNINGS) $(CODE_FLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/%.cpp.o: %.cpp $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(call announce,CXX)$(CXX) -std=c++17 $(PREPROCESS) $(WARNINGS) $(CODE_FLAGS) -MMD -MP -c $< -o $@
+
+$(STATIC_LIBRARY): $(call objects,$(LIBRARY_SOURCES))
+$(PROGRAM_ARCHIVE): $(call objects,$(filter-out src/cli/main.c,$(PROGRAM_SOURCES)))
+$(BUILD)/%.a:
+	$(call announce,AR)rm -f $@ && $(AR) qcs $@ $^
+
+$(SHARED_LIBRARY): $(call objects,$(LIBRARY_SOURCES))
+	$(call announce,LINK)$(CC) -shared -Wl,-soname,$(@F) $(LINK_FLAGS) $^ $(LIBRARY_LIBS) -o $@
+
+$(BUILD)/libgpubench.so: $(SHARED_LIBRARY)
+	@ln -sf $(<F) $@
+
+$(PROGRAM): $(call objects,src/cli/main.c) $(PROGRAM_ARCHIVE) $(STATIC_LIBRARY)
+	$(call announce,LINK)$(CXX) $(LINK_FLAGS) $^ $(PROGRAM_LIBS) -o $@
+
+# Prefixes a recipe line: one short line instead of the command, unless V=1.
+announce = $(if $(V),,@echo '  $(1) $@' >&2;)

@@ -1,0 +1,39 @@
+# tests/unit and tests/gpu hold one cmocka program a file; tests/e2e runs the real binary.
+
+# Debian's packages are visible to the system's interpreter alone, which may not be first on PATH.
+PYTHON ?= $(firstword $(foreach python,python3 /usr/bin/python3,$(shell $(python) -c 'import numpy, pytest' 2>/dev/null && echo $(python))) python3)
+
+test_programs = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/$(1)/test_*.c))
+UNIT_TESTS := $(call test_programs,unit)
+GPU_TESTS := $(call test_programs,gpu)
+TEST_ARCHIVE := $(BUILD)/test-support.a
+STANDIN := $(BUILD)/tests/standin.so
+TEST_ENV := GPUBENCH_BUILD=$(abspath $(BUILD)) $(if $(REQUIRE_GPU),GPUBENCH_REQUIRE_GPU=1)
+# $(call run_each,PROGRAMS) runs all of them, also after one has failed.
+run_each = failed=0; for test in $(1); do \
+  $(TEST_ENV) GPUBENCH_PLUGIN=$(abspath $(PLUGIN)) $(TEST_WRAPPER) $$test || { echo "FAILED: $$test"; failed=1; }; done; exit $$failed
+
+.PHONY: test test-programs test-unit test-gpu test-e2e
+test: test-programs
+	@$(MAKE) --no-print-directory -j1 -k test-unit test-gpu test-e2e
+
+test-programs: all $(UNIT_TESTS) $(GPU_TESTS) $(STANDIN)
+
+test-unit: $(UNIT_TESTS) $(STANDIN)
+	@$(call run_each,$(UNIT_TESTS))
+
+test-gpu: all $(GPU_TESTS)
+	@$(call run_each,$(GPU_TESTS))
+
+test-e2e: all $(STANDIN)
+	@$(TEST_ENV) $(PYTHON) -m pytest -q -p no:cacheprovider tests/e2e $(PYTEST_FLAGS)
+
+$(TEST_ARCHIVE): $(call objects,$(wildcard tests/support/*.c))
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.c.o $(TEST_ARCHIVE) $(PROGRAM_ARCHIVE) $(STATIC_LIBRARY)
+	@mkdir -p $(@D)
+	$(call announce,LINK)$(CXX) $(LINK_FLAGS) $^ $(PROGRAM_LIBS) $(call package_flags,--libs,cmocka) -o $@
+
+$(STANDIN): $(call objects,$(wildcard tests/standin/*.c)) $(STATIC_LIBRARY)
+	@mkdir -p $(@D)
+	$(call announce,LINK)$(CC) -shared -Wl,--exclude-libs,ALL $(LINK_FLAGS) $^ $(LIBRARY_LIBS) -o $@

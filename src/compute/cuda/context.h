@@ -1,0 +1,73 @@
+/* The CUDA back end's state, and what every operation on it shares. */
+#ifndef GB_CUDA_CONTEXT_H
+#define GB_CUDA_CONTEXT_H
+
+#include "compute/status.h"
+
+#include <cuda_runtime_api.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Kept buffers. Operations run one at a time and share them, so none keeps data in one. */
+enum { GB_CUDA_BUFFERS = 8 };
+
+typedef struct {
+    void *memory;
+    size_t bytes;
+} gb_cuda_buffer;
+
+typedef struct {
+    int index;
+    int threads; /* on the host */
+    int multiprocessors;
+    int architecture;     /* 90 for compute capability 9.0 */
+    int shared_memory;    /* the most that a block can ask for, in bytes */
+    cudaStream_t stream;  /* every operation computes, and ends, on this one */
+    cudaStream_t uploads; /* these two let transfers overlap the computation */
+    cudaStream_t downloads;
+    cudaEvent_t handover;
+    cudaEvent_t timer_start, timer_stop;
+    bool timing;
+    gb_cuda_buffer buffers[GB_CUDA_BUFFERS];
+    gb_cuda_buffer pinned;
+    struct gb_cuda_staging *staging;
+    struct cublasContext *blas;
+    struct gb_cufft_plan *fft_plans;
+} gb_cuda;
+
+/* Sets the message for a CUDA error and gives the matching status, never GB_OK. */
+gb_status gb_cuda_error(cudaError_t error, const char *call);
+
+#define GB_CUDA_TRY(call)                                                                          \
+    do {                                                                                           \
+        cudaError_t error_ = (call);                                                               \
+        if (error_ != cudaSuccess)                                                                 \
+            return gb_cuda_error(error_, #call);                                                   \
+    } while (0)
+
+/* An operation opens with begin, which selects the card, and returns through finish, which waits
+ * for its work (also after a failure) and gives the first error. */
+gb_status gb_cuda_begin(gb_cuda *cuda);
+gb_status gb_cuda_finish(gb_cuda *cuda, gb_status status);
+
+/* Gives kept buffer `slot` on the card, grown to `bytes`. Growing loses its content. */
+gb_status gb_cuda_reserve(gb_cuda *cuda, int slot, size_t bytes, void **memory);
+/* The same for one buffer of pinned host memory, which kernels can also address. */
+gb_status gb_cuda_reserve_pinned(gb_cuda *cuda, size_t bytes, void **memory);
+/* The card's free memory plus the kept buffers. */
+gb_status gb_cuda_available_memory(void *context, size_t *bytes);
+
+/* The fastest copies from and to any host array, ordered on `stream`. A pageable array is done
+ * with on return; a pinned one once the stream has finished. */
+gb_status gb_cuda_upload(gb_cuda *cuda, cudaStream_t stream, void *to, const void *from,
+                         size_t bytes);
+gb_status gb_cuda_download(gb_cuda *cuda, cudaStream_t stream, void *to, const void *from,
+                           size_t bytes);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

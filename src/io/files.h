@@ -1,0 +1,25 @@
+/* Whole files, replaced atomically: a reader sees the old content or the new, never a part. */
+#ifndef IO_FILES_H
+#define IO_FILES_H
+
+#include "compute/gpubench.h"
+
+#include <stdio.h>
+
+typedef gb_status io_writer(FILE *out, const void *content);
+
+/* Calls `write` on a temporary file and renames it to `path`. The stream's errors are checked
+ * here, so `write` may print without checking. A device or pipe is written in place. */
+gb_status io_write_atomically(const char *path, io_writer *write, const void *content);
+
+/* GB_INVALID, with the cause, unless io_write_atomically() could write there. Changes nothing. */
+gb_status io_check_writable(const char *path);
+
+/* Creates the folder and its parents. */
+gb_status io_make_folders(const char *path);
+
+/* Reads a file of at most `limit` bytes ("-" is standard input) and adds a terminator. Release
+ * `text` with free(). `length` may be NULL. */
+gb_status io_read_file(const char *path, size_t limit, char **text, size_t *length);
+
+#endif
