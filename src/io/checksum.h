@@ -9,4 +9,11 @@
  * function must never change. */
 uint64_t io_checksum(uint64_t previous, const void *data, size_t bytes);
 
+/* SplitMix64's mixing step: a bijection in which every input bit affects every output bit. */
+static inline uint64_t io_scramble(uint64_t bits) {
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
+    return bits ^ (bits >> 31);
+}
+
 #endif

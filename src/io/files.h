@@ -12,6 +12,10 @@ typedef gb_status io_writer(FILE *out, const void *content);
  * here, so `write` may print without checking. A device or pipe is written in place. */
 gb_status io_write_atomically(const char *path, io_writer *write, const void *content);
 
+/* The same without waiting for the disk, for a file that is checked before use and can be made
+ * again. */
+gb_status io_write_disposable(const char *path, io_writer *write, const void *content);
+
 /* GB_INVALID, with the cause, unless io_write_atomically() could write there. Changes nothing. */
 gb_status io_check_writable(const char *path);
 
