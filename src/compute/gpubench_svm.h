@@ -1,6 +1,9 @@
-/* libgpubench's support vector machines. Include gpubench.h, which includes this file. */
+/* libgpubench's support vector machines: C-SVC and epsilon-SVR with the RBF kernel
+ * exp(-gamma |a - b|^2), as LIBSVM defines them. Include gpubench.h, which includes this file. */
 #ifndef GPUBENCH_SVM_H
 #define GPUBENCH_SVM_H
+
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -18,7 +21,45 @@ typedef enum { GB_SVM_CLASSIFY, GB_SVM_REGRESS } gb_svm_task;
 /* GB_SVM_SMO is LIBSVM's method, on the CPU only. */
 typedef enum { GB_SVM_FASTEST, GB_SVM_SMO } gb_svm_solver;
 
-/* An RBF model in LIBSVM's layout. Regression counts as two classes, with class_sizes NULL. */
+/* The rows with this label are bounded by weight * C. */
+typedef struct {
+    double label, weight;
+} gb_svm_weight;
+
+/* How one two-class or regression problem ended. */
+typedef struct {
+    double rho;       /* the decision value is sum(coefficient * kernel) - rho */
+    double objective; /* of the dual, as LIBSVM prints it */
+    double kkt_gap;
+    uint64_t iterations;
+    char solver[40]; /* names the method, and its arithmetic where that was double */
+} gb_svm_solution;
+
+/* What an observer is told about each problem that training solves. */
+typedef struct {
+    gb_svm_solution solution;
+    bool converged;
+    size_t rows, support_vectors, bounded_vectors;
+    double nu; /* sum |coefficient| / (C * rows); NaN where the two classes' C differ */
+} gb_svm_report;
+
+/* Start from gb_svm_defaults(). */
+typedef struct {
+    gb_svm_task task;
+    gb_svm_solver solver;
+    double c, gamma;
+    double epsilon;               /* regression: errors up to this size cost nothing */
+    double tolerance;             /* the largest violation of the KKT conditions that may remain */
+    size_t memory_budget;         /* bytes of working memory; 0 for the device's default */
+    const gb_svm_weight *weights; /* classification; weights of one label multiply */
+    size_t weight_count;
+    void (*observer)(void *observer_data, const gb_svm_report *report); /* may be NULL */
+    void *observer_data;
+} gb_svm_parameters;
+
+/* An RBF model in LIBSVM's layout. Regression counts as two classes, with labels and class_sizes
+ * NULL. Pairs of classes run (0,1), (0,2), ..., (1,2), ...; in pair (i,j) the vectors of class i
+ * take their coefficients from row j - 1, and those of class j from row i. */
 typedef struct {
     gb_svm_task task;
     double gamma;
@@ -29,6 +70,45 @@ typedef struct {
     gb_samples vectors;         /* grouped by class */
     const double *coefficients; /* class_count - 1 rows of vectors.rows */
 } gb_svm_model;
+
+/* LIBSVM's: classification, C 1, gamma 1 / features, epsilon 0.1, tolerance 0.001. */
+GB_API gb_svm_parameters gb_svm_defaults(size_t features);
+
+/* Trains on host arrays, with one label for each row. Many classes are trained one against one.
+ * Classes keep the order in which they first appear, except that +1 comes before -1 when there are
+ * no others. GB_OK and GB_NOT_CONVERGED give a model; any other status leaves it empty. */
+GB_API gb_status gb_svm_train(gb_device *device, const gb_svm_parameters *parameters,
+                              const gb_samples *samples, const double *labels, gb_svm_model *model);
+
+/* Frees the arrays of a trained or empty model, and leaves it empty. */
+GB_API void gb_svm_model_free(gb_svm_model *model);
+
+/* Writes a label or a regression value for each row. All arrays are on the host. The rows may have
+ * either precision; double is used where the model's coefficients are too large for float. */
+GB_API gb_status gb_svm_predict(gb_device *device, const gb_svm_model *model,
+                                const gb_samples *rows, double *predictions);
+
+/* Predicts each row with a model trained on the other folds. Folds keep the classes' proportions;
+ * with seed 1 they are the folds of svm-train -v. GB_NOT_CONVERGED still gives all predictions. */
+GB_API gb_status gb_svm_cross_validate(gb_device *device, const gb_svm_parameters *parameters,
+                                       const gb_samples *samples, const double *labels,
+                                       size_t folds, unsigned seed, double *predictions);
+
+/* The steps inside those calls, for a caller that keeps its own arrays ------------------------- */
+
+/* Solves one problem, whose targets are +1 and -1 or the values to regress on. Writes one
+ * coefficient for each row (y * alpha, or alpha - alpha*); it is exactly 0 unless the row is a
+ * support vector. `where` covers samples->values; the other arrays are on the host. */
+GB_API gb_status gb_svm_solve(gb_device *device, gb_location where,
+                              const gb_svm_parameters *parameters, const gb_samples *samples,
+                              const double *targets, double *coefficients,
+                              gb_svm_solution *solution);
+
+/* Writes, for each row, one decision value for each pair of classes; a positive value favours the
+ * pair's first class. `where` covers the rows, the values, and the model's vectors and
+ * coefficients. Rows and vectors must have one precision, and are not searched for NaN. */
+GB_API gb_status gb_svm_decide(gb_device *device, gb_location where, const gb_svm_model *model,
+                               const gb_samples *rows, double *values);
 
 #ifdef __cplusplus
 }

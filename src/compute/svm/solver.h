@@ -21,14 +21,6 @@ typedef struct {
     size_t memory_budget; /* bytes of working memory; 0 for the side's default */
 } gb_svm_problem;
 
-typedef struct {
-    double rho;       /* the decision value is sum(coefficient * kernel) - rho */
-    double objective; /* of the dual, as LIBSVM prints it */
-    double kkt_gap;
-    uint64_t iterations;
-    char solver[40]; /* names the method, and its arithmetic where that was double */
-} gb_svm_solution;
-
 /* Writes `count` coefficients (y * alpha, or alpha - alpha*): exactly 0 or +-C at the bounds. */
 typedef gb_status gb_svm_solve_function(void *context, const gb_svm_problem *problem,
                                         double *coefficients, gb_svm_solution *solution);

@@ -1,0 +1,135 @@
+/* Cross-validation on the folds that svm-train -v draws, so that the two can be compared. */
+#include "compute/host.h"
+#include "compute/status.h"
+#include "compute/svm/arguments.h"
+#include "compute/svm/training.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    gb_device *device;
+    const gb_svm_parameters *parameters;
+    const gb_samples *samples;
+    const double *labels;
+    gb_svm_classes strata; /* each fold takes an equal slice of each */
+    gb_svm_shortfall shortfall;
+    uint32_t *kept, *held; /* these three hold the current fold */
+    double *predicted;
+} validation;
+
+/* Draws the sequence of rand(), without touching the process's own. */
+static void shuffle(gb_svm_classes *strata, unsigned seed) {
+    int32_t state[32];
+    struct random_data generator = {0};
+    initstate_r(seed, (char *)state, sizeof state, &generator);
+    for (size_t group = 0; group < strata->count; group++) {
+        size_t end = strata->starts[group + 1];
+        for (size_t i = strata->starts[group]; i < end; i++) {
+            int32_t draw;
+            random_r(&generator, &draw);
+            size_t other = i + (size_t)draw % (end - i);
+            uint32_t row = strata->rows[i];
+            strata->rows[i] = strata->rows[other];
+            strata->rows[other] = row;
+        }
+    }
+}
+
+/* Returns the number of rows held out. */
+static size_t split(validation *work, size_t fold, size_t folds) {
+    const gb_svm_classes *strata = &work->strata;
+    size_t kept = 0, held = 0;
+    for (size_t group = 0; group < strata->count; group++) {
+        const uint32_t *rows = strata->rows + strata->starts[group];
+        size_t size = strata->starts[group + 1] - strata->starts[group];
+        size_t begin = fold * size / folds, end = (fold + 1) * size / folds;
+        for (size_t i = 0; i < size; i++) {
+            if (i >= begin && i < end)
+                work->held[held++] = rows[i];
+            else
+                work->kept[kept++] = rows[i];
+        }
+    }
+    return held;
+}
+
+static gb_status train_and_predict(validation *work, const gb_svm_classes *classes, size_t held) {
+    if (work->parameters->task == GB_SVM_CLASSIFY && classes->count == 1) {
+        /* The fold took every row of the other classes. */
+        for (size_t i = 0; i < held; i++)
+            work->predicted[i] = classes->labels[0];
+        return GB_OK;
+    }
+    gb_samples rows = *work->samples;
+    void *values = gb_svm_gather(work->samples, work->held, held);
+    if (!values)
+        return GB_NO_MEMORY;
+    rows.rows = held;
+    rows.values = values;
+    gb_svm_model model;
+    gb_status status = gb_svm_fit(work->device, work->parameters, work->samples, work->labels,
+                                  classes, &work->shortfall, &model);
+    if (status == GB_OK)
+        status = gb_svm_predict(work->device, &model, &rows, work->predicted);
+    gb_svm_model_free(&model);
+    free(values);
+    return status;
+}
+
+static gb_status run_fold(validation *work, size_t fold, size_t folds, double *predictions) {
+    size_t held = split(work, fold, folds), kept = work->samples->rows - held;
+    if (held == 0)
+        return GB_OK;
+    if (kept == 0)
+        return gb_fail(GB_INVALID, "cross-validation needs a class with more than one row");
+    const double *labels = work->parameters->task == GB_SVM_CLASSIFY ? work->labels : NULL;
+    gb_svm_classes classes;
+    gb_status status = gb_svm_group(labels, work->kept, kept, &classes);
+    if (status == GB_OK)
+        status = train_and_predict(work, &classes, held);
+    gb_svm_classes_free(&classes);
+    for (size_t i = 0; status == GB_OK && i < held; i++)
+        predictions[work->held[i]] = work->predicted[i];
+    return status;
+}
+
+static gb_status run_folds(validation *work, size_t folds, unsigned seed, double *predictions) {
+    size_t rows = work->samples->rows;
+    bool by_class = work->parameters->task == GB_SVM_CLASSIFY && folds < rows;
+    GB_TRY(gb_svm_group(by_class ? work->labels : NULL, NULL, rows, &work->strata));
+    shuffle(&work->strata, seed);
+    for (size_t fold = 0; fold < folds; fold++)
+        GB_TRY(run_fold(work, fold, folds, predictions));
+    return gb_svm_shortfall_status(&work->shortfall, work->parameters->tolerance);
+}
+
+gb_status gb_svm_cross_validate(gb_device *device, const gb_svm_parameters *parameters,
+                                const gb_samples *samples, const double *labels, size_t folds,
+                                unsigned seed, double *predictions) {
+    if (!predictions)
+        return gb_fail(GB_INVALID, "the predictions must not be NULL");
+    GB_TRY(gb_svm_check_training(device, parameters, samples, labels));
+    GB_TRY(gb_svm_check_finite(samples, "samples"));
+    if (parameters->task == GB_SVM_CLASSIFY)
+        GB_TRY(gb_svm_require_two_classes(labels, samples->rows));
+    if (folds < 2 || samples->rows < 2)
+        return gb_fail(GB_INVALID, "cross-validation needs at least 2 folds and 2 rows");
+
+    validation work = {
+        .device = device,
+        .parameters = parameters,
+        .samples = samples,
+        .labels = labels,
+        .kept = gb_host_allocate(samples->rows, sizeof(uint32_t)),
+        .held = gb_host_allocate(samples->rows, sizeof(uint32_t)),
+        .predicted = gb_host_allocate(samples->rows, sizeof(double)),
+    };
+    gb_status status = GB_NO_MEMORY;
+    if (work.kept && work.held && work.predicted)
+        status = run_folds(&work, gb_min(folds, samples->rows), seed, predictions);
+    gb_svm_classes_free(&work.strata);
+    free(work.kept);
+    free(work.held);
+    free(work.predicted);
+    return status;
+}
