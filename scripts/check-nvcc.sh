@@ -8,7 +8,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 if [[ -z $architectures ]]; then
-  echo "$nvcc does not run, or is older than CUDA 11.1. Set NVCC to another, or pass CUDA=no." >&2
+  echo "$nvcc does not run, or is older than CUDA 11.5. Set NVCC to another, or pass CUDA=no." >&2
   exit 1
 fi
 

@@ -1,5 +1,5 @@
 /* A back end is this table. The CPU's is linked in; a plug-in exports GB_BACKEND_ENTRY.
- * device.c checks arguments, so a back end never sees an empty or overflowing shape. */
+ * The public functions check arguments, so a back end never sees an empty or overflowing shape. */
 #ifndef GB_BACKEND_H
 #define GB_BACKEND_H
 
@@ -12,6 +12,9 @@
 
 /* Receives one named fact about a device or its software. */
 typedef void gb_fact_sink(void *sink, const char *name, const char *value);
+
+void gb_report_fact(gb_fact_sink *report, void *sink, const char *name, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
 
 typedef enum { GB_UPLOAD, GB_DOWNLOAD } gb_direction;
 

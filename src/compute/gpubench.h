@@ -1,7 +1,8 @@
 /* libgpubench: the operations that gpubench times, on the CPU or on a CUDA card.
  *
  * Every call returns when its result is complete. None prints or exits: a failure is a status,
- * and gb_last_error() gives its cause. Use a device from one thread at a time. */
+ * and gb_last_error() gives its cause. Use a device from one thread at a time, and plan
+ * FFTs on the CPU from one thread at a time, since FFTW's planner is shared. */
 #ifndef GPUBENCH_H
 #define GPUBENCH_H
 
@@ -88,7 +89,8 @@ typedef struct {
 } gb_fft_shape;
 
 /* Makes and keeps the plan for gb_fft(). The CPU measures candidates for about `seconds`, or for
- * none at 0. Without this call gb_fft() plans as at 0, which still uses FFTW's wisdom. */
+ * none at 0. GB_NOT_CONVERGED says that the time ran out, and that a lesser plan was kept. Without
+ * this call gb_fft() plans as at 0, which still uses FFTW's wisdom. */
 GB_API gb_status gb_fft_plan(gb_device *device, const gb_fft_shape *shape, double seconds);
 /* `in` and `out` must not overlap. */
 GB_API gb_status gb_fft(gb_device *device, gb_location where, const gb_fft_shape *shape,

@@ -12,6 +12,13 @@ extern "C" {
 
 #define GB_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* Compiles a function for each vector width, and picks one when the program loads. */
+#if defined(__x86_64__)
+#define GB_VECTOR_CLONES __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define GB_VECTOR_CLONES
+#endif
+
 static inline size_t gb_element_size(gb_precision precision) {
     return precision == GB_F64 ? sizeof(double) : sizeof(float);
 }

@@ -2,6 +2,7 @@
 #ifndef GB_CUDA_CONTEXT_H
 #define GB_CUDA_CONTEXT_H
 
+#include "compute/backend.h"
 #include "compute/status.h"
 
 #include <cuda_runtime_api.h>
@@ -12,6 +13,8 @@ extern "C" {
 
 /* Kept buffers. Operations run one at a time and share them, so none keeps data in one. */
 enum { GB_CUDA_BUFFERS = 8 };
+
+enum { GB_CUDA_MAX_PANELS = 16 };
 
 typedef struct {
     void *memory;
@@ -28,6 +31,7 @@ typedef struct {
     cudaStream_t uploads; /* these two let transfers overlap the computation */
     cudaStream_t downloads;
     cudaEvent_t handover;
+    cudaEvent_t panel_done[GB_CUDA_MAX_PANELS];
     cudaEvent_t timer_start, timer_stop;
     bool timing;
     gb_cuda_buffer buffers[GB_CUDA_BUFFERS];
@@ -52,10 +56,19 @@ gb_status gb_cuda_error(cudaError_t error, const char *call);
 gb_status gb_cuda_begin(gb_cuda *cuda);
 gb_status gb_cuda_finish(gb_cuda *cuda, gb_status status);
 
+gb_status gb_cuda_open(int index, void **context);
+void gb_cuda_close(void *context);
+gb_status gb_cuda_trim(void *context);
+void gb_cuda_describe(void *context, gb_fact_sink *report, void *sink);
+/* Creates the cuBLAS handle, bound to `stream`, unless it exists. */
+gb_status gb_cuda_need_blas(gb_cuda *cuda);
+
 /* Gives kept buffer `slot` on the card, grown to `bytes`. Growing loses its content. */
 gb_status gb_cuda_reserve(gb_cuda *cuda, int slot, size_t bytes, void **memory);
 /* The same for one buffer of pinned host memory, which kernels can also address. */
 gb_status gb_cuda_reserve_pinned(gb_cuda *cuda, size_t bytes, void **memory);
+/* Frees the kept buffers on the card. */
+gb_status gb_cuda_release_buffers(gb_cuda *cuda);
 /* The card's free memory plus the kept buffers. */
 gb_status gb_cuda_available_memory(void *context, size_t *bytes);
 

@@ -1,0 +1,111 @@
+/* The CPU as a back end. "Device" memory is ordinary memory here. */
+#include "compute/cpu/operations.h"
+#include "compute/host.h"
+#include "compute/status.h"
+
+#include <cblas.h>
+#include <fftw3.h>
+#include <stdlib.h>
+#include <string.h>
+
+static gb_status open_cpu(int index, void **context) {
+    (void)index;
+    *context = calloc(1, sizeof(gb_cpu));
+    return *context ? GB_OK : gb_fail(GB_NO_MEMORY, "out of host memory");
+}
+
+static gb_status trim(void *context) {
+    gb_cpu_forget_fft_plans(context);
+    return GB_OK;
+}
+
+static void close_cpu(void *context) {
+    gb_cpu_forget_fft_plans(context);
+    free(context);
+}
+
+static void report_name(gb_fact_sink *report, void *sink) {
+    char line[256];
+    const char *name = "unknown CPU";
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    while (file && fgets(line, sizeof line, file)) {
+        const char *separator = strstr(line, ": ");
+        if (separator && strncmp(line, "model name", strlen("model name")) == 0) {
+            line[strcspn(line, "\n")] = '\0';
+            name = separator + 2;
+            break;
+        }
+    }
+    report(sink, "name", name);
+    if (file)
+        fclose(file);
+}
+
+static void describe(void *context, gb_fact_sink *report, void *sink) {
+    (void)context;
+    report_name(report, sink);
+    report(sink, "openblas", openblas_get_config());
+    report(sink, "openblas_kernel", openblas_get_corename());
+    report(sink, "fftw", fftwf_version);
+}
+
+static void set_threads(void *context, int threads) {
+    ((gb_cpu *)context)->threads = threads;
+}
+
+static gb_status allocate(void *context, gb_location where, size_t bytes, void **memory) {
+    (void)context, (void)where;
+    *memory = gb_host_allocate(bytes, 1);
+    return *memory ? GB_OK : GB_NO_MEMORY;
+}
+
+static gb_status release(void *context, gb_location where, void *memory) {
+    (void)context, (void)where;
+    free(memory);
+    return GB_OK;
+}
+
+static gb_status available_memory(void *context, size_t *bytes) {
+    (void)context;
+    *bytes = gb_host_available_memory();
+    return GB_OK;
+}
+
+static gb_status copy(void *context, gb_direction direction, bool plain, void *to, const void *from,
+                      size_t bytes) {
+    (void)context, (void)direction, (void)plain;
+    memcpy(to, from, bytes);
+    return GB_OK;
+}
+
+static gb_status start_timer(void *context) {
+    (void)context;
+    return gb_fail(GB_UNSUPPORTED, "the CPU has no clock apart from the host's");
+}
+
+static gb_status read_timer(void *context, double *seconds) {
+    *seconds = 0;
+    return start_timer(context);
+}
+
+const gb_backend *gb_cpu_backend(void) {
+    static const gb_backend backend = {
+        .last_error = gb_last_error,
+        .open = open_cpu,
+        .close = close_cpu,
+        .describe = describe,
+        .set_threads = set_threads,
+        .trim = trim,
+        .allocate = allocate,
+        .free = release,
+        .available_memory = available_memory,
+        .copy = copy,
+        .start_timer = start_timer,
+        .read_timer = read_timer,
+        .matmul = gb_cpu_matmul,
+        .add = gb_cpu_add,
+        .fft_plan = gb_cpu_fft_plan,
+        .fft = gb_cpu_fft,
+    };
+    return &backend;
+}

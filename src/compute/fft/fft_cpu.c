@@ -1,0 +1,152 @@
+/* The FFT through FFTW, with the most recently used plans kept. */
+#include "compute/cpu/operations.h"
+#include "compute/fft/fft_shape.h"
+#include "compute/status.h"
+
+#include <fftw3.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Absent before FFTW 3.3.9. */
+int fftw_planner_nthreads(void) __attribute__((weak));
+int fftwf_planner_nthreads(void) __attribute__((weak));
+
+typedef struct gb_fftw_plan {
+    gb_fft_shape shape;
+    int threads;
+    bool aligned;
+    void *handle; /* NULL in a free slot */
+} kept_plan;
+
+/* Both precisions' planners behind one set of calls. */
+typedef struct {
+    int (*init_threads)(void);
+    int (*threads)(void);
+    void (*set_threads)(int threads);
+    void (*set_time_limit)(double seconds);
+} planner;
+
+static const planner single_planner = {fftwf_init_threads, fftwf_planner_nthreads,
+                                       fftwf_plan_with_nthreads, fftwf_set_timelimit};
+static const planner double_planner = {fftw_init_threads, fftw_planner_nthreads,
+                                       fftw_plan_with_nthreads, fftw_set_timelimit};
+
+static void destroy(kept_plan *plan) {
+    if (plan->handle && plan->shape.precision == GB_F64)
+        fftw_destroy_plan(plan->handle);
+    else if (plan->handle)
+        fftwf_destroy_plan(plan->handle);
+    plan->handle = NULL;
+}
+
+void gb_cpu_forget_fft_plans(gb_cpu *cpu) {
+    for (int i = 0; cpu->fft_plans && i < GB_KEPT_FFT_PLANS; i++)
+        destroy(&cpu->fft_plans[i]);
+    free(cpu->fft_plans);
+    cpu->fft_plans = NULL;
+}
+
+/* Moves the plan for this call to the front, or clears the least recently used slot for it. */
+static gb_status find_slot(gb_cpu *cpu, const gb_fft_shape *shape, bool aligned, kept_plan **slot) {
+    if (!cpu->fft_plans && !(cpu->fft_plans = calloc(GB_KEPT_FFT_PLANS, sizeof(kept_plan))))
+        return gb_fail(GB_NO_MEMORY, "out of host memory");
+    kept_plan *plans = cpu->fft_plans, wanted = {*shape, cpu->threads, aligned, NULL};
+    size_t at = 0;
+    while (at < GB_KEPT_FFT_PLANS &&
+           !(gb_fft_same_size(&plans[at].shape, shape) && plans[at].threads == cpu->threads &&
+             plans[at].shape.inverse == shape->inverse && plans[at].aligned == aligned))
+        at++;
+    if (at < GB_KEPT_FFT_PLANS)
+        wanted = plans[at];
+    else
+        destroy(&plans[--at]);
+    memmove(plans + 1, plans, at * sizeof *plans);
+    *plans = wanted;
+    *slot = plans;
+    return GB_OK;
+}
+
+/* FFTW's threads are an OpenMP team of the default size. Returns the size to put back. */
+static int set_team_size(int threads) {
+    int callers = omp_get_max_threads();
+    omp_set_num_threads(threads);
+    return callers;
+}
+
+/* Replaces the slot's plan, if FFTW gives one. The planner's settings belong to the process (which
+ * may be Octave), so they are put back. */
+static bool make_plan(kept_plan *plan, void *in, void *out, unsigned rigour, double seconds) {
+    bool is_double = plan->shape.precision == GB_F64;
+    const planner *fftw = is_double ? &double_planner : &single_planner;
+    if (!fftw->init_threads())
+        return false;
+    int callers_threads = fftw->threads ? fftw->threads() : 1;
+    int callers_team = set_team_size(plan->threads);
+    fftw->set_threads(plan->threads);
+    fftw->set_time_limit(seconds);
+
+    ptrdiff_t points = (ptrdiff_t)plan->shape.points;
+    fftw_iodim64 signal = {points, 1, 1}, batch = {(ptrdiff_t)plan->shape.batch, points, points};
+    int sign = plan->shape.inverse ? FFTW_BACKWARD : FFTW_FORWARD;
+    unsigned flags = rigour | (plan->aligned ? 0 : FFTW_UNALIGNED);
+    void *handle = is_double
+                       ? (void *)fftw_plan_guru64_dft(1, &signal, 1, &batch, in, out, sign, flags)
+                       : (void *)fftwf_plan_guru64_dft(1, &signal, 1, &batch, in, out, sign, flags);
+
+    fftw->set_time_limit(FFTW_NO_TIMELIMIT);
+    fftw->set_threads(callers_threads);
+    set_team_size(callers_team);
+    if (handle) {
+        destroy(plan);
+        plan->handle = handle;
+    }
+    return handle != NULL;
+}
+
+static gb_status no_plan(const gb_fft_shape *shape) {
+    return gb_fail(GB_FAILED, "FFTW could not plan %zu points", shape->points);
+}
+
+static gb_status measure_plan(kept_plan *plan, void *in, void *out, double seconds) {
+    const unsigned from_wisdom = FFTW_MEASURE | FFTW_WISDOM_ONLY;
+    if (make_plan(plan, in, out, from_wisdom, FFTW_NO_TIMELIMIT))
+        return GB_OK;
+    if (!make_plan(plan, in, out, seconds > 0 ? FFTW_MEASURE : FFTW_ESTIMATE,
+                   seconds > 0 ? seconds : FFTW_NO_TIMELIMIT))
+        return no_plan(&plan->shape);
+    /* A search that ran out of time falls back to an estimate, and leaves no measured wisdom. */
+    if (seconds > 0 && !make_plan(plan, in, out, from_wisdom, FFTW_NO_TIMELIMIT))
+        return gb_fail(GB_NOT_CONVERGED, "FFTW's planner was stopped after %g s", seconds);
+    return GB_OK;
+}
+
+gb_status gb_cpu_fft_plan(void *context, const gb_fft_shape *shape, double seconds) {
+    kept_plan *plan = NULL;
+    GB_TRY(find_slot(context, shape, true, &plan));
+    /* Measuring overwrites the arrays, so it gets its own. */
+    void *in = gb_host_allocate(shape->batch, gb_fft_signal_bytes(shape));
+    void *out = gb_host_allocate(shape->batch, gb_fft_signal_bytes(shape));
+    gb_status status = in && out ? measure_plan(plan, in, out, seconds) : GB_NO_MEMORY;
+    free(in);
+    free(out);
+    return status;
+}
+
+gb_status gb_cpu_fft(void *context, gb_location where, const gb_fft_shape *shape, const void *in,
+                     void *out) {
+    (void)where;
+    void *source = (void *)in; /* an out-of-place complex transform leaves its input alone */
+    kept_plan *plan = NULL;
+    bool aligned = fftwf_alignment_of(source) == 0 && fftwf_alignment_of(out) == 0;
+    GB_TRY(find_slot(context, shape, aligned, &plan));
+    if (!plan->handle && !make_plan(plan, source, out, FFTW_ESTIMATE, FFTW_NO_TIMELIMIT))
+        return no_plan(shape);
+    int callers_team = set_team_size(plan->threads);
+    if (shape->precision == GB_F64)
+        fftw_execute_dft(plan->handle, source, out);
+    else
+        fftwf_execute_dft(plan->handle, source, out);
+    set_team_size(callers_team);
+    return GB_OK;
+}
