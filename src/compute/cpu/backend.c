@@ -2,6 +2,7 @@
 #include "compute/cpu/operations.h"
 #include "compute/host.h"
 #include "compute/status.h"
+#include "compute/svm/cpu/cpu.h"
 
 #include <cblas.h>
 #include <fftw3.h>
@@ -106,6 +107,8 @@ const gb_backend *gb_cpu_backend(void) {
         .add = gb_cpu_add,
         .fft_plan = gb_cpu_fft_plan,
         .fft = gb_cpu_fft,
+        .svm_solve = gb_cpu_svm_solve,
+        .svm_decide = gb_cpu_svm_decide,
     };
     return &backend;
 }

@@ -1,0 +1,183 @@
+#include "compute/svm/cpu/active.h"
+
+#include "compute/status.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* All arrays with one element a sample: here, in the cache, in the dual and in a solver. */
+enum { BYTES_PER_SAMPLE = 160 };
+
+void svm_active_move(svm_active *active, size_t position, double coefficient) {
+    svm_dual *dual = active->dual;
+    size_t sample = active->samples[position];
+    svm_box box = svm_box_of(dual, sample);
+    dual->coefficients[sample] = coefficient;
+    active->rise[position] = svm_rise(coefficient, box, dual->epsilon);
+    active->fall[position] = svm_fall(coefficient, box, dual->epsilon);
+}
+
+/* Derives everything but the cache from `samples` and `count`. */
+static void load(svm_active *active) {
+    const svm_dual *dual = active->dual;
+    memset(active->positions, 0xFF, dual->points.count * sizeof *active->positions);
+    for (size_t i = 0; i < active->count; i++) {
+        size_t sample = active->samples[i];
+        active->positions[sample] = (uint32_t)i;
+        active->residuals[i] = dual->residuals[sample];
+        active->published[i] = dual->coefficients[sample];
+        svm_active_move(active, i, dual->coefficients[sample]);
+    }
+    for (size_t i = active->count; i < svm_padded(active->count); i++)
+        active->residuals[i] = 0;
+    svm_pack(active->kernel, &dual->points, active->samples, 0, active->count, &active->columns);
+}
+
+gb_status svm_active_open(svm_active *active, svm_dual *dual, const svm_kernel *kernel,
+                          size_t batch, size_t bytes) {
+    size_t count = dual->points.count;
+    *active = (svm_active){.dual = dual,
+                           .kernel = kernel,
+                           .count = count,
+                           .positions = gb_host_allocate(count, sizeof(uint32_t)),
+                           .samples = gb_host_allocate(count, sizeof(uint32_t)),
+                           .residuals = gb_host_allocate(svm_padded(count), sizeof(double)),
+                           .rise = gb_host_allocate(count, sizeof(double)),
+                           .fall = gb_host_allocate(count, sizeof(double)),
+                           .published = gb_host_allocate(count, sizeof(double)),
+                           .batch = batch,
+                           .missing_samples = gb_host_allocate(batch, sizeof(uint32_t)),
+                           .missing_rows = gb_host_allocate(batch, sizeof(void *)),
+                           .kept = gb_host_allocate(count, sizeof(uint32_t))};
+    if (!active->positions || !active->samples || !active->residuals || !active->rise ||
+        !active->fall || !active->published || !active->missing_samples || !active->missing_rows ||
+        !active->kept)
+        return GB_NO_MEMORY;
+    GB_TRY(svm_packed_open(&active->columns, kernel, count, SVM_AS_COLUMNS));
+    GB_TRY(svm_packed_open(&active->missing, kernel, batch, SVM_AS_ROWS));
+    size_t others = count * BYTES_PER_SAMPLE + svm_packed_bytes(kernel, count + 2 * batch);
+    GB_TRY(svm_cache_open(&active->cache, count, svm_real_size(kernel),
+                          bytes - gb_min(bytes, others)));
+    for (size_t i = 0; i < count; i++)
+        active->samples[i] = (uint32_t)i;
+    load(active);
+    return GB_OK;
+}
+
+void svm_active_close(svm_active *active) {
+    free(active->positions);
+    free(active->samples);
+    free(active->residuals);
+    free(active->rise);
+    free(active->fall);
+    free(active->published);
+    free(active->missing_samples);
+    free(active->missing_rows);
+    free(active->kept);
+    svm_packed_close(&active->columns);
+    svm_packed_close(&active->missing);
+    svm_cache_close(&active->cache);
+    *active = (svm_active){0};
+}
+
+svm_extremes svm_active_extremes(const svm_active *active) {
+    double up = -INFINITY, low = INFINITY;
+#pragma omp simd reduction(max : up) reduction(min : low)
+    for (size_t i = 0; i < active->count; i++) {
+        double gain = active->residuals[i] + active->rise[i];
+        double loss = active->residuals[i] + active->fall[i];
+        up = gain > up ? gain : up;
+        low = loss < low ? loss : low;
+    }
+    return (svm_extremes){up, low};
+}
+
+static void compute_missing(svm_active *active, size_t count, size_t first_column) {
+    const svm_kernel *kernel = active->kernel;
+    if (count == 0)
+        return;
+    svm_pack(kernel, &active->dual->points, active->missing_samples, 0, count, &active->missing);
+    svm_fill(kernel, &active->missing, &active->columns, first_column, active->missing_rows);
+    size_t size = svm_real_size(kernel), padding = svm_padded(active->count) - active->count;
+    for (size_t i = 0; i < count; i++)
+        memset((char *)active->missing_rows[i] + active->count * size, 0, padding * size);
+}
+
+void svm_active_fetch(svm_active *active, const uint32_t *positions, size_t count, void **rows) {
+    svm_cache *cache = &active->cache;
+    size_t missing = 0;
+    bool held;
+    cache->now++;
+    /* Rows that are held go first, so that a missing one does not evict them. */
+    for (size_t i = 0; i < count; i++)
+        rows[i] = svm_cache_find(cache, positions[i]) ? svm_cache_claim(cache, positions[i], &held)
+                                                      : NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (rows[i])
+            continue;
+        rows[i] = active->missing_rows[missing] = svm_cache_claim(cache, positions[i], &held);
+        active->missing_samples[missing++] = active->samples[positions[i]];
+    }
+    compute_missing(active, missing, 0);
+}
+
+/* A change d in the coefficients moves the weight vector by sqrt(d'Kd), and no residual by more,
+ * since every sample has length 1 in the kernel's space. Kd is known on the active set. */
+void svm_active_publish(svm_active *active) {
+    svm_dual *dual = active->dual;
+    double moved = 0, energy = 0;
+    for (size_t i = 0; i < active->count; i++) {
+        size_t sample = active->samples[i];
+        double change = dual->coefficients[sample] - active->published[i];
+        moved += fabs(change);
+        energy += change * (dual->residuals[sample] - active->residuals[i]);
+        dual->residuals[sample] = active->residuals[i];
+        active->published[i] = dual->coefficients[sample];
+    }
+    double rounding = active->kernel->error * moved;
+    double drift = sqrt(fabs(energy) + rounding * moved);
+    /* SMO rounds residuals at every step, and double is checked by computing it again. */
+    if (dual->problem->solver == GB_SVM_SMO || active->kernel->routines->precision == GB_F64)
+        rounding = drift = INFINITY;
+    for (size_t i = 0; moved > 0 && i < dual->points.count; i++)
+        dual->doubts[i] += active->positions[i] == SVM_NOWHERE ? drift : rounding;
+}
+
+size_t svm_active_count_within(const svm_active *active, svm_extremes extremes, double margin) {
+    size_t count = 0;
+    for (size_t i = 0; i < active->count; i++)
+        count += (active->residuals[i] + active->rise[i] >= extremes.low - margin) |
+                 (active->residuals[i] + active->fall[i] <= extremes.up + margin);
+    return count;
+}
+
+static void extend_cached_rows(svm_active *active, size_t first_column) {
+    const svm_cache *cache = &active->cache;
+    for (size_t first = 0; first < cache->used; first += active->batch) {
+        size_t count = gb_min(active->batch, cache->used - first);
+        for (size_t i = 0; i < count; i++) {
+            active->missing_samples[i] = active->samples[cache->owners[first + i]];
+            active->missing_rows[i] = svm_cache_slot(cache, first + i);
+        }
+        compute_missing(active, count, first_column);
+    }
+}
+
+void svm_active_regroup(svm_active *active, svm_extremes extremes, double margin, bool wake) {
+    const svm_dual *dual = active->dual;
+    size_t kept = 0;
+    for (size_t i = 0; i < active->count; i++) {
+        if (!wake && svm_slack(dual, active->samples[i], extremes) > margin)
+            continue;
+        active->kept[kept] = (uint32_t)i;
+        active->samples[kept++] = active->samples[i];
+    }
+    active->count = kept;
+    for (size_t i = 0; wake && i < dual->points.count; i++)
+        if (active->positions[i] == SVM_NOWHERE && svm_slack(dual, i, extremes) <= margin)
+            active->samples[active->count++] = (uint32_t)i;
+    svm_cache_regroup(&active->cache, active->kept, kept, active->count, active->kernel->threads);
+    load(active);
+    if (active->count > kept)
+        extend_cached_rows(active, kept);
+}

@@ -1,0 +1,126 @@
+#include "compute/svm/cpu/dual.h"
+
+#include "compute/status.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+static svm_extremes slopes_of(const svm_dual *dual, size_t sample) {
+    svm_box box = svm_box_of(dual, sample);
+    double coefficient = dual->coefficients[sample], residual = dual->residuals[sample];
+    return (svm_extremes){residual + svm_rise(coefficient, box, dual->epsilon),
+                          residual + svm_fall(coefficient, box, dual->epsilon)};
+}
+
+double svm_slack(const svm_dual *dual, size_t sample, svm_extremes extremes) {
+    svm_extremes own = slopes_of(dual, sample);
+    bool open = extremes.up > extremes.low;
+    double below = (open ? extremes.low : extremes.up) - own.up;
+    double above = own.low - (open ? extremes.up : extremes.low);
+    return below < above ? below : above;
+}
+
+svm_extremes svm_dual_extremes(const svm_dual *dual, double caution) {
+    svm_extremes extremes = {-INFINITY, INFINITY};
+    for (size_t i = 0; i < dual->points.count; i++) {
+        svm_extremes own = slopes_of(dual, i);
+        double doubt = caution > 0 ? caution * dual->doubts[i] : 0;
+        if (own.up + doubt > extremes.up)
+            extremes.up = own.up + doubt;
+        if (own.low - doubt < extremes.low)
+            extremes.low = own.low - doubt;
+    }
+    return extremes;
+}
+
+/* Float is held to the worst case, in which all errors have one sign. Nothing checks double, so
+ * the worst case would only refuse tolerances that it reaches: its errors count as independent. */
+double svm_fresh_doubt(const svm_dual *dual, const svm_kernel *kernel) {
+    double sum = 0, squares = 0, largest = DBL_MIN, target = 0;
+    for (size_t i = 0; i < dual->points.count; i++) {
+        double size = fabs(dual->coefficients[i]), own = fabs(dual->problem->targets[i]);
+        sum += size;
+        largest = size > largest ? size : largest;
+        target = own > target ? own : target;
+    }
+    if (kernel->routines->precision != GB_F64)
+        return kernel->error * sum + DBL_EPSILON * target;
+    for (size_t i = 0; i < dual->points.count; i++)
+        squares += (dual->coefficients[i] / largest) * (dual->coefficients[i] / largest);
+    return kernel->error * largest * sqrt(squares) + DBL_EPSILON * target;
+}
+
+typedef struct {
+    uint32_t *samples;
+    double *weights, *sums;
+    svm_packed vectors;
+} refresh_room;
+
+static gb_status evaluate_chosen(const svm_dual *dual, const svm_kernel *kernel,
+                                 const uint32_t *chosen, size_t count, refresh_room *room) {
+    size_t total = dual->points.count, vectors = 0, place = 0;
+    room->samples = gb_host_allocate(total, sizeof(uint32_t));
+    room->weights = gb_host_allocate(total, sizeof(double));
+    room->sums = gb_host_allocate(count, sizeof(double));
+    if (!room->samples || !room->weights || !room->sums)
+        return GB_NO_MEMORY;
+    for (size_t i = 0; i < total; i++) {
+        room->samples[vectors] = (uint32_t)i;
+        room->weights[vectors] = dual->coefficients[i];
+        vectors += dual->coefficients[i] != 0;
+    }
+    GB_TRY(svm_packed_open(&room->vectors, kernel, vectors, SVM_AS_ROWS));
+    svm_pack(kernel, &dual->points, room->samples, 0, vectors, &room->vectors);
+
+    for (size_t i = 0; i < count; i++) {
+        room->samples[i] = dual->points.subset ? dual->points.subset[chosen[i]] : chosen[i];
+        room->sums[i] = 0;
+    }
+    svm_points points = {dual->points.samples, room->samples, count};
+    svm_expansion expansion = {&room->vectors, room->weights, .outputs = 1, .places = &place};
+    return svm_evaluate(kernel, &expansion, 1, &points, room->sums, 1);
+}
+
+gb_status svm_dual_refresh(svm_dual *dual, const svm_kernel *kernel, const uint32_t *chosen,
+                           size_t count, double *correction) {
+    *correction = 0;
+    if (count == 0)
+        return GB_OK;
+    refresh_room room = {0};
+    gb_status status = evaluate_chosen(dual, kernel, chosen, count, &room);
+    double doubt = svm_fresh_doubt(dual, kernel);
+    for (size_t i = 0; status == GB_OK && i < count; i++) {
+        double residual = dual->problem->targets[chosen[i]] - room.sums[i];
+        *correction = fmax(*correction, fabs(residual - dual->residuals[chosen[i]]));
+        dual->residuals[chosen[i]] = residual;
+        dual->doubts[chosen[i]] = doubt;
+    }
+    svm_packed_close(&room.vectors);
+    free(room.samples);
+    free(room.weights);
+    free(room.sums);
+    return status;
+}
+
+void svm_dual_summarise(const svm_dual *dual, gb_svm_solution *solution) {
+    svm_extremes extremes = svm_dual_extremes(dual, 0);
+    double objective = 0, middle = svm_middle(extremes), offsets = 0;
+    size_t free_count = 0;
+    for (size_t i = 0; i < dual->points.count; i++) {
+        double coefficient = dual->coefficients[i];
+        if (coefficient == 0)
+            continue;
+        /* Coefficients sum to 0, so taking the middle out only removes a cancellation. */
+        objective += dual->epsilon * fabs(coefficient) -
+                     coefficient * ((dual->problem->targets[i] + dual->residuals[i]) / 2 - middle);
+        svm_extremes own = slopes_of(dual, i);
+        if (own.up == own.low) {
+            offsets += own.up - middle;
+            free_count++;
+        }
+    }
+    solution->rho = 0 - (middle + (free_count ? offsets / (double)free_count : 0));
+    solution->objective = objective;
+    solution->kkt_gap = fmax(svm_gap(extremes), 0);
+    solution->iterations = dual->iterations;
+}

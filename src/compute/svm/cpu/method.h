@@ -1,0 +1,21 @@
+/* A way to lower the objective over the active set, one round at a time. */
+#ifndef GB_SVM_CPU_METHOD_H
+#define GB_SVM_CPU_METHOD_H
+
+#include "compute/svm/cpu/active.h"
+
+typedef struct {
+    const char *name;
+    uint64_t patience; /* iterations allowed for each sample */
+    /* Opens the active set too, and keeps both within `bytes` if it can. Close after a failure. */
+    gb_status (*open)(void **state, svm_active *active, svm_dual *dual, const svm_kernel *kernel,
+                      size_t bytes);
+    void (*close)(void *state);
+    /* Moves coefficients towards a gap of `goal`, and updates the active residuals. Returns the
+     * work done in kernel values read, whatever the cache held, or 0 if nothing moved. */
+    size_t (*round)(void *state, svm_extremes extremes, double goal);
+} svm_method;
+
+extern const svm_method gb_svm_block_method, gb_svm_smo_method;
+
+#endif

@@ -1,0 +1,167 @@
+#include "compute/svm/cpu/pairs.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+enum {
+    PIECE = SVM_SCAN_LIMIT / SVM_SCAN_STEP * SVM_SCAN_STEP,
+    PIECES_AT_ONCE = 64,
+    THREADED_PIECES = 4 /* fewer take less time than waking the threads */
+};
+
+gb_status svm_pairs_open(svm_pairs *pairs, const svm_kernel *kernel, size_t capacity) {
+    size_t padded = svm_padded(capacity), size = svm_real_size(kernel);
+    *pairs = (svm_pairs){.kernel = kernel,
+                         .coefficients = gb_host_allocate(capacity, sizeof(double)),
+                         .boxes = gb_host_allocate(capacity, sizeof(svm_box)),
+                         .slopes = {gb_host_allocate(padded, size), gb_host_allocate(padded, size),
+                                    gb_host_allocate(padded, size)}};
+    return pairs->coefficients && pairs->boxes && pairs->slopes.residual && pairs->slopes.rise &&
+                   pairs->slopes.fall
+               ? GB_OK
+               : GB_NO_MEMORY;
+}
+
+void svm_pairs_close(svm_pairs *pairs) {
+    free(pairs->coefficients);
+    free(pairs->boxes);
+    free(pairs->slopes.residual);
+    free(pairs->slopes.rise);
+    free(pairs->slopes.fall);
+    *pairs = (svm_pairs){0};
+}
+
+static inline double get(const svm_pairs *pairs, const void *array, size_t i) {
+    return gb_element(array, pairs->kernel->routines->precision, i);
+}
+
+static inline void set(const svm_pairs *pairs, void *array, size_t i, double value) {
+    if (pairs->kernel->routines->precision == GB_F64)
+        ((double *)array)[i] = value;
+    else
+        ((float *)array)[i] = (float)value;
+}
+
+static inline double clamp(double value, double limit) {
+    return value > limit ? limit : value < -limit ? -limit : value;
+}
+
+static inline void set_coefficient(svm_pairs *pairs, size_t i, double coefficient) {
+    pairs->coefficients[i] = coefficient;
+    double rise = svm_rise(coefficient, pairs->boxes[i], pairs->epsilon);
+    double fall = svm_fall(coefficient, pairs->boxes[i], pairs->epsilon);
+    set(pairs, pairs->slopes.rise, i, clamp(rise, SVM_SCAN_BARRED));
+    set(pairs, pairs->slopes.fall, i, clamp(fall, SVM_SCAN_BARRED));
+}
+
+static double scaled_residual(const svm_pairs *pairs, double residual) {
+    double scaled = clamp((residual - pairs->middle) / pairs->gap, SVM_SCAN_BARRED / 1e6);
+    return pairs->kernel->routines->precision == GB_F64 ? scaled : (float)scaled;
+}
+
+void svm_pairs_load(svm_pairs *pairs, const svm_active *active, const uint32_t *positions,
+                    size_t count, svm_extremes extremes) {
+    const svm_dual *dual = active->dual;
+    pairs->count = count;
+    pairs->middle = svm_middle(extremes);
+    pairs->gap = svm_gap(extremes);
+    pairs->epsilon = dual->epsilon / pairs->gap;
+    for (size_t i = 0; i < count; i++) {
+        size_t position = positions ? positions[i] : i, sample = active->samples[position];
+        pairs->boxes[i] = svm_box_of(dual, sample);
+        set_coefficient(pairs, i, dual->coefficients[sample]);
+        set(pairs, pairs->slopes.residual, i, scaled_residual(pairs, active->residuals[position]));
+    }
+    for (size_t i = count; i < svm_padded(count); i++) {
+        set(pairs, pairs->slopes.residual, i, 0);
+        set(pairs, pairs->slopes.rise, i, -SVM_SCAN_BARRED);
+        set(pairs, pairs->slopes.fall, i, SVM_SCAN_BARRED);
+    }
+}
+
+double svm_pairs_residual_change(const svm_pairs *pairs, size_t variable, double loaded) {
+    return (get(pairs, pairs->slopes.residual, variable) - scaled_residual(pairs, loaded)) *
+           pairs->gap;
+}
+
+/* Either pass over the variables: with `lowered` the step, and without it the partner's choice. */
+typedef struct {
+    const void *raised, *lowered;
+    double amount;
+} scan;
+
+static inline svm_pick scan_piece(const svm_pairs *pairs, scan pass, size_t piece, double *gap) {
+    const svm_routines *routines = pairs->kernel->routines;
+    size_t begin = piece * PIECE, end = gb_min(begin + PIECE, svm_padded(pairs->count));
+    *gap = 0;
+    return pass.lowered
+               ? routines->step_and_pick(&pairs->slopes, begin, end, pass.raised, pass.lowered,
+                                         pass.amount)
+               : routines->pick_partner(&pairs->slopes, begin, end, pass.raised, pass.amount, gap);
+}
+
+static svm_pick scan_pieces(const svm_pairs *pairs, scan pass, double *gap) {
+    svm_pick best = {0, -INFINITY}, picks[PIECES_AT_ONCE];
+    double gaps[PIECES_AT_ONCE];
+    size_t pieces = gb_divide_up(pairs->count, PIECE);
+    *gap = 0;
+    for (size_t first = 0; first < pieces; first += PIECES_AT_ONCE) {
+        size_t count = gb_min(PIECES_AT_ONCE, pieces - first);
+        int team = count < THREADED_PIECES ? 1 : pairs->kernel->threads;
+#pragma omp parallel for num_threads(team)
+        for (size_t i = 0; i < count; i++)
+            picks[i] = scan_piece(pairs, pass, first + i, &gaps[i]);
+        for (size_t i = 0; i < count; i++) {
+            best = picks[i].score > best.score ? picks[i] : best;
+            *gap = fmax(*gap, gaps[i]);
+        }
+    }
+    return best;
+}
+
+static inline size_t scan_all(const svm_pairs *pairs, scan pass, double *gap) {
+    return (pairs->count <= PIECE ? scan_piece(pairs, pass, 0, gap) : scan_pieces(pairs, pass, gap))
+        .index;
+}
+
+/* Lands exactly on `stop` if the step reaches it, or misses it by no more than rounding. */
+static inline double advance(double from, double step, double stop) {
+    return fabs(step) >= fabs(stop - from) * (1 - 4 * DBL_EPSILON) ? stop : from + step;
+}
+
+/* Moves the pair to its optimum, or to the first bound or zero on the way, where a slope jumps. */
+static inline double take_step(svm_pairs *pairs, size_t up, size_t down, double difference,
+                               double kernel) {
+    double flattest = pairs->kernel->routines->flattest;
+    double step = pairs->gap * difference / (2 * (1 - kernel > flattest ? 1 - kernel : flattest));
+    double raised = pairs->coefficients[up], lowered = pairs->coefficients[down];
+    double ceiling = raised < 0 ? 0 : pairs->boxes[up].most;
+    double bottom = lowered > 0 ? 0 : pairs->boxes[down].least;
+    step = step < ceiling - raised ? step : ceiling - raised;
+    step = step < lowered - bottom ? step : lowered - bottom;
+    set_coefficient(pairs, up, advance(raised, step, ceiling));
+    set_coefficient(pairs, down, advance(lowered, -step, bottom));
+    return step / pairs->gap;
+}
+
+size_t svm_pairs_run(svm_pairs *pairs, svm_row_source *row_of, void *source, double goal,
+                     size_t limit) {
+    const svm_slopes *slopes = &pairs->slopes;
+    /* The first pass takes no step, so any finite array serves as its rows. */
+    scan step = {slopes->rise, slopes->rise, 0};
+    goal /= pairs->gap;
+    for (size_t steps = 0;; steps++) {
+        double gap;
+        size_t up = scan_all(pairs, step, &gap);
+        if (steps == limit || up >= pairs->count)
+            return steps;
+        double gain = get(pairs, slopes->residual, up) + get(pairs, slopes->rise, up);
+        step.raised = row_of(source, up);
+        size_t down = scan_all(pairs, (scan){step.raised, NULL, gain}, &gap);
+        double loss = get(pairs, slopes->residual, down) + get(pairs, slopes->fall, down);
+        if (gap <= goal || !(gain > loss))
+            return steps;
+        step.lowered = row_of(source, down);
+        step.amount = take_step(pairs, up, down, gain - loss, get(pairs, step.raised, down));
+    }
+}

@@ -1,0 +1,63 @@
+/* LIBSVM's method (Fan, Chen and Lin, 2005): every step chooses its pair from the whole active
+ * set, and fetches the two kernel rows one at a time. */
+#include "compute/status.h"
+#include "compute/svm/cpu/method.h"
+#include "compute/svm/cpu/pairs.h"
+
+#include <stdlib.h>
+
+enum { STEPS_BETWEEN_SHRINKING = 1000 };
+
+typedef struct {
+    svm_active *active;
+    svm_pairs pairs;
+    uint32_t previous;
+} smo;
+
+static gb_status open_smo(void **state, svm_active *active, svm_dual *dual,
+                          const svm_kernel *kernel, size_t bytes) {
+    smo *self = *state = gb_host_allocate(1, sizeof *self);
+    if (!self)
+        return GB_NO_MEMORY;
+    *self = (smo){.active = active};
+    GB_TRY(svm_pairs_open(&self->pairs, kernel, dual->points.count));
+    return svm_active_open(active, dual, kernel, SVM_WIDEST_PANEL, bytes);
+}
+
+static void close_smo(void *state) {
+    smo *self = state;
+    if (self)
+        svm_pairs_close(&self->pairs);
+    free(self);
+}
+
+static const void *fetch_row(void *source, size_t variable) {
+    smo *self = source;
+    uint32_t positions[] = {(uint32_t)variable, self->previous};
+    void *rows[2];
+    bool protect = self->previous != SVM_NOWHERE && self->previous != variable;
+    svm_active_fetch(self->active, positions, protect ? 2 : 1, rows);
+    self->previous = positions[0];
+    return rows[0];
+}
+
+static size_t run_round(void *state, svm_extremes extremes, double goal) {
+    smo *self = state;
+    svm_active *active = self->active;
+    svm_pairs *pairs = &self->pairs;
+    self->previous = SVM_NOWHERE;
+    svm_pairs_load(pairs, active, NULL, active->count, extremes);
+    /* Past this the residuals need a new unit. */
+    goal = fmax(goal * 0.99, svm_gap(extremes) * 1e-3);
+    size_t steps = svm_pairs_run(pairs, fetch_row, self, goal, STEPS_BETWEEN_SHRINKING);
+    bool moved = false;
+    for (size_t i = 0; i < active->count; i++) {
+        moved |= pairs->coefficients[i] != active->dual->coefficients[active->samples[i]];
+        svm_active_move(active, i, pairs->coefficients[i]);
+        active->residuals[i] += svm_pairs_residual_change(pairs, i, active->residuals[i]);
+    }
+    active->dual->iterations += steps;
+    return moved ? 2 * steps * active->count : 0;
+}
+
+const svm_method gb_svm_smo_method = {"smo", 100, open_smo, close_smo, run_round};

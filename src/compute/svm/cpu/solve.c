@@ -1,0 +1,221 @@
+/* Training: descend on a shrinking active set, then check all samples, until the check passes.
+ *
+ * The descent may use float and may neglect resting samples, because the check trusts neither:
+ * every residual carries a bound on its error, and those whose bound matters are computed again,
+ * in double if need be. No decision here looks at the cache or the threads, so neither the memory
+ * budget nor the thread count changes the model. */
+#include "compute/cpu/context.h"
+#include "compute/status.h"
+#include "compute/svm/cpu/method.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const size_t DEFAULT_BUDGET = (size_t)2 << 30;
+
+enum {
+    FEWEST_PATIENT_SAMPLES = 100000, /* smaller problems get as many iterations as this one */
+    FLOAT_SETBACKS = 4,              /* failed checks before the descent turns to double */
+    DOUBLE_SETBACKS = 8              /* and before it gives up */
+};
+
+typedef struct {
+    svm_dual dual;
+    svm_kernels kernels;
+    const svm_kernel *kernel; /* of the descent */
+    const svm_method *method;
+    void *state;
+    svm_active active;
+    uint32_t *chosen;
+    size_t budget;
+    uint64_t iteration_limit;
+    int checks, setbacks;
+} training;
+
+static bool in_double(const training *self) {
+    return self->kernel->routines->precision == GB_F64;
+}
+
+static void stop_method(training *self) {
+    self->method->close(self->state);
+    self->state = NULL;
+    svm_active_close(&self->active);
+}
+
+static gb_status start_method(training *self, const svm_kernel *kernel) {
+    stop_method(self);
+    self->kernel = kernel;
+    self->setbacks = 0;
+    /* A check packs the support vectors, which may be all samples. */
+    size_t check = svm_packed_bytes(&self->kernels.exact, self->dual.points.count);
+    check += self->kernels.exact.metric.form == SVM_SPARSE_PRODUCTS ? check / 2 : 0;
+    return self->method->open(&self->state, &self->active, &self->dual, kernel,
+                              self->budget - gb_min(self->budget, check));
+}
+
+/* Compacting the cache costs a pass over it, so shrinking waits until it removes a good part. */
+static void shrink(training *self, svm_extremes extremes) {
+    svm_active *active = &self->active;
+    double margin = svm_gap(extremes) * 0 + 0;
+    if (svm_active_count_within(active, extremes, margin) > active->count * 0.7)
+        return;
+    svm_active_publish(active);
+    svm_active_regroup(active, extremes, margin, false);
+}
+
+/* A long descent is checked now and then, in case it is polishing the wrong active set. */
+static double work_between_checks(const training *self) {
+    double count = (double)self->dual.points.count;
+    return 1 * (1e7 + count * count * (double)self->kernel->cost / 8) * (self->checks + 1);
+}
+
+/* Returns whether it went as far as it can, rather than pausing for a check. */
+static bool descend(training *self, svm_extremes *extremes) {
+    double tolerance = self->dual.problem->tolerance, work = 0;
+    double goal = tolerance * (self->setbacks ? 0.7 : 0.95);
+    double noise = 0;
+    for (size_t round = 0;; round++) {
+        if (round % 16 == 0)
+            noise = svm_fresh_doubt(&self->dual, &self->kernels.exact);
+        *extremes = svm_active_extremes(&self->active);
+        if (!(svm_gap(*extremes) > fmax(goal, noise)) || isinf(svm_gap(*extremes)) ||
+            self->dual.iterations >= self->iteration_limit)
+            return true;
+        if (work > work_between_checks(self))
+            return false;
+        if (round > 0)
+            shrink(self, *extremes);
+        size_t done = self->method->round(self->state, *extremes, fmax(goal, noise));
+        if (done == 0)
+            return true;
+        work += (double)done;
+    }
+}
+
+/* Computes again the residuals that are in more doubt than `kernel` leaves, if that matters: near
+ * the extremes, or for a resting support vector, which counts in the objective. */
+static gb_status refresh(training *self, const svm_kernel *kernel, svm_extremes extremes,
+                         bool resting, double *correction) {
+    svm_dual *dual = &self->dual;
+    double fresh = svm_fresh_doubt(dual, kernel);
+    size_t count = 0;
+    for (size_t i = 0; i < dual->points.count; i++) {
+        if (dual->doubts[i] <= fresh || (resting && self->active.positions[i] != SVM_NOWHERE))
+            continue;
+        if (svm_slack(dual, i, extremes) <= dual->doubts[i] ||
+            (resting && dual->coefficients[i] != 0))
+            self->chosen[count++] = (uint32_t)i;
+    }
+    gb_status status;
+    status = svm_dual_refresh(dual, kernel, self->chosen, count, correction);
+    return status;
+}
+
+static bool proven(const training *self) {
+    return svm_gap(svm_dual_extremes(&self->dual, 1)) <= self->dual.problem->tolerance;
+}
+
+/* Gives the largest error that double found in the descent's residuals, or -1 if it was not used
+ * because the descent has plainly more to do. */
+static gb_status check(training *self, svm_extremes extremes, bool settled, double *error) {
+    svm_dual *dual = &self->dual;
+    double correction, reached = svm_gap(extremes);
+    *error = -1;
+    self->checks++;
+    svm_active_publish(&self->active);
+    GB_TRY(refresh(self, self->kernel, extremes, true, &correction));
+    if (proven(self))
+        return GB_OK;
+    extremes = svm_dual_extremes(dual, 0);
+    double gap = svm_gap(extremes);
+    bool finished = settled && !(gap > fmax(reached, dual->problem->tolerance));
+    bool blurred = self->checks > 2 && gap < svm_fresh_doubt(dual, self->kernel);
+    if (finished || blurred || dual->iterations >= self->iteration_limit) {
+        GB_TRY(refresh(self, &self->kernels.exact, extremes, false, error));
+        self->setbacks += settled;
+    }
+    return GB_OK;
+}
+
+static gb_status optimise(training *self) {
+    double tolerance = self->dual.problem->tolerance;
+    GB_TRY(start_method(self, &self->kernels.fast));
+    for (;;) {
+        svm_extremes extremes;
+        double error;
+        bool settled = descend(self, &extremes);
+        GB_TRY(check(self, extremes, settled, &error));
+        if (proven(self))
+            return GB_OK;
+        extremes = svm_dual_extremes(&self->dual, 0);
+        if (self->dual.iterations >= self->iteration_limit || self->setbacks >= DOUBLE_SETBACKS ||
+            !isfinite(svm_gap(extremes)))
+            return GB_NOT_CONVERGED;
+        bool float_fails =
+            self->setbacks >= FLOAT_SETBACKS || error > tolerance * (self->setbacks == 1 ? 30 : 1);
+        if (float_fails && !in_double(self))
+            GB_TRY(start_method(self, &self->kernels.exact));
+        else
+            svm_active_regroup(&self->active, extremes, fmax(svm_gap(extremes), 0) * 0, true);
+    }
+}
+
+static gb_status open_training(training *self, gb_svm_machine machine) {
+    svm_dual *dual = &self->dual;
+    const gb_svm_problem *problem = dual->problem;
+    if (problem->count >= SVM_NOWHERE)
+        return gb_fail(GB_UNSUPPORTED, "%zu rows are too many to train on", problem->count);
+    GB_TRY(svm_kernels_open(&self->kernels, machine, &dual->points, problem->gamma, "row"));
+    dual->residuals = gb_host_allocate(problem->count, sizeof(double));
+    dual->doubts = gb_host_allocate(problem->count, sizeof(double));
+    self->chosen = gb_host_allocate(problem->count, sizeof(uint32_t));
+    if (!dual->residuals || !dual->doubts || !self->chosen)
+        return GB_NO_MEMORY;
+    for (size_t i = 0; i < problem->count; i++) {
+        if (!isfinite(problem->targets[i]))
+            return gb_fail(GB_INVALID, "target %zu is NaN or infinite", i + 1);
+        dual->coefficients[i] = dual->doubts[i] = 0;
+        dual->residuals[i] = problem->targets[i];
+    }
+    self->budget = problem->memory_budget ? problem->memory_budget
+                                          : gb_min(DEFAULT_BUDGET, gb_host_available_memory() / 2);
+    self->iteration_limit = self->method->patience * gb_max(problem->count, FEWEST_PATIENT_SAMPLES);
+    return GB_OK;
+}
+
+gb_status gb_cpu_svm_solve_on(gb_svm_machine machine, const gb_svm_problem *problem,
+                              double *coefficients, gb_svm_solution *solution) {
+    training self = {.dual = {.problem = problem,
+                              .points = {problem->samples, problem->subset, problem->count},
+                              .epsilon = problem->task == GB_SVM_REGRESS ? problem->epsilon : 0,
+                              .coefficients = coefficients},
+                     .method =
+                         problem->solver == GB_SVM_SMO ? &gb_svm_smo_method : &gb_svm_block_method};
+    gb_status status = open_training(&self, machine);
+    if (status == GB_OK)
+        status = optimise(&self);
+    if (status == GB_OK || status == GB_NOT_CONVERGED) {
+        svm_dual_summarise(&self.dual, solution);
+        snprintf(solution->solver, sizeof solution->solver, "%s%s", self.method->name,
+                 in_double(&self) ? " (double)" : "");
+    }
+    if (status == GB_NOT_CONVERGED)
+        gb_set_error("the solver stopped at a KKT gap of %g and cannot show the tolerance %g: %s",
+                     solution->kkt_gap, problem->tolerance,
+                     self.dual.iterations >= self.iteration_limit
+                         ? "it reached its iteration limit; scale the features or lower C"
+                         : "rounding in double precision is as large");
+    stop_method(&self);
+    svm_kernels_close(&self.kernels);
+    free(self.dual.residuals);
+    free(self.dual.doubts);
+    free(self.chosen);
+    return status;
+}
+
+gb_status gb_cpu_svm_solve(void *context, const gb_svm_problem *problem, double *coefficients,
+                           gb_svm_solution *solution) {
+    const gb_cpu *cpu = context;
+    return gb_cpu_svm_solve_on((gb_svm_machine){gb_host_vector_level(), cpu->threads}, problem,
+                               coefficients, solution);
+}
