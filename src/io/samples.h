@@ -1,4 +1,4 @@
-/* Labelled samples from a LIBSVM file or from a table with a label column. */
+/* Labelled samples from a LIBSVM file, from a table with a label column, or from a MAT file. */
 #ifndef IO_SAMPLES_H
 #define IO_SAMPLES_H
 
@@ -6,17 +6,31 @@
 
 typedef struct {
     io_matrix features; /* dense */
-    double *labels;
+    double *labels;     /* NULL where they were optional and the file has none */
     char **class_names; /* for text labels, which then count from 0 in this list; else NULL */
     size_t class_name_count;
+    char **feature_names; /* one for each column of `features`, from a header; else NULL */
+    char *label_name;     /* likewise */
+    bool from_table;      /* so its columns are all there are; a LIBSVM file leaves zeros out */
+    bool zero_based;      /* a LIBSVM file whose first feature has index 0 */
 } io_samples;
 
 typedef struct {
     gb_precision precision;
-    const char *label_column; /* a table's label column, by name or number; may be NULL */
-    size_t min_features;      /* pads a LIBSVM file's rows with zeros to this many */
+    /* A table's label column: a name, a number from 1, or "last"; in a MAT file also a variable.
+     * With NULL it is the one column called label, class or target, or the one that holds text. */
+    const char *label_column;
+    const char *ignored_columns; /* names or numbers with commas between them; may be NULL */
+    size_t min_features;         /* pads a LIBSVM file's rows with zeros to this many */
+
+    /* For rows to predict, with min_features set to the model's. */
+    bool label_optional;        /* a table with just min_features columns is taken to have none */
+    char *const *feature_names; /* picks these from a table with a header, in order; may be NULL */
+    bool zero_based;            /* as the training set was, even if index 0 does not occur here */
 } io_samples_options;
 
+/* Leaves `samples` empty after a failure. Class names are in the order met, and equal whatever the
+ * case of their letters. */
 gb_status io_read_samples(const char *source, const io_samples_options *options,
                           io_samples *samples);
 void io_samples_free(io_samples *samples);

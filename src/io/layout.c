@@ -1,0 +1,237 @@
+/* The danger here is to take a damaged first row for a header and drop it. So a line counts as a
+ * row whenever it could be one, and is then refused if it is not; what is skipped gets a note. */
+#include "io/layout.h"
+
+#include "io/cells.h"
+#include "io/notes.h"
+#include "io/separator.h"
+
+#include <stdint.h>
+
+typedef struct {
+    size_t cells;  /* with the empty ones at the end */
+    size_t width;  /* without them */
+    size_t margin; /* empty ones at the start */
+    size_t numbers, damaged, words;
+    io_cell first; /* that is not empty */
+    bool starts_with_number;
+    bool counts_from_zero; /* 0, 1, 2, ..., as pandas names columns */
+    bool names_label;
+} profile;
+
+typedef struct {
+    const io_text *text;
+    const char *label_column;
+    char separator;
+    size_t usual_width;
+    profile lines[IO_HEAD_LINES];
+} survey;
+
+static bool is_count(io_span cell, size_t count) {
+    uint64_t value = 0;
+    io_number number = io_parse_count(cell.begin, cell.end, &value);
+    return number.outcome == IO_NUMBER_OK && number.end == cell.end && value == count;
+}
+
+static profile profile_of(const survey *head, io_span line) {
+    profile found = {.counts_from_zero = true};
+    io_cells cells = io_split(line, head->separator);
+    for (io_cell cell; io_next_cell(&cells, &cell);) {
+        io_cell_kind kind = io_read_cell(cell.text, GB_F64).kind;
+        found.cells++;
+        if (kind == IO_CELL_EMPTY)
+            continue;
+        if (found.width == 0) {
+            found.margin = found.cells - 1;
+            found.first = cell;
+            found.starts_with_number = kind < IO_CELL_DAMAGED;
+        }
+        found.width = found.cells;
+        found.numbers += kind < IO_CELL_DAMAGED;
+        found.damaged += kind == IO_CELL_DAMAGED;
+        found.words += kind == IO_CELL_WORD;
+        found.counts_from_zero =
+            found.counts_from_zero && is_count(cell.text, found.cells - 1 - found.margin);
+        if (kind == IO_CELL_WORD && head->label_column)
+            found.names_label |= io_is_listed(cell.text, IO_LABEL_NAMES) ||
+                                 io_same_text(cell.text, io_trim(io_span_of(head->label_column)));
+    }
+    return found;
+}
+
+static void take_survey(survey *head, char separator) {
+    const io_text *text = head->text;
+    head->separator = separator;
+    head->usual_width = 0;
+    for (size_t i = 0; i < text->head_count; i++)
+        head->lines[i] = profile_of(head, io_without_comment(text->head[i].text));
+    size_t most = 0;
+    for (size_t i = 0; i < text->head_count; i++) {
+        size_t votes = 0;
+        for (size_t j = 0; j < text->head_count; j++)
+            votes += head->lines[j].width == head->lines[i].width &&
+                     head->lines[j].numbers + head->lines[j].damaged > 0;
+        if (votes >= most) {
+            most = votes;
+            head->usual_width = head->lines[i].width;
+        }
+    }
+}
+
+/* ",0,1,2" above "0,...". */
+static bool is_pandas_header(const survey *head, size_t i) {
+    const profile *line = &head->lines[i], *next = line + 1;
+    return i + 1 < head->text->head_count && line->margin == 1 && line->counts_from_zero &&
+           next->margin == 0 && next->width == line->width && is_count(next->first.text, 0);
+}
+
+/* A class may be called "target" too, but then the name comes again. */
+static bool is_named_header(const survey *head, size_t i) {
+    for (size_t later = i + 1; later < head->text->head_count; later++)
+        if (head->lines[later].names_label)
+            return false;
+    return head->lines[i].names_label;
+}
+
+static bool could_be_row(const survey *head, size_t i, bool below_header) {
+    const profile *line = &head->lines[i];
+    if (is_pandas_header(head, i) || (!below_header && is_named_header(head, i)))
+        return false;
+    if (line->width == head->usual_width)
+        return line->numbers > 0 || line->damaged > line->words;
+    if (line->numbers == 0)
+        return false;
+    bool delimited = head->separator != IO_BLANKS;
+    return line->numbers > line->words || (delimited && (line->starts_with_number || below_header));
+}
+
+static size_t find_first_row(const survey *head) {
+    size_t i = 0;
+    for (bool below_header = false; i < head->text->head_count; i++) {
+        if (could_be_row(head, i, below_header))
+            break;
+        const profile *line = &head->lines[i];
+        below_header |= line->width == head->usual_width && line->width > 1;
+    }
+    return i;
+}
+
+/* A header one cell short is R's, above row names, or else a title with so many words. */
+static bool is_short_header(const survey *head, size_t header, size_t first_row) {
+    const profile *names = &head->lines[header], *row = &head->lines[first_row];
+    if (header + 1 != first_row || names->width + 1 != row->width || names->numbers > 0 ||
+        names->margin + row->margin > 0)
+        return false;
+    if (names->first.quoted && row->first.quoted &&
+        (names->width > 1 || head->separator == IO_BLANKS))
+        return true;
+    for (size_t i = first_row; i < head->text->head_count; i++)
+        if (!is_count(head->lines[i].first.text, i - first_row + 1))
+            return false;
+    return io_is_listed(names->first.text, "V1 X1 x") ||
+           (names->width > 1 && head->separator != IO_BLANKS &&
+            head->text->head_count - first_row > 2);
+}
+
+/* Above the names may stand a title or groups, and below them units. */
+static int header_rank(const survey *head, size_t i, size_t first_row) {
+    const profile *names = &head->lines[i], *row = &head->lines[first_row];
+    if (is_short_header(head, i, first_row))
+        return 4;
+    /* A longer header names columns that the first row leaves empty. */
+    if (names->width < row->width || names->width > row->cells || names->margin > row->margin + 1)
+        return 0;
+    bool full = names->numbers + names->damaged + names->words == names->width - names->margin;
+    bool units = io_is_one_of(*names->first.text.begin, "([-");
+    return names->names_label ? 3 : full && !units ? 2 : 1;
+}
+
+static void find_header(const survey *head, io_layout *layout) {
+    const profile *row = &head->lines[layout->first_row], *names = NULL;
+    int best = 0;
+    for (size_t i = io_declared_separator(head->text) ? 1 : 0; i < layout->first_row; i++) {
+        int rank = header_rank(head, i, layout->first_row);
+        if (rank > best || (rank > 0 && rank == best && head->separator == IO_BLANKS)) {
+            best = rank;
+            names = &head->lines[i];
+            layout->header = head->text->head[i].text;
+            layout->header_line = head->text->head[i].number;
+        }
+    }
+    if (names) {
+        layout->header_shift = names->width < row->width;
+        layout->has_row_names = layout->header_shift || (names->margin > row->margin && best > 1);
+        layout->width = names->width + layout->header_shift;
+        if (names->margin < row->margin && best > 1)
+            layout->margin = names->margin;
+        return;
+    }
+    /* numpy.savetxt writes its header as a comment. */
+    io_span comment = head->text->head[layout->first_row].comment_above;
+    profile words = profile_of(head, comment);
+    if (words.width == row->width && words.words == row->width &&
+        (words.names_label || (head->separator != IO_BLANKS && row->width > 1))) {
+        layout->header = comment;
+        layout->header_line = head->text->head[layout->first_row].number - 1;
+    }
+}
+
+static gb_status place_rows(const survey *head, io_text *text, io_layout *layout) {
+    size_t first = find_first_row(head);
+    if (first == text->head_count)
+        return io_fail_at(text, text->head[first - 1].number,
+                          "no row of numbers was found up to here; the line is '%s'",
+                          io_show(text->head[first - 1].text).text);
+    const profile *row = &head->lines[first];
+    if (row->width == 0)
+        return io_fail_at(text, text->head[first].number, "the row is empty");
+    *layout = (io_layout){head->separator, first, row->width, row->margin,
+                          .header = {text->buffer.bytes, text->buffer.bytes}};
+    /* A margin that the next row does not share is an empty cell. */
+    if (first + 1 < text->head_count && row[1].margin < row->margin)
+        layout->margin = row[1].margin;
+    find_header(head, layout);
+    text->start = text->head[first].offset;
+    text->lines_before = text->head[first].number - 1;
+    return GB_OK;
+}
+
+static void leave_notes(const survey *head, const io_layout *layout) {
+    const io_text *text = head->text;
+    const profile *row = &head->lines[layout->first_row];
+    /* A table of samples is expected to have a header. */
+    size_t expected = (head->label_column && !io_is_empty(layout->header)) +
+                      (io_declared_separator(text) != '\0');
+    if (layout->first_row > expected)
+        io_note("%s: the data starts on line %zu; what stands above it ('%s') was taken for a "
+                "title or header",
+                text->name, text->lines_before + 1, io_show(text->head[0].text).text);
+    if (layout->has_row_names)
+        io_note("%s: the first column has no name, and was skipped as row names", text->name);
+    if (layout->first_row == 0 && text->head_count > 1 && row->counts_from_zero && row->width > 1 &&
+        io_contains(text->head[1].text, '.'))
+        io_note("%s: line %zu (0, 1, ...) was read as data; if it is a header, put # before it",
+                text->name, text->lines_before + 1);
+}
+
+gb_status io_find_layout(io_text *text, const char *label_column, io_layout *layout) {
+    survey head = {.text = text, .label_column = label_column};
+    char declared = io_declared_separator(text);
+    take_survey(&head, (char)(declared ? declared : io_guess_separator(text)));
+    GB_TRY(place_rows(&head, text, layout));
+
+    bool names_two = layout->width == 2 && !io_is_empty(layout->header);
+    if (layout->separator == ',' && layout->width <= 2 && !declared && !names_two &&
+        !label_column) {
+        io_comma_reading reading;
+        GB_TRY(io_examine_commas(text, layout->first_row, &reading));
+        layout->doubtful_line = reading.doubtful_line;
+        if (reading.is_decimal) {
+            take_survey(&head, ';');
+            GB_TRY(place_rows(&head, text, layout));
+            io_note("%s was read as one column with decimal commas", text->name);
+        }
+    }
+    leave_notes(&head, layout);
+    return GB_OK;
+}
