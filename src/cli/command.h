@@ -26,6 +26,7 @@ typedef struct command {
 bool command_parse(const command *self, const option_group *groups, int count, char **words,
                    int *operand_count, int *exit_code);
 
+bool command_wants_help(int count, char **words);
 void command_print_help(const command *self, const option_group *groups);
 
 /* Prints gb_last_error() with a pointer to the command's help, and returns EXIT_USAGE. */

@@ -63,6 +63,9 @@ bool options_format(const option *row, const void *target, char *text, size_t si
 
 void options_print_help(FILE *out, const option_group *groups);
 
+/* The place of `word`, in any letter case, in a list that ends with NULL; or -1. */
+int choice_index(const char *const *choices, const char *word);
+
 /* Of `candidate` and `best` (which may be NULL), the one that `typed` more likely meant, or NULL
  * when it is far from both. */
 const char *nearer_word(const char *typed, const char *candidate, const char *best);

@@ -53,6 +53,7 @@ typedef struct {
     uint64_t checksum; /* of the input as read; see problem_add_to_checksum() */
     double flops;      /* of one call, or 0 */
     double bytes;      /* that one call must read and write, where that says more than flops */
+    bool near_peak;    /* a tuned library should come close to the cores' arithmetic rate */
     void *reference;   /* what the check needs besides; `release` frees it */
 } problem;
 
@@ -60,6 +61,7 @@ typedef struct {
 gb_status problem_add_input(problem *target, void *data, size_t bytes, bool stays_on_host);
 gb_status problem_add_output(problem *target, size_t bytes, bool stays_on_host);
 void problem_add_to_checksum(problem *target, const void *data, size_t bytes);
+void problem_release(const workload *kind, problem *loaded);
 
 typedef struct {
     char name[32];
@@ -81,6 +83,9 @@ typedef struct {
 void check_within(check_outcome *outcome, const char *what, double error, double tolerance);
 void check_add_quality(check_outcome *outcome, const char *name, double value);
 
+/* What the CPU side runs on, so that the audit knows which library to look at. */
+typedef enum { USES_OWN_CODE, USES_OPENBLAS, USES_FFTW } cpu_library;
+
 /* bench/NAME.c defines `const workload NAME_workload`, and the build registers it. */
 struct workload {
     const char *name;
@@ -94,6 +99,7 @@ struct workload {
     unsigned precisions;       /* a bit for each gb_precision that it runs in */
     size_t inputs_per_case;    /* 1: each --input is a case; more: up to so many make one case */
     const option *parameters;  /* fill case_spec.parameters; may be NULL */
+    cpu_library library;
 
     /* Refuses a size that makes no sense here, and rewrites the others in their one stored form. */
     gb_status (*accept_size)(case_size *size);
