@@ -1,0 +1,141 @@
+/* gpubench predict: svm-predict's command line and output, on either side. */
+#include "cli/svm_tool.h"
+
+#include "compute/host.h"
+#include "compute/status.h"
+#include "io/files.h"
+#include "io/svm_model.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    svm_tool_options tool;
+    int precision; /* a gb_precision */
+    const char *data_path, *model_path, *output_path;
+    gb_svm_model model;
+    io_svm_encoding encoding;
+    io_samples data;
+    double *predictions;
+    gb_device *device;
+} prediction;
+
+static const char *const precisions[] = {"f32", "f64", NULL};
+
+static const option rows[] = {
+    {"precision", 0, OPTION_CHOICE, offsetof(prediction, precision), .initial = "f64",
+     .choices = precisions, .help = "of the features; f64 is what svm-predict uses"},
+    {0},
+};
+
+static bool writes_to_stdout(const prediction *job) {
+    return strcmp(job->output_path, "-") == 0;
+}
+
+static gb_status take_paths(prediction *job, int count, char **operands) {
+    if (count != 3)
+        return gb_fail(GB_INVALID, "predict needs three files: the data, the model and the output");
+    job->data_path = operands[0];
+    job->model_path = operands[1];
+    job->output_path = operands[2];
+    if (writes_to_stdout(job))
+        return GB_OK;
+    GB_TRY(svm_check_distinct(job->output_path, job->data_path));
+    return svm_check_distinct(job->output_path, job->model_path);
+}
+
+static gb_status read_inputs(prediction *job) {
+    gb_precision precision = (gb_precision)job->precision;
+    GB_TRY(io_read_svm_model(job->model_path, precision, &job->model, &job->encoding));
+    io_svm_reading reading = {.precision = precision,
+                              .task = job->model.task,
+                              .label_column = job->tool.label,
+                              .ignored_columns = job->tool.ignore};
+    GB_TRY(io_read_test_set(job->data_path, &reading, &job->encoding, &job->data));
+
+    /* A feature that no support vector has is 0 in all of them, and still adds to the distance. */
+    gb_samples *vectors = &job->model.vectors;
+    io_matrix widened = {vectors->rows, vectors->features, (void *)vectors->values};
+    GB_TRY(io_reshape_matrix(&widened, precision, precision, job->data.features.columns));
+    *vectors = io_matrix_samples(&widened, precision);
+    return GB_OK;
+}
+
+static gb_status write_predictions(FILE *out, const void *content) {
+    const prediction *job = content;
+    for (size_t i = 0; i < job->data.features.rows; i++) {
+        if (job->encoding.class_names)
+            fprintf(out, "%s\n", job->encoding.class_names[(size_t)job->predictions[i]]);
+        else
+            fprintf(out, "%.17g\n", job->predictions[i]);
+    }
+    return GB_OK;
+}
+
+static void print_score(const prediction *job, FILE *out) {
+    size_t count = job->data.features.rows;
+    if (!job->data.labels) {
+        fprintf(out, "Predicted %zu rows, which have no labels to score against\n", count);
+        return;
+    }
+    svm_score score = svm_score_of(job->predictions, job->data.labels, count);
+    if (job->model.task == GB_SVM_CLASSIFY)
+        fprintf(out, "Accuracy = %g%% (%zu/%zu) (classification)\n",
+                100 * (double)score.correct / (double)count, score.correct, count);
+    else
+        fprintf(out,
+                "Mean squared error = %g (regression)\n"
+                "Squared correlation coefficient = %g (regression)\n",
+                score.mean_squared_error, score.squared_correlation);
+}
+
+static gb_status predict(prediction *job) {
+    if (!writes_to_stdout(job))
+        GB_TRY(io_check_writable(job->output_path));
+    GB_TRY(read_inputs(job));
+    GB_TRY(svm_open_side(&job->tool, &job->device));
+    gb_samples samples = io_matrix_samples(&job->data.features, (gb_precision)job->precision);
+    job->predictions = gb_host_allocate(samples.rows, sizeof *job->predictions);
+    if (!job->predictions)
+        return GB_NO_MEMORY;
+    GB_TRY(gb_svm_predict(job->device, &job->model, &samples, job->predictions));
+    if (writes_to_stdout(job))
+        write_predictions(stdout, job);
+    else if (io_write_atomically(job->output_path, write_predictions, job) != GB_OK)
+        return GB_FAILED;
+    if (!job->tool.quiet)
+        print_score(job, writes_to_stdout(job) ? stderr : stdout);
+    return GB_OK;
+}
+
+static int run(const command *self, int count, char **words) {
+    prediction job = {0};
+    const option_group groups[] = {{rows, &job}, {svm_tool_rows, &job.tool}, {0}};
+    if (svm_refuse_missing_options(count, words) != GB_OK)
+        return command_refuse(self);
+    int operands, exit_code;
+    if (!command_parse(self, groups, count, words, &operands, &exit_code))
+        return exit_code;
+    if (svm_check_side(&job.tool, NULL) != GB_OK || take_paths(&job, operands, words) != GB_OK)
+        return command_refuse(self);
+
+    gb_status status = predict(&job);
+    exit_code = status == GB_OK ? EXIT_DONE : command_fail(status);
+    gb_close(job.device);
+    gb_svm_model_free(&job.model);
+    io_svm_encoding_free(&job.encoding);
+    io_samples_free(&job.data);
+    free(job.predictions);
+    return exit_code;
+}
+
+const command predict_command = {
+    .name = "predict",
+    .summary = "predict with an SVM model, as LIBSVM's svm-predict does",
+    .usage = "[options] DATA MODEL OUTPUT",
+    .description =
+        "MODEL is an RBF model from 'gpubench train' or svm-train. DATA is a LIBSVM file or a\n"
+        "table, with or without labels; it is scaled as the training data was. OUTPUT gets one\n"
+        "prediction for each row, and - is standard output. The GPU is used if there is one.",
+    .example = "gpubench predict a9a.t a9a.model predictions.txt",
+    .run = run,
+};

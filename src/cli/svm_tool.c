@@ -1,0 +1,102 @@
+#include "cli/svm_tool.h"
+
+#include "compute/host.h"
+#include "compute/status.h"
+#include "io/span.h"
+
+#include <limits.h>
+#include <sys/stat.h>
+
+#define FIELD(name) .offset = offsetof(svm_tool_options, name)
+
+const option svm_tool_rows[] = {
+    {"label", 0, OPTION_TEXT, FIELD(label), .value_name = "COLUMN",
+     .help = "a table's label column, by name or number"},
+    {"ignore", 0, OPTION_TEXT, FIELD(ignore), .value_name = "COLUMNS",
+     .help = "a table's columns that are no features, by name or number, with commas between"},
+    {"cpu", 0, OPTION_FLAG, FIELD(cpu), .help = "use the CPU even if there is a GPU"},
+    {"gpu", 0, OPTION_FLAG, FIELD(gpu), .help = "use the GPU, or exit 3 if there is none"},
+    {"require-gpu", 0, OPTION_FLAG, FIELD(gpu), .help = "the same as --gpu"},
+    {"device", 0, OPTION_WHOLE, FIELD(device), .max = INT_MAX, .value_name = "N",
+     .help = "the GPU's number, from 0; any but 0 implies --gpu"},
+    {"threads", 0, OPTION_WHOLE, FIELD(threads), .min = 1, .max = 4096, .value_name = "N",
+     .help = "threads on the CPU (default: every usable core)"},
+    {"quiet", 'q', OPTION_FLAG, FIELD(quiet), .help = "print only warnings and errors"},
+    {0},
+};
+
+gb_status svm_refuse_missing_options(int count, char **words) {
+    static const char *const missing[][2] = {
+        {"-b", "probability estimates"},
+        {"-d", "the degree of the polynomial kernel"},
+        {"-h", "shrinking, which the solver decides"},
+        {"-n", "nu, of nu-SVC, nu-SVR and the one-class SVM"},
+        {"-r", "coef0 of the polynomial and sigmoid kernels"},
+    };
+    for (int i = 0; i < count && strcmp(words[i], "--") != 0; i++) {
+        bool asks_for_help =
+            strcmp(words[i], "-h") == 0 && (i + 1 == count || !io_is_digit(words[i + 1][0]));
+        for (size_t k = 0; k < GB_COUNT_OF(missing) && !asks_for_help; k++)
+            if (strcmp(words[i], missing[k][0]) == 0)
+                return gb_fail(GB_INVALID, "LIBSVM's option %s (%s) is not supported",
+                               missing[k][0], missing[k][1]);
+    }
+    return GB_OK;
+}
+
+static bool needs_gpu(const svm_tool_options *options) {
+    return options->gpu || options->device > 0;
+}
+
+gb_status svm_check_side(const svm_tool_options *options, const char *needs_cpu) {
+    needs_cpu = options->cpu ? "--cpu" : needs_cpu;
+    if (needs_cpu && needs_gpu(options))
+        return gb_fail(GB_INVALID, "%s chooses the CPU, and %s the GPU", needs_cpu,
+                       options->gpu ? "--gpu" : "--device");
+    return GB_OK;
+}
+
+gb_status svm_open_side(const svm_tool_options *options, gb_device **device) {
+    gb_status status = options->cpu ? GB_UNAVAILABLE : gb_open_gpu((int)options->device, device);
+    if (status != GB_OK && needs_gpu(options))
+        return gb_fail(GB_UNAVAILABLE, "a GPU was asked for: %s", gb_last_error());
+    if (status != GB_OK && !options->cpu && !options->quiet)
+        fprintf(stderr, "No GPU: %s\n", gb_last_error());
+    if (status != GB_OK)
+        GB_TRY(gb_open_cpu(device));
+    if (options->threads > 0)
+        GB_TRY(gb_set_threads(*device, (int)options->threads));
+    if (!options->quiet)
+        fprintf(stderr, "Using the %s: %s\n", gb_is_gpu(*device) ? "GPU" : "CPU",
+                gb_device_name(*device));
+    return GB_OK;
+}
+
+gb_status svm_check_distinct(const char *output, const char *input) {
+    struct stat written, read;
+    if (stat(output, &written) == 0 && S_ISREG(written.st_mode) && stat(input, &read) == 0 &&
+        written.st_dev == read.st_dev && written.st_ino == read.st_ino)
+        return gb_fail(GB_INVALID, "the output %s would overwrite the input %s", output, input);
+    return GB_OK;
+}
+
+svm_score svm_score_of(const double *predictions, const double *truth, size_t count) {
+    svm_score score = {0};
+    double predicted_mean = 0, true_mean = 0;
+    for (size_t i = 0; i < count; i++) {
+        double error = predictions[i] - truth[i];
+        score.correct += error == 0;
+        score.mean_squared_error += error * error / (double)count;
+        predicted_mean += predictions[i] / (double)count;
+        true_mean += truth[i] / (double)count;
+    }
+    double covariance = 0, predicted_variance = 0, true_variance = 0;
+    for (size_t i = 0; i < count; i++) {
+        double predicted = predictions[i] - predicted_mean, actual = truth[i] - true_mean;
+        covariance += predicted * actual;
+        predicted_variance += predicted * predicted;
+        true_variance += actual * actual;
+    }
+    score.squared_correlation = covariance / predicted_variance * (covariance / true_variance);
+    return score;
+}

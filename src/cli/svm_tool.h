@@ -1,0 +1,36 @@
+/* What `train` and `predict` share. */
+#ifndef CLI_SVM_TOOL_H
+#define CLI_SVM_TOOL_H
+
+#include "cli/command.h"
+#include "io/svm_encoding.h"
+#include "io/svm_features.h"
+
+typedef struct {
+    bool cpu, gpu, quiet;
+    uint64_t device, threads;
+    const char *label, *ignore;
+} svm_tool_options;
+
+extern const option svm_tool_rows[];
+
+/* Refuses, by name, those of LIBSVM's options that this program lacks. */
+gb_status svm_refuse_missing_options(int count, char **words);
+
+/* Refuses options that contradict each other. `needs_cpu` names an option that does, or is NULL. */
+gb_status svm_check_side(const svm_tool_options *options, const char *needs_cpu);
+
+/* The side that was asked for; else the GPU if there is one. Says which, unless quiet. */
+gb_status svm_open_side(const svm_tool_options *options, gb_device **device);
+
+/* Refuses an output that is the same file as an input. */
+gb_status svm_check_distinct(const char *output, const char *input);
+
+typedef struct {
+    size_t correct;
+    double mean_squared_error, squared_correlation;
+} svm_score;
+
+svm_score svm_score_of(const double *predictions, const double *truth, size_t count);
+
+#endif

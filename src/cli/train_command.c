@@ -1,0 +1,297 @@
+/* gpubench train: svm-train's command line and output, on either side. */
+#include "cli/svm_tool.h"
+
+#include "compute/host.h"
+#include "compute/status.h"
+#include "io/files.h"
+#include "io/notes.h"
+#include "io/number.h"
+#include "io/svm_model.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { C_SVC = 0, EPSILON_SVR = 3, RBF = 2 };
+enum { AUTOMATIC, SINGLE, DOUBLE };
+
+typedef struct {
+    uint64_t type, kernel, folds;
+    double cost, gamma, epsilon, tolerance, megabytes;
+    int solver, precision;
+    bool scale;
+} train_options;
+
+static const char *const solvers[] = {"fastest", "smo", NULL};
+static const char *const precisions[] = {"auto", "f32", "f64", NULL};
+
+#define FIELD(name) .offset = offsetof(train_options, name)
+
+static const option rows[] = {
+    {"type", 's', OPTION_WHOLE, FIELD(type), .initial = "0", .max = 4, .value_name = "0|3",
+     .help = "0 is C-SVC, for classes; 3 is epsilon-SVR, for regression"},
+    {"kernel", 't', OPTION_WHOLE, FIELD(kernel), .initial = "2", .max = 4, .value_name = "2",
+     .help = "2 is RBF, the only kernel: exp(-G |a - b|^2)"},
+    {"cost", 'c', OPTION_REAL, FIELD(cost), .initial = "1", .above_min = true, .value_name = "C",
+     .help = "the cost of a training error"},
+    {"gamma", 'g', OPTION_REAL, FIELD(gamma), .value_name = "G",
+     .help = "the kernel's gamma (default, also at 0: 1 / features)"},
+    {"epsilon", 'p', OPTION_REAL, FIELD(epsilon), .initial = "0.1", .value_name = "P",
+     .help = "in regression, errors up to this size cost nothing"},
+    {"tolerance", 'e', OPTION_REAL, FIELD(tolerance), .initial = "0.001", .above_min = true,
+     .value_name = "E", .help = "the KKT gap at which training stops"},
+    {"memory", 'm', OPTION_REAL, FIELD(megabytes), .max = 1e12, .above_min = true,
+     .value_name = "MB",
+     .help = "working memory (default: half of what is free; on the host at most 2048)"},
+    {"folds", 'v', OPTION_WHOLE, FIELD(folds), .min = 2, .value_name = "N",
+     .help = "cross-validate in N folds, and write no model"},
+    {"scale", 0, OPTION_FLAG, FIELD(scale),
+     .help = "map each feature's range to [-1, 1], here and in predict"},
+    {"solver", 0, OPTION_CHOICE, FIELD(solver), .initial = "fastest", .choices = solvers,
+     .help = "smo is LIBSVM's method, on the CPU"},
+    {"precision", 0, OPTION_CHOICE, FIELD(precision), .initial = "auto", .choices = precisions,
+     .help = "of the features; auto takes f32 where rounding them is harmless"},
+    {0},
+};
+
+typedef struct {
+    train_options options;
+    svm_tool_options tool;
+    const char *data_path, *model_path;
+    char default_model_path[PATH_MAX];
+    const char **weighted_labels; /* as typed after -w */
+    gb_svm_weight *weights;
+    size_t weight_count;
+    io_samples data;
+    io_svm_encoding encoding;
+    gb_precision precision;
+    gb_svm_parameters parameters;
+    gb_device *device;
+} training;
+
+static bool read_number(const char *text, double *value) {
+    io_number number = io_parse_double(text, text + strlen(text), value);
+    return number.outcome == IO_NUMBER_OK && *number.end == '\0';
+}
+
+/* -wLABEL WEIGHT has no fixed name, so it leaves the words before the table of options sees them.
+ */
+static gb_status take_weights(training *job, int *count, char **words) {
+    job->weighted_labels = gb_host_allocate((size_t)*count, sizeof *job->weighted_labels);
+    job->weights = gb_host_allocate((size_t)*count, sizeof *job->weights);
+    if (!job->weighted_labels || !job->weights)
+        return GB_NO_MEMORY;
+    int kept = 0;
+    bool only_operands = false;
+    for (int i = 0; i < *count; i++) {
+        only_operands |= strcmp(words[i], "--") == 0;
+        if (only_operands || strncmp(words[i], "-w", 2) != 0) {
+            words[kept++] = words[i];
+            continue;
+        }
+        double weight = 0;
+        if (!words[i][2] || i + 1 == *count || !read_number(words[i + 1], &weight) || weight <= 0)
+            return gb_fail(GB_INVALID, "%s needs a label and a weight above 0, as in -w1 10",
+                           words[i]);
+        job->weighted_labels[job->weight_count] = words[i++] + 2;
+        job->weights[job->weight_count++].weight = weight;
+    }
+    *count = kept;
+    return GB_OK;
+}
+
+static gb_status check_options(training *job) {
+    static const char *const types[] = {"C-SVC", "nu-SVC", "one-class SVM", "epsilon-SVR",
+                                        "nu-SVR"};
+    static const char *const kernels[] = {"linear", "polynomial", "RBF", "sigmoid", "precomputed"};
+    const train_options *options = &job->options;
+    if (options->type != C_SVC && options->type != EPSILON_SVR)
+        return gb_fail(GB_INVALID, "-s %d (%s) is not supported: use -s 0 (C-SVC) or -s 3 (%s)",
+                       (int)options->type, types[options->type], types[EPSILON_SVR]);
+    if (options->kernel != RBF)
+        return gb_fail(GB_INVALID, "-t %d (the %s kernel) is not supported: only -t 2 (RBF) is",
+                       (int)options->kernel, kernels[options->kernel]);
+    if (options->type == EPSILON_SVR && job->weight_count > 0)
+        return gb_fail(GB_INVALID, "-w weighs classes, and regression (-s 3) has none");
+    GB_TRY(svm_check_side(&job->tool, options->solver == GB_SVM_SMO ? "--solver smo" : NULL));
+    job->tool.cpu |= options->solver == GB_SVM_SMO;
+    return GB_OK;
+}
+
+static gb_status take_paths(training *job, int count, char **operands) {
+    if (count < 1 || count > 2)
+        return gb_fail(GB_INVALID, "train needs a data file and, optionally, a name for the model");
+    job->data_path = operands[0];
+    job->model_path = count == 2 ? operands[1] : job->default_model_path;
+    if (job->options.folds > 0)
+        return GB_OK;
+    if (count == 1 && strcmp(job->data_path, "-") == 0)
+        return gb_fail(GB_INVALID, "data from standard input needs a name for the model");
+    const char *slash = strrchr(job->data_path, '/');
+    snprintf(job->default_model_path, sizeof job->default_model_path, "%s.model",
+             slash ? slash + 1 : job->data_path);
+    return svm_check_distinct(job->model_path, job->data_path);
+}
+
+static void find_weighted_classes(training *job) {
+    for (size_t i = 0; i < job->weight_count; i++) {
+        double label = io_svm_label_of(&job->encoding, job->weighted_labels[i]);
+        size_t row = 0;
+        while (row < job->data.features.rows && job->data.labels[row] != label)
+            row++;
+        if (row == job->data.features.rows)
+            io_note("-w%s has no effect: %s has no such class", job->weighted_labels[i],
+                    job->data_path);
+        job->weights[i].label = label;
+    }
+}
+
+/* Moving a row by d changes its kernel values by at most d sqrt(gamma), and a support vector
+ * multiplies that by up to C. It must stay far below the tolerance. */
+static bool rounding_is_harmless(const io_matrix *features, const gb_svm_parameters *parameters) {
+    double c = parameters->c;
+    for (size_t i = 0; i < parameters->weight_count; i++)
+        c = fmax(c, parameters->c * parameters->weights[i].weight);
+    double limit = fmin(1e-6, parameters->tolerance / 100 / c);
+    const double *value = features->values;
+    for (size_t i = 0; i < features->rows; i++) {
+        double squares = 0;
+        for (size_t k = 0; k < features->columns; k++, value++)
+            squares += (*value - (float)*value) * (*value - (float)*value);
+        if (!(parameters->gamma * squares <= limit * limit))
+            return false;
+    }
+    return true;
+}
+
+static void print_report(void *unused, const gb_svm_report *report) {
+    (void)unused;
+    const gb_svm_solution *solution = &report->solution;
+    printf("optimization %s, #iter = %llu\n", report->converged ? "finished" : "stopped short",
+           (unsigned long long)solution->iterations);
+    printf("solver = %s, KKT gap = %g\n", solution->solver, solution->kkt_gap);
+    if (!isnan(report->nu))
+        printf("nu = %f\n", report->nu);
+    printf("obj = %f, rho = %f\n", solution->objective, solution->rho);
+    printf("nSV = %zu, nBSV = %zu\n", report->support_vectors, report->bounded_vectors);
+    fflush(stdout);
+}
+
+static gb_status prepare(training *job) {
+    const train_options *options = &job->options;
+    io_svm_reading reading = {.precision = options->precision == SINGLE ? GB_F32 : GB_F64,
+                              .task = options->type == C_SVC ? GB_SVM_CLASSIFY : GB_SVM_REGRESS,
+                              .label_column = job->tool.label,
+                              .ignored_columns = job->tool.ignore,
+                              .scale = options->scale};
+    GB_TRY(io_read_training_set(job->data_path, &reading, &job->data, &job->encoding));
+    find_weighted_classes(job);
+    io_matrix *features = &job->data.features;
+    job->parameters = (gb_svm_parameters){
+        .task = reading.task,
+        .solver = (gb_svm_solver)options->solver,
+        .c = options->cost,
+        .gamma = options->gamma > 0 ? options->gamma : gb_svm_defaults(features->columns).gamma,
+        .epsilon = options->epsilon,
+        .tolerance = options->tolerance,
+        .memory_budget = (size_t)ceil(ldexp(options->megabytes, 20)),
+        .weights = job->weights,
+        .weight_count = job->weight_count,
+        .observer = job->tool.quiet ? NULL : print_report,
+    };
+    bool narrow =
+        options->precision == AUTOMATIC && rounding_is_harmless(features, &job->parameters);
+    job->precision = narrow ? GB_F32 : reading.precision;
+    return io_reshape_matrix(features, reading.precision, job->precision, features->columns);
+}
+
+static gb_status cross_validate(const training *job, const gb_samples *samples) {
+    if (job->model_path != job->default_model_path)
+        io_note("-v writes no model, so %s is left as it is", job->model_path);
+    if (job->options.folds > samples->rows)
+        io_note("there are more folds than rows, so each of the %zu rows is a fold", samples->rows);
+    double *predictions = gb_host_allocate(samples->rows, sizeof *predictions);
+    if (!predictions)
+        return GB_NO_MEMORY;
+    gb_status status = gb_svm_cross_validate(job->device, &job->parameters, samples,
+                                             job->data.labels, job->options.folds, 1, predictions);
+    if (status == GB_OK || status == GB_NOT_CONVERGED) {
+        svm_score score = svm_score_of(predictions, job->data.labels, samples->rows);
+        if (job->parameters.task == GB_SVM_CLASSIFY)
+            printf("Cross Validation Accuracy = %g%%\n",
+                   100 * (double)score.correct / (double)samples->rows);
+        else
+            printf("Cross Validation Mean squared error = %g\n"
+                   "Cross Validation Squared correlation coefficient = %g\n",
+                   score.mean_squared_error, score.squared_correlation);
+    }
+    free(predictions);
+    return status;
+}
+
+static gb_status train_and_save(const training *job, const gb_samples *samples) {
+    gb_svm_model model;
+    gb_status status =
+        gb_svm_train(job->device, &job->parameters, samples, job->data.labels, &model);
+    if (status != GB_OK && status != GB_NOT_CONVERGED)
+        return status;
+    char shortfall[GB_MESSAGE_SIZE];
+    snprintf(shortfall, sizeof shortfall, "%s", gb_last_error());
+    if (!job->tool.quiet && model.task == GB_SVM_CLASSIFY)
+        printf("Total nSV = %zu\n", model.vectors.rows);
+    gb_status written = io_write_svm_model(job->model_path, &model, &job->encoding);
+    gb_svm_model_free(&model);
+    if (written != GB_OK)
+        return GB_FAILED;
+    if (status == GB_NOT_CONVERGED)
+        gb_set_error("%s; %s holds the model as far as it got", shortfall, job->model_path);
+    return status;
+}
+
+static gb_status train(training *job) {
+    if (job->options.folds == 0)
+        GB_TRY(io_check_writable(job->model_path));
+    GB_TRY(prepare(job));
+    GB_TRY(svm_open_side(&job->tool, &job->device));
+    gb_samples samples = io_matrix_samples(&job->data.features, job->precision);
+    return job->options.folds > 0 ? cross_validate(job, &samples) : train_and_save(job, &samples);
+}
+
+static int parse_and_train(const command *self, training *job, int count, char **words) {
+    const option_group groups[] = {{rows, &job->options}, {svm_tool_rows, &job->tool}, {0}};
+    if (svm_refuse_missing_options(count, words) != GB_OK ||
+        take_weights(job, &count, words) != GB_OK)
+        return command_refuse(self);
+    int operands, exit_code;
+    if (!command_parse(self, groups, count, words, &operands, &exit_code))
+        return exit_code;
+    if (check_options(job) != GB_OK || take_paths(job, operands, words) != GB_OK)
+        return command_refuse(self);
+    gb_status status = train(job);
+    return status == GB_OK ? EXIT_DONE : command_fail(status);
+}
+
+static int run(const command *self, int count, char **words) {
+    training job = {0};
+    int exit_code = parse_and_train(self, &job, count, words);
+    gb_close(job.device);
+    io_samples_free(&job.data);
+    io_svm_encoding_free(&job.encoding);
+    free(job.weighted_labels);
+    free(job.weights);
+    return exit_code;
+}
+
+const command train_command = {
+    .name = "train",
+    .summary = "train an SVM, as LIBSVM's svm-train does",
+    .usage = "[options] [-wLABEL WEIGHT]... DATA [MODEL]",
+    .description =
+        "DATA is a LIBSVM file, or a table with a label column of numbers or text. MODEL is\n"
+        "written in LIBSVM's format; by default it is DATA's name with .model added, in the\n"
+        "current folder. -wLABEL WEIGHT multiplies C for one class. The GPU is used if there\n"
+        "is one. A solver that stops short of the tolerance says so and exits 3.",
+    .example = "gpubench train -c 100 -g 0.5 a9a a9a.model\n"
+               "gpubench train --label status --scale -wFailure 3 -v 5 slopes.csv",
+    .run = run,
+};
