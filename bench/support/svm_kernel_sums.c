@@ -1,0 +1,109 @@
+/* Kernel sums from direct differences. |a|^2 + |b|^2 - 2 a.b would be faster, but it cancels on
+ * large features, which is one of the faults to be caught. Speed comes from the layout instead:
+ * vectors are stored in panels, feature by feature, so that one instruction serves several. */
+#include "bench/support/svm_reference.h"
+
+#include "compute/host.h"
+
+#include <math.h>
+#include <omp.h>
+#include <stdlib.h>
+
+enum { LANES = 4, PANEL = 2 * LANES, TILE_ROWS = 4, BLOCK_ROWS = 32 };
+
+typedef double lanes __attribute__((vector_size(LANES * sizeof(double))));
+
+#ifdef __x86_64__
+#define WIDEST_INSTRUCTIONS __attribute__((target_clones("fma", "default")))
+#else
+#define WIDEST_INSTRUCTIONS
+#endif
+
+/* The vectors whose coefficient is not 0, padded to whole panels. */
+typedef struct {
+    size_t count, features;
+    double gamma;
+    double *values, *coefficients;
+} panels;
+
+static void pack(const gb_samples *vectors, const double *coefficients, panels *packed) {
+    size_t features = packed->features, source = 0;
+    for (size_t i = 0; i < packed->count * PANEL; i++, source++) {
+        while (source < vectors->rows && coefficients[source] == 0)
+            source++;
+        bool padding = source >= vectors->rows;
+        packed->coefficients[i] = padding ? 0 : coefficients[source];
+        double *column = packed->values + i / PANEL * PANEL * features + i % PANEL;
+        for (size_t k = 0; k < features; k++)
+            column[k * PANEL] =
+                padding ? 0
+                        : gb_element(vectors->values, vectors->precision, source * features + k);
+    }
+}
+
+WIDEST_INSTRUCTIONS static void add_tile(const panels *packed, size_t panel, const double *rows,
+                                         double *sums, double *magnitudes) {
+    size_t features = packed->features;
+    const lanes *vectors = (const lanes *)(packed->values + panel * PANEL * features);
+    lanes squares[TILE_ROWS][2] = {0};
+    for (size_t k = 0; k < features; k++)
+        for (size_t row = 0; row < TILE_ROWS; row++)
+            for (size_t half = 0; half < 2; half++) {
+                lanes difference = vectors[2 * k + half] - rows[row * features + k];
+                squares[row][half] += difference * difference;
+            }
+    double distances[TILE_ROWS][PANEL];
+    __builtin_memcpy(distances, squares, sizeof distances);
+    for (size_t row = 0; row < TILE_ROWS; row++)
+        for (size_t i = 0; i < PANEL; i++) {
+            /* Gamma 0 makes the kernel 1, even where a distance overflows. */
+            double kernel = packed->gamma == 0 ? 1 : exp(-packed->gamma * distances[row][i]);
+            double term = packed->coefficients[panel * PANEL + i] * kernel;
+            sums[row] += term;
+            magnitudes[row] += fabs(term);
+        }
+}
+
+static void sum_block(const panels *packed, const gb_samples *rows, size_t start, double *block,
+                      double *sums, double *magnitudes) {
+    size_t features = packed->features, count = gb_min(BLOCK_ROWS, rows->rows - start);
+    for (size_t i = 0; i < BLOCK_ROWS * features; i++)
+        block[i] = i < count * features
+                       ? gb_element(rows->values, rows->precision, start * features + i)
+                       : 0;
+    double block_sums[BLOCK_ROWS] = {0}, block_magnitudes[BLOCK_ROWS] = {0};
+    for (size_t panel = 0; panel < packed->count; panel++)
+        for (size_t row = 0; row < count; row += TILE_ROWS)
+            add_tile(packed, panel, block + row * features, block_sums + row,
+                     block_magnitudes + row);
+    for (size_t row = 0; row < count; row++) {
+        sums[start + row] = block_sums[row];
+        if (magnitudes)
+            magnitudes[start + row] = block_magnitudes[row];
+    }
+}
+
+gb_status svm_reference_sums(const gb_samples *vectors, const double *coefficients, double gamma,
+                             const gb_samples *rows, double *sums, double *magnitudes) {
+    size_t used = 0, features = vectors->features;
+    for (size_t i = 0; i < vectors->rows; i++)
+        used += coefficients[i] != 0;
+    panels packed = {.count = gb_divide_up(used, PANEL), .features = features, .gamma = gamma};
+    packed.values = gb_host_allocate(packed.count * PANEL * features, sizeof(double));
+    packed.coefficients = gb_host_allocate(packed.count * PANEL, sizeof(double));
+    size_t threads = gb_min((size_t)gb_usable_cores(), rows->rows / BLOCK_ROWS + 1);
+    double *blocks = gb_host_allocate(threads * BLOCK_ROWS * features, sizeof(double));
+    bool allocated = packed.values && packed.coefficients && blocks;
+    if (allocated) {
+        pack(vectors, coefficients, &packed);
+#pragma omp parallel for num_threads(threads) schedule(dynamic)
+        for (size_t start = 0; start < rows->rows; start += BLOCK_ROWS)
+            sum_block(&packed, rows, start,
+                      blocks + (size_t)omp_get_thread_num() * BLOCK_ROWS * features, sums,
+                      magnitudes);
+    }
+    free(packed.values);
+    free(packed.coefficients);
+    free(blocks);
+    return allocated ? GB_OK : GB_NO_MEMORY;
+}

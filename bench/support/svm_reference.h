@@ -1,0 +1,39 @@
+/* The SVM's arithmetic done the plain way, in double and from direct differences. It shares no
+ * code with the solvers, so that it can judge them. */
+#ifndef BENCH_SVM_REFERENCE_H
+#define BENCH_SVM_REFERENCE_H
+
+#include "harness/workload.h"
+
+/* sums[i] = the sum over j of coefficients[j] * K(vectors[j], rows[i]). `magnitudes`, which may be
+ * NULL, adds up the terms' absolute values. */
+gb_status svm_reference_sums(const gb_samples *vectors, const double *coefficients, double gamma,
+                             const gb_samples *rows, double *sums, double *magnitudes);
+
+/* One solved problem, with sums[i] from svm_reference_sums() for each of its rows. */
+typedef struct {
+    const gb_svm_parameters *parameters;
+    size_t count;
+    const double *targets, *coefficients, *sums;
+    const gb_svm_solution *solution;
+} svm_answer;
+
+/* Checks the bounds, the equality, the KKT gap, rho and the reported objective. The outcome's error
+ * is the recomputed gap, unless something else is wrong. */
+void svm_check_answer(const svm_answer *answer, check_outcome *outcome, double *objective);
+
+/* The decision values of a model on the host, with the size of each one's terms. */
+typedef struct {
+    size_t count;
+    double *values, *magnitudes;
+    gb_precision precision;
+} svm_decisions;
+
+/* `expected` needs svm_decisions_free() also after a failure. */
+gb_status svm_reference_decisions(const gb_svm_model *model, const gb_samples *rows,
+                                  svm_decisions *expected);
+void svm_decisions_free(svm_decisions *expected);
+void svm_check_decisions(const svm_decisions *expected, const double *values,
+                         check_outcome *outcome);
+
+#endif

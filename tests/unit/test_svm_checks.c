@@ -1,0 +1,170 @@
+/* The SVM workloads' checks pass right answers and catch planted errors. */
+#include "bench/support/svm_case.h"
+#include "compute/host.h"
+#include "tests/support/svm_inputs.h"
+#include "tests/support/testing.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <unistd.h>
+
+extern const workload svm_train_workload, svm_predict_workload;
+
+static void write_input(svm_recipe recipe, char *path) {
+    FILE *file = fdopen(mkstemp(path), "w");
+    require(file, "cannot create %s", path);
+    svm_input input = svm_make_input(recipe);
+    for (size_t i = 0; i < recipe.rows; i++) {
+        fprintf(file, "%.17g", input.labels[i]);
+        for (size_t k = 0; k < recipe.features; k++)
+            fprintf(file, " %zu:%.9g", k + 1,
+                    gb_element(input.samples.values, recipe.precision, i * recipe.features + k));
+        fputc('\n', file);
+    }
+    assert_int_equal(fclose(file), 0);
+    svm_input_free(&input);
+}
+
+static void run(const workload *kind, const problem *loaded) {
+    void *arrays[MAX_ARRAYS];
+    for (size_t i = 0; i < loaded->array_count; i++)
+        arrays[i] = loaded->arrays[i].data;
+    assert_ok(kind->run(test_cpu(), GB_HOST, loaded->shape, arrays));
+}
+
+static problem solved(const workload *kind, svm_recipe recipe) {
+    char training[] = "/tmp/gpubench-svm-XXXXXX", held_out[] = "/tmp/gpubench-svm-XXXXXX";
+    recipe.rows = 203;
+    recipe.features = 5;
+    write_input(recipe, training);
+    recipe.rows = 77;
+    write_input(recipe, held_out);
+    case_spec spec = {kind, .precision = recipe.precision, .inputs = {training, held_out},
+                      .input_count = 2};
+    const option_group groups[] = {{kind->parameters, spec.parameters}, {0}};
+    assert_ok(options_reset(groups));
+    assert_ok(options_set(groups, "cost", "2"));
+    assert_ok(options_set(groups, "task", recipe.regression ? "regress" : "classify"));
+    problem loaded = {0};
+    assert_ok(kind->load(&spec, spec.inputs, 2, test_cpu(), &loaded));
+    unlink(training);
+    unlink(held_out);
+    loaded.device = test_cpu();
+    run(kind, &loaded);
+    return loaded;
+}
+
+/* `words` are those of the reason for failing, or NULL for passing. */
+static void require_verdict(const workload *kind, problem *loaded, const char *words) {
+    check_outcome outcome = {0};
+    assert_ok(kind->check(loaded, &outcome));
+    require(words ? !outcome.passed && strstr(outcome.reason, words) : outcome.passed,
+            "expected \"%s\"; the reason is \"%s\"", words ? words : "a pass", outcome.reason);
+}
+
+static void plant(const workload *kind, problem *loaded, double *place, double value,
+                  const char *words) {
+    double right = *place;
+    *place = value;
+    require_verdict(kind, loaded, words);
+    *place = right;
+    require_verdict(kind, loaded, NULL);
+}
+
+/* The last coefficient before `end` that is positive and well inside its bounds. */
+static double *free_coefficient(const double *first, double *end) {
+    while (end > first)
+        if (*--end > 0.2 && *end < 1.8)
+            return end;
+    fail_msg("there is no free coefficient");
+    abort();
+}
+
+static const svm_recipe recipes[] = {
+    {.classes = 2}, {.classes = 4}, {.regression = true}, {.precision = GB_F64}};
+
+static void training_errors_are_caught(void **state) {
+    (void)state;
+    const workload *kind = &svm_train_workload;
+    for (size_t i = 0; i < GB_COUNT_OF(recipes); i++) {
+        problem loaded = solved(kind, recipes[i]);
+        problem_array *outputs = &loaded.arrays[loaded.array_count - 2];
+        double *all = outputs[0].data, *end = all + outputs[0].bytes / sizeof *all;
+        gb_svm_solution *last = (gb_svm_solution *)((char *)outputs[1].data + outputs[1].bytes) - 1;
+        double *one = free_coefficient(all, end), *other = free_coefficient(all, one);
+        require_verdict(kind, &loaded, NULL);
+
+        plant(kind, &loaded, one, nextafter(2, 3), "bounds");
+        plant(kind, &loaded, one, recipes[i].regression ? -2.1 : -1e-12, "bounds");
+        plant(kind, &loaded, one, *one + 1e-5, "relative sum");
+        plant(kind, &loaded, &last->rho, last->rho + 0.003, "rho");
+        plant(kind, &loaded, &last->rho, last->rho - 0.003, "rho");
+        plant(kind, &loaded, &last->objective, last->objective * 1.0002, "objective");
+        plant(kind, &loaded, all, NAN, "not finite");
+        plant(kind, &loaded, end - 1, INFINITY, "not finite");
+        plant(kind, &loaded, &last->rho, NAN, "not finite");
+        plant(kind, &loaded, &last->objective, NAN, "not finite");
+
+        /* Feasible, but not the optimum. */
+        *one += 0.02;
+        *other -= 0.02;
+        require_verdict(kind, &loaded, "KKT gap");
+        memset(all, 0, outputs[0].bytes);
+        require_verdict(kind, &loaded, "KKT gap");
+        run(kind, &loaded);
+        memset(outputs[1].data, 0xff, outputs[1].bytes);
+        require_verdict(kind, &loaded, "not finite");
+        problem_release(kind, &loaded);
+    }
+}
+
+static void prediction_errors_are_caught(void **state) {
+    (void)state;
+    const workload *kind = &svm_predict_workload;
+    for (size_t i = 0; i < GB_COUNT_OF(recipes); i++) {
+        problem loaded = solved(kind, recipes[i]);
+        problem_array *output = &loaded.arrays[loaded.array_count - 1];
+        double *first = output->data, *last = first + output->bytes / sizeof *first - 1;
+        double slip = recipes[i].precision == GB_F64 ? 1e-7 : 1e-3;
+        require_verdict(kind, &loaded, NULL);
+        plant(kind, &loaded, first, *first + slip, "decision value");
+        plant(kind, &loaded, last, *last - slip, "decision value");
+        plant(kind, &loaded, first + 40, NAN, "not finite");
+        plant(kind, &loaded, last, -INFINITY, "not finite");
+        problem_release(kind, &loaded);
+    }
+}
+
+static void reference_sums_follow_the_definition(void **state) {
+    (void)state;
+    svm_input vectors = svm_make_input((svm_recipe){.rows = 29, .features = 7, .offset = 1e6});
+    svm_input rows = svm_make_input((svm_recipe){.rows = 71, .features = 7, .offset = 1e6});
+    const float *a = vectors.samples.values, *b = rows.samples.values;
+    double coefficients[29], sums[71], magnitudes[71];
+    for (int j = 0; j < 29; j++)
+        coefficients[j] = j % 5 - 2;
+    assert_ok(
+        svm_reference_sums(&vectors.samples, coefficients, 0.1, &rows.samples, sums, magnitudes));
+    for (size_t i = 0; i < 71; i++) {
+        double sum = 0, magnitude = 0;
+        for (size_t j = 0; j < 29; j++) {
+            double term = coefficients[j];
+            for (size_t k = 0; k < 7; k++)
+                term *= exp(-0.1 * pow((double)a[j * 7 + k] - b[i * 7 + k], 2));
+            sum += term;
+            magnitude += fabs(term);
+        }
+        assert_true(fabs(sums[i] - sum) < 1e-13 && fabs(magnitudes[i] - magnitude) < 1e-13);
+    }
+    svm_input_free(&vectors);
+    svm_input_free(&rows);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(training_errors_are_caught),
+        cmocka_unit_test(prediction_errors_are_caught),
+        cmocka_unit_test(reference_sums_follow_the_definition),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
