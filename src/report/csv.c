@@ -1,0 +1,155 @@
+#include "report/csv.h"
+
+#include "io/number.h"
+#include "report/markup/escape.h"
+
+#include <math.h>
+
+/* One function lists the columns for the header and for the rows, so that they cannot disagree. */
+typedef struct {
+    FILE *out;
+    bool is_header;
+    size_t column;
+} csv_line;
+
+typedef void csv_columns(csv_line *line, const outline *all, const outline_row *row, size_t run);
+
+/* Whether the value is wanted. A heading is `prefix`_`name`, with _ for -. */
+static bool begin_field(csv_line *line, const char *prefix, const char *name) {
+    fputs(line->column++ ? "," : "", line->out);
+    if (!line->is_header)
+        return true;
+    for (const char *letter = prefix; letter && *letter; letter++)
+        fputc(*letter == '-' ? '_' : *letter, line->out);
+    fprintf(line->out, "%s%s", prefix ? "_" : "", name);
+    return false;
+}
+
+static void text_field(csv_line *line, const char *prefix, const char *name, const char *text) {
+    if (begin_field(line, prefix, name))
+        put_csv(line->out, text);
+}
+
+static void number_field(csv_line *line, const char *prefix, const char *name, double value) {
+    char digits[IO_NUMBER_SIZE];
+    if (begin_field(line, prefix, name) && isfinite(value))
+        fwrite(digits, 1, (size_t)(io_format_double(digits, value) - digits), line->out);
+}
+
+static void speedup_fields(csv_line *line, const char *prefix, estimate speedup) {
+    number_field(line, prefix, "speedup", speedup.value);
+    number_field(line, prefix, "speedup_low", speedup.low);
+    number_field(line, prefix, "speedup_high", speedup.high);
+}
+
+static void timing_fields(csv_line *line, const case_result *measured, timing_kind kind) {
+    const char *name = timing_names[kind];
+    const timing_result *stored = &measured->timings[kind];
+    timing_result shown = stored->status == STATUS_OK ? *stored : timing_blank(stored->status);
+    text_field(line, name, "status", stored->status ? status_names[stored->status] : NULL);
+    if (kind != TIMING_CPU && kind != TIMING_GPU)
+        number_field(line, name, "seconds", shown.seconds.value);
+    number_field(line, name, "low", shown.seconds.low);
+    number_field(line, name, "high", shown.seconds.high);
+    if (kind != TIMING_CPU && kind != TIMING_GPU)
+        speedup_fields(line, name, shown.speedup);
+    number_field(line, name, "error", stored->error);
+    number_field(line, name, "gflops", shown.gflops);
+    number_field(line, name, "gbytes_per_second", shown.gbytes_per_second);
+    if (kind == TIMING_CPU)
+        number_field(line, name, "threads", shown.threads);
+    for (int phase = 0; kind == TIMING_GPU_PLAIN && phase < PHASE_COUNT; phase++)
+        number_field(line, name, phase_names[phase],
+                     figures_find(&shown.phases, phase_names[phase]));
+    if (kind == TIMING_GPU_RESIDENT)
+        number_field(line, name, "device_seconds", shown.device_seconds);
+    if (kind == TIMING_GPU_FIRST)
+        number_field(line, name, "cpu_seconds", shown.cpu_seconds.value);
+}
+
+static void quality_fields(csv_line *line, const case_result *measured, timing_kind kind) {
+    static const char *const names[] = {"accuracy", "training_accuracy", "objective",
+                                        "kkt_gap",  "support_vectors",   NULL};
+    for (const char *const *name = names; *name; name++)
+        number_field(line, timing_names[kind], *name,
+                     figures_find(&measured->timings[kind].quality, *name));
+}
+
+static void published_fields(csv_line *line, const published_row *row) {
+    bool has_accuracy = row && row->cpu_accuracy > 0;
+    number_field(line, "published", "cpu_seconds", row ? row->cpu_seconds : NAN);
+    number_field(line, "published", "gpu_seconds", row ? row->gpu_seconds : NAN);
+    number_field(line, "published", "speedup", row ? row->speedup : NAN);
+    number_field(line, "published", "cpu_accuracy_percent", has_accuracy ? row->cpu_accuracy : NAN);
+    number_field(line, "published", "gpu_accuracy_percent", has_accuracy ? row->gpu_accuracy : NAN);
+}
+
+static void case_columns(csv_line *line, const outline *all, const outline_row *row, size_t run) {
+    const case_result *measured = row->cases[run];
+    text_field(line, NULL, "workload", measured->workload);
+    text_field(line, NULL, "size", measured->size);
+    text_field(line, NULL, "precision", measured->precision);
+    number_field(line, "cpu", "seconds", seconds_of(&measured->timings[TIMING_CPU]));
+    number_field(line, "gpu", "seconds", seconds_of(&measured->timings[TIMING_GPU]));
+    speedup_fields(line, NULL, measured->timings[TIMING_GPU].speedup);
+    text_field(line, NULL, "parameters", row->parameters);
+    text_field(line, NULL, "id", measured->id);
+    text_field(line, NULL, "machine", all->names[run]);
+    text_field(line, NULL, "complete", all->runs[run].complete ? "true" : "false");
+    for (int kind = 0; kind < TIMING_COUNT; kind++)
+        timing_fields(line, measured, kind);
+    quality_fields(line, measured, TIMING_CPU);
+    quality_fields(line, measured, TIMING_GPU);
+    published_fields(line, row->published);
+}
+
+static void speedup_columns(csv_line *line, const outline *all, const outline_row *row,
+                            size_t run) {
+    const case_result *measured = row->cases[run];
+    text_field(line, NULL, "workload", measured->workload);
+    text_field(line, NULL, "size", measured->size);
+    speedup_fields(line, NULL, measured->timings[TIMING_GPU].speedup);
+    speedup_fields(line, timing_names[TIMING_GPU_RESIDENT],
+                   measured->timings[TIMING_GPU_RESIDENT].speedup);
+    number_field(line, "published", "speedup", row->published ? row->published->speedup : NAN);
+    text_field(line, NULL, "id", measured->id);
+    text_field(line, NULL, "machine", all->names[run]);
+}
+
+static void write_header(FILE *out, csv_columns *columns) {
+    const outline nothing = {.runs = &(results){0}, .names = (const char *[]){""}};
+    const outline_row row = {.cases = (const case_result *[]){&(case_result){0}}};
+    columns(&(csv_line){.out = out, .is_header = true}, &nothing, &row, 0);
+    fputc('\n', out);
+}
+
+static void write_rows(FILE *out, const outline *all, const section *part, csv_columns *columns) {
+    for (size_t run = 0; run < all->run_count; run++)
+        for (const outline_row *row = part->rows; row < part->rows + part->row_count; row++)
+            if (row->cases[run]->id) {
+                columns(&(csv_line){.out = out}, all, row, run);
+                fputc('\n', out);
+            }
+}
+
+void csv_write_cases(FILE *out, const outline *all, const section *only) {
+    write_header(out, case_columns);
+    for (size_t i = 0; i < all->section_count; i++)
+        if (!only || only == &all->sections[i])
+            write_rows(out, all, &all->sections[i], case_columns);
+}
+
+void csv_write_speedups(FILE *out, const outline *all) {
+    write_header(out, speedup_columns);
+    for (size_t i = 0; i < all->section_count; i++)
+        if (all->sections[i].published)
+            write_rows(out, all, &all->sections[i], speedup_columns);
+}
+
+gb_status report_write_csv(FILE *out, const report_input *input) {
+    document memory = {0};
+    outline all = outline_of(&memory, input);
+    if (!memory.out_of_memory)
+        csv_write_cases(out, &all, NULL);
+    return document_free(&memory);
+}

@@ -1,0 +1,95 @@
+#include "report/numbers.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* In decimal, as printing does, so that 9.996 is known to become 10.0 before its unit is chosen. */
+static double round_to(double value, int digits, int *exponent) {
+    char text[32];
+    snprintf(text, sizeof text, "%.*e", digits - 1, value);
+    const char *mark = strchr(text, 'e');
+    *exponent = mark ? (int)strtol(mark + 1, NULL, 10) : 0;
+    return strtod(text, NULL);
+}
+
+const char *format_digits(document *page, double value, int significant_digits) {
+    if (!isfinite(value))
+        return NULL;
+    int exponent = 0;
+    double rounded = round_to(value, significant_digits, &exponent);
+    if (exponent < -4 || exponent > 8)
+        return document_format(page, "%.*fe%d", significant_digits - 1, rounded / pow(10, exponent),
+                               exponent);
+    int decimals = significant_digits - 1 - exponent;
+    return document_format(page, "%.*f", decimals > 0 ? decimals : 0, rounded);
+}
+
+static double reach_of(estimate measured) {
+    return fmax(measured.high - measured.value, measured.value - measured.low);
+}
+
+/* A third digit is shown while the interval reaches less than 30 of its units. */
+static int digits_for(estimate measured) {
+    return reach_of(measured) < 0.3 * pow(10, floor(log10(measured.value))) ? 3 : 2;
+}
+
+estimate rough(double value) {
+    return (estimate){value, NAN, NAN};
+}
+
+const char *format_seconds(document *page, estimate seconds) {
+    static const char *const units[] = {"s", "ms", "µs", "ns"};
+    if (!isfinite(seconds.value))
+        return NULL;
+    int digits = digits_for(seconds), exponent = 0, unit = 0;
+    double value = round_to(seconds.value, digits, &exponent);
+    for (; exponent < 0 && unit < 3; exponent += 3, unit++)
+        value *= 1000;
+    return document_format(page, "%s %s", format_digits(page, value, digits), units[unit]);
+}
+
+const char *format_speedup(document *page, estimate speedup) {
+    const char *digits = format_digits(page, speedup.value, digits_for(speedup));
+    return digits ? document_format(page, "%s×", digits) : NULL;
+}
+
+/* Rounded up, so that what is printed covers the interval. */
+const char *format_spread(document *page, estimate measured) {
+    double percent = 100 * reach_of(measured) / measured.value - 1e-9;
+    if (!isfinite(percent))
+        return NULL;
+    return percent <= 0.9 ? document_format(page, "±%.1f%%", fmax(ceil(10 * percent), 1) / 10)
+                          : document_format(page, "±%.0f%%", ceil(percent));
+}
+
+const char *format_share(document *page, double share) {
+    if (!isfinite(share))
+        return NULL;
+    return share > 0 && share < 0.005 ? "<1%" : document_format(page, "%.0f%%", 100 * share);
+}
+
+const char *format_error(document *page, double error) {
+    if (!isfinite(error) || error == 0)
+        return error == 0 ? "0" : NULL;
+    int exponent = 0;
+    double rounded = round_to(error, 1, &exponent);
+    return document_format(page, "%.0fe%d", rounded / pow(10, exponent), exponent);
+}
+
+table_cell seconds_cell(document *page, const timing_result *timing) {
+    if (timing->status == STATUS_ABSENT)
+        return (table_cell){0};
+    if (timing->status != STATUS_OK)
+        return (table_cell){status_names[timing->status], NULL,
+                            timing->status >= STATUS_FAILED ? TONE_BAD : TONE_MUTED};
+    return (table_cell){format_seconds(page, timing->seconds), format_spread(page, timing->seconds),
+                        TONE_PLAIN};
+}
+
+table_cell speedup_cell(document *page, const timing_result *timing) {
+    if (timing->status != STATUS_OK)
+        return (table_cell){0};
+    return (table_cell){format_speedup(page, timing->speedup), format_spread(page, timing->speedup),
+                        TONE_PLAIN};
+}

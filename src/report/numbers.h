@@ -1,0 +1,23 @@
+/* Numbers for people: a fitting unit, and only the digits that the interval supports. */
+#ifndef REPORT_NUMBERS_H
+#define REPORT_NUMBERS_H
+
+#include "report/markup/document.h"
+
+/* Each gives NULL for a number that is not known. */
+const char *format_digits(document *page, double value, int significant_digits);
+const char *format_seconds(document *page, estimate seconds); /* "82.4 ms" */
+const char *format_speedup(document *page, estimate speedup); /* "8.0×" */
+const char *format_spread(document *page, estimate measured); /* "±2%": the farther bound */
+const char *format_share(document *page, double share);       /* "37%" */
+const char *format_error(document *page, double error);       /* "2e-7" */
+
+/* A value without an interval, which gets two digits. */
+estimate rough(double value);
+
+/* The value with its spread. A timing that is not ok shows its status, and an absent one nothing.
+ */
+table_cell seconds_cell(document *page, const timing_result *timing);
+table_cell speedup_cell(document *page, const timing_result *timing);
+
+#endif

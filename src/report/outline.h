@@ -1,0 +1,61 @@
+/* The runs' cases, arranged as the reader will meet them: a section for each workload and
+ * precision, a row for each case, and within a row each run's measurement of it. */
+#ifndef REPORT_OUTLINE_H
+#define REPORT_OUTLINE_H
+
+#include "report/markup/document.h"
+#include "report/published.h"
+#include "report/report.h"
+
+typedef struct {
+    const char *id, *size;
+    const char *parameters; /* or NULL */
+    const char *label;      /* the size, with the parameters where they tell rows apart */
+    double magnitude;       /* the product of the size's dimensions */
+    const published_row *published;
+    const case_result **cases; /* by run; never NULL: a run without it has every timing absent */
+} outline_row;
+
+typedef struct {
+    const char *workload, *precision;
+    const char *title, *size_label;
+    const published_table *published; /* in a run of the paper */
+    bool parameters_vary;
+    bool is_sweep; /* the rows differ in size alone, and each is larger than the last */
+    outline_row *rows;
+    size_t row_count;
+} section;
+
+typedef struct {
+    const results *runs;
+    const char *const *sources;
+    const char **names; /* of the machines; no two are the same */
+    size_t run_count;
+    bool is_paper, is_live;
+    section *sections;
+    size_t section_count;
+} outline;
+
+/* It lives as long as `page`, and has no sections if memory ran out. */
+outline outline_of(document *page, const report_input *input);
+
+/* The user's name for the machine, or else its host, its card, its file or its processor. */
+const char *machine_name(const report_input *input, size_t run);
+
+static inline const timing_result *timing_at(const section *part, size_t row, size_t run,
+                                             timing_kind kind) {
+    return &part->rows[row].cases[run]->timings[kind];
+}
+
+/* Whether the timing was tried, in any row, on a device that was there. */
+bool section_has(const section *part, size_t run, timing_kind kind);
+bool section_has_gpu(const section *part, size_t run);
+/* The end-to-end timing that stands for the GPU: gpu, unless only another one was taken. */
+timing_kind section_headline(const section *part, size_t run);
+
+/* NaN unless the timing is ok. */
+double seconds_of(const timing_result *timing);
+/* The share of gpu-plain's phases, taken together, that one of them has; or NaN. */
+double phase_share(const case_result *measured, phase_kind phase);
+
+#endif

@@ -1,0 +1,312 @@
+#include "report/tables.h"
+
+#include "report/numbers.h"
+
+#include <math.h>
+
+static const char paper_group[] = "2010 paper";
+
+/* The table being filled, and whose measurements go into the next column. */
+typedef struct {
+    document *page;
+    document_block *table;
+    const section *part;
+    size_t run;
+    const char *group;
+} builder;
+
+/* `name` picks among a timing's figures, for the cells that show one. */
+typedef table_cell cell_maker(document *page, const case_result *measured, timing_kind kind,
+                              const char *name);
+
+static table_cell plain(const char *text) {
+    return (table_cell){.text = text};
+}
+
+static table_column *add_column(const builder *at, const char *heading, cell_maker *make,
+                                timing_kind kind, const char *name) {
+    table_column *column = table_add_column(at->page, at->table, at->group, heading, ALIGN_RIGHT);
+    for (size_t row = 0; row < at->part->row_count; row++)
+        column_set(column, row, make(at->page, at->part->rows[row].cases[at->run], kind, name));
+    return column;
+}
+
+#define CELL_MAKER(function)                                                                       \
+    static table_cell function(document *page, const case_result *measured,                        \
+                               __attribute__((unused)) timing_kind kind,                           \
+                               __attribute__((unused)) const char *name)
+
+CELL_MAKER(time_of) {
+    return seconds_cell(page, &measured->timings[kind]);
+}
+
+CELL_MAKER(time_or_missing) {
+    return measured->timings[kind].status == STATUS_ABSENT
+               ? (table_cell){"not run", NULL, TONE_MUTED}
+               : seconds_cell(page, &measured->timings[kind]);
+}
+
+CELL_MAKER(speedup_of) {
+    return speedup_cell(page, &measured->timings[kind]);
+}
+
+CELL_MAKER(headline_speedup) {
+    table_cell cell = speedup_cell(page, &measured->timings[kind]);
+    cell.tone = TONE_STRONG;
+    return cell;
+}
+
+/* For a timing whose time has no column beside it to show a failure. */
+CELL_MAKER(speedup_or_status) {
+    const timing_result *timing = &measured->timings[kind];
+    return timing->status == STATUS_OK ? speedup_cell(page, timing) : seconds_cell(page, timing);
+}
+
+CELL_MAKER(worst_error) {
+    double worst = NAN;
+    bool wrong = false;
+    for (int each = 0; each < TIMING_COUNT; each++) {
+        worst = fmax(worst, measured->timings[each].error);
+        wrong |= measured->timings[each].status == STATUS_WRONG;
+    }
+    return wrong ? (table_cell){"wrong", NULL, TONE_BAD} : plain(format_error(page, worst));
+}
+
+CELL_MAKER(threads_of) {
+    double threads = measured->timings[kind].threads;
+    return plain(threads > 0 ? document_format(page, "%.0f", threads) : NULL);
+}
+
+static table_cell rate_cell(document *page, const timing_result *timing, double rate) {
+    return plain(timing->status == STATUS_OK && rate > 0 ? format_digits(page, rate, 3) : NULL);
+}
+
+CELL_MAKER(gflops_of) {
+    return rate_cell(page, &measured->timings[kind], measured->timings[kind].gflops);
+}
+
+CELL_MAKER(gbytes_of) {
+    return rate_cell(page, &measured->timings[kind], measured->timings[kind].gbytes_per_second);
+}
+
+CELL_MAKER(phase_of) {
+    const timing_result *timing = &measured->timings[kind];
+    double seconds = timing->status == STATUS_OK ? figures_find(&timing->phases, name) : NAN;
+    return plain(seconds > 0 ? format_seconds(page, rough(seconds)) : NULL);
+}
+
+CELL_MAKER(device_time_of) {
+    return plain(format_seconds(page, rough(measured->timings[kind].device_seconds)));
+}
+
+CELL_MAKER(first_cpu_time_of) {
+    return plain(format_seconds(page, measured->timings[kind].cpu_seconds));
+}
+
+CELL_MAKER(percent_of) {
+    double share = figures_find(&measured->timings[kind].quality, name);
+    return plain(isfinite(share) ? document_format(page, "%.2f%%", 100 * share) : NULL);
+}
+
+CELL_MAKER(count_of) {
+    double count = figures_find(&measured->timings[kind].quality, name);
+    return plain(isfinite(count) ? document_format(page, "%.0f", count) : NULL);
+}
+
+CELL_MAKER(objective_of) {
+    return plain(format_digits(page, figures_find(&measured->timings[kind].quality, name), 6));
+}
+
+CELL_MAKER(gap_of) {
+    return plain(format_error(page, figures_find(&measured->timings[kind].quality, name)));
+}
+
+CELL_MAKER(solver_of) {
+    const char *solver = measured->timings[kind].solver;
+    return plain(solver && *solver ? document_format(page, "%s", solver) : NULL);
+}
+
+static builder begin_table(document *page, const section *part, const char *caption) {
+    builder at = {page, document_add_table(page, caption, part->row_count), part, 0, NULL};
+    table_column *sizes = table_add_column(page, at.table, NULL, part->size_label,
+                                           part->parameters_vary ? ALIGN_LEFT : ALIGN_RIGHT);
+    for (size_t row = 0; row < part->row_count; row++)
+        column_set(sizes, row, plain(part->rows[row].label));
+    return at;
+}
+
+static void number_table(document *page, document_block *table, int number) {
+    table->number = number;
+    table->lead = document_format(page, "Table %d.", number);
+}
+
+static void add_run_columns(const builder *at, bool alone) {
+    timing_kind headline = section_headline(at->part, at->run);
+    bool has_cpu = section_has(at->part, at->run, TIMING_CPU);
+    bool has_gpu = section_has_gpu(at->part, at->run);
+    if (has_cpu || !has_gpu)
+        add_column(at, "CPU", time_or_missing, TIMING_CPU, NULL);
+    if (section_has(at->part, at->run, headline)) {
+        add_column(at, headline == TIMING_GPU ? "GPU" : timing_names[headline], time_or_missing,
+                   headline, NULL);
+        add_column(at, "Speedup", headline_speedup, headline, NULL);
+    }
+    if (section_has(at->part, at->run, TIMING_GPU_RESIDENT))
+        add_column(at, has_cpu ? "Resident" : "gpu-resident", has_cpu ? speedup_or_status : time_of,
+                   TIMING_GPU_RESIDENT, NULL);
+    if (alone && !has_gpu) {
+        add_column(at, "Threads", threads_of, TIMING_CPU, NULL);
+        add_column(at, "GFLOP/s", gflops_of, TIMING_CPU, NULL);
+        add_column(at, "GB/s", gbytes_of, TIMING_CPU, NULL);
+    }
+    if (alone)
+        add_column(at, "Error", worst_error, TIMING_CPU, NULL);
+}
+
+static void add_published(const builder *at, const char *heading, size_t offset, const char *unit,
+                          int decimals) {
+    table_column *column = table_add_column(at->page, at->table, at->group, heading, ALIGN_RIGHT);
+    for (size_t row = 0; row < at->part->row_count; row++) {
+        const char *published = (const char *)at->part->rows[row].published;
+        double value = published ? *(const double *)(published + offset) : 0;
+        if (value > 0)
+            column_set(column, row,
+                       plain(decimals ? document_format(at->page, "%.*f%s", decimals, value, unit)
+                                      : document_format(at->page, "%g%s", value, unit)));
+    }
+}
+
+static const char *run_group(document *page, const outline *all, size_t run, const char *what) {
+    return all->run_count > 1 ? document_join(page, all->names[run], ": ", what) : what;
+}
+
+static void add_accuracy_table(document *page, const outline *all, const section *part) {
+    static const char *const kinds[][2] = {{"accuracy", "Accuracy, held out"},
+                                           {"training_accuracy", "On training rows"}};
+    document_block *main_table = page->last;
+    builder at = begin_table(page, part, NULL);
+    for (at.run = 0; at.run < all->run_count; at.run++) {
+        for (size_t i = 0; i < 2; i++) {
+            at.group = run_group(page, all, at.run, kinds[i][1]);
+            add_column(&at, "CPU", percent_of, TIMING_CPU, kinds[i][0]);
+            add_column(&at, "GPU", percent_of, section_headline(part, at.run), kinds[i][0]);
+        }
+    }
+    at.group = "2010 paper, training rows";
+    add_published(&at, "CPU", offsetof(published_row, cpu_accuracy), "%", 2);
+    add_published(&at, "GPU", offsetof(published_row, gpu_accuracy), "%", 2);
+    document_close_table(page, main_table);
+}
+
+void add_main_table(document *page, const outline *all, const section *part) {
+    builder at = begin_table(page, part, part->title);
+    if (part->published)
+        number_table(page, at.table, part->published->number);
+    for (at.run = 0; at.run < all->run_count; at.run++) {
+        at.group = all->run_count > 1 ? all->names[at.run] : part->published ? "Measured" : NULL;
+        add_run_columns(&at, all->run_count == 1);
+    }
+    at.group = paper_group;
+    add_published(&at, "CPU", offsetof(published_row, cpu_seconds), " s", 0);
+    add_published(&at, "GPU", offsetof(published_row, gpu_seconds), " s", 0);
+    add_published(&at, "Speedup", offsetof(published_row, speedup), "×", 2);
+    table_drop_empty_columns(at.table);
+    add_accuracy_table(page, all, part);
+}
+
+static void add_other_timings(builder *at) {
+    for (int kind = TIMING_CPU + 1; kind < TIMING_COUNT; kind++) {
+        if (kind == (int)section_headline(at->part, at->run) ||
+            !section_has(at->part, at->run, kind))
+            continue;
+        at->group = timing_names[kind];
+        add_column(at, "Time", time_of, kind, NULL);
+        add_column(at, "Card's clock", device_time_of, kind, NULL);
+        add_column(at, "CPU's first", first_cpu_time_of, kind, NULL);
+        if (kind != TIMING_GPU_RESIDENT)
+            add_column(at, "Speedup", speedup_of, kind, NULL);
+    }
+}
+
+static void add_rates(builder *at) {
+    at->group = timing_names[TIMING_CPU];
+    add_column(at, "Threads", threads_of, TIMING_CPU, NULL);
+    for (int unit = 0; unit < 2; unit++) {
+        at->group = unit ? "GB/s" : "GFLOP/s";
+        for (int kind = 0; kind < TIMING_COUNT; kind++) {
+            const char *name = timing_names[kind];
+            add_column(at, name[3] ? name + 4 : name, unit ? gbytes_of : gflops_of, kind, NULL);
+        }
+    }
+}
+
+static void add_model(builder *at, const char *group, timing_kind kind) {
+    at->group = group;
+    add_column(at, "Solver", solver_of, kind, NULL);
+    add_column(at, "SVs", count_of, kind, "support_vectors");
+    add_column(at, "Objective", objective_of, kind, "objective");
+    add_column(at, "KKT gap", gap_of, kind, "kkt_gap");
+}
+
+void add_details(document *page, const outline *all, const section *part, size_t run) {
+    document_block *before = page->last;
+    builder at = begin_table(page, part, run_group(page, all, run, "In detail"));
+    at.table->is_minor = true;
+    at.run = run;
+    add_other_timings(&at);
+    at.group = "Phases of gpu-plain";
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        add_column(&at, phase_names[phase], phase_of, TIMING_GPU_PLAIN, phase_names[phase]);
+    if (all->run_count > 1 || section_has_gpu(part, run))
+        add_rates(&at);
+    add_model(&at, "The CPU's model", TIMING_CPU);
+    add_model(&at, "The GPU's model", section_headline(part, run));
+    at.group = NULL;
+    if (all->run_count > 1)
+        add_column(&at, "Error", worst_error, TIMING_CPU, NULL);
+    document_close_table(page, before);
+}
+
+/* The rows are the paper's five sizes in order, and then last ÷ first. */
+static void add_speedup_column(document *page, document_block *table, const char *heading,
+                               const section *part, size_t run) {
+    table_column *column =
+        table_add_column(page, table, part->published->short_name, heading, ALIGN_RIGHT);
+    estimate first = estimate_unknown(), last = first;
+    for (size_t row = 0; row < part->row_count; row++) {
+        if (!part->rows[row].published || !section_has(part, run, section_headline(part, run)))
+            continue;
+        size_t place = (size_t)(part->rows[row].published - part->published->rows);
+        const timing_result *timing = timing_at(part, row, run, section_headline(part, run));
+        table_cell cell = {format_speedup(page, timing->speedup), NULL, TONE_STRONG};
+        column_set(column, place, timing->status == STATUS_OK ? cell : seconds_cell(page, timing));
+        first = place == 0 ? timing->speedup : first;
+        last = place == PUBLISHED_ROWS - 1 ? timing->speedup : last;
+    }
+    column_set(column, PUBLISHED_ROWS, plain(format_digits(page, last.value / first.value, 2)));
+}
+
+void add_speedup_table(document *page, const outline *all) {
+    document_block *table = document_add_table(page, "Speedups side by side", PUBLISHED_ROWS + 1);
+    number_table(page, table, SUMMARY_TABLE);
+    column_set(table_add_column(page, table, NULL, "", ALIGN_LEFT), PUBLISHED_ROWS,
+               plain("last÷first"));
+    for (const section *part = all->sections; part < all->sections + all->section_count; part++) {
+        const published_table *paper = part->published;
+        if (!paper)
+            continue;
+        table_column *sizes = table_add_column(page, table, paper->short_name, "Size", ALIGN_RIGHT);
+        for (size_t run = 0; run < all->run_count; run++)
+            add_speedup_column(page, table, all->run_count > 1 ? all->names[run] : "Here", part,
+                               run);
+        table_column *then = table_add_column(page, table, paper->short_name, "2010", ALIGN_RIGHT);
+        for (size_t row = 0; row < PUBLISHED_ROWS; row++) {
+            column_set(sizes, row, plain(paper->rows[row].size));
+            column_set(then, row, plain(document_format(page, "%.2f×", paper->rows[row].speedup)));
+        }
+        column_set(then, PUBLISHED_ROWS, plain(document_format(page, "%.2f", paper->growth)));
+    }
+    table_drop_empty_columns(table);
+    if (all->run_count > 1)
+        document_fold_table(page, 1);
+}
