@@ -155,16 +155,15 @@ io_value io_read_cell(io_span cell, gb_precision precision) {
     return value;
 }
 
+/* 1,234.5 or 1.234.567 or 1 234, with any kind of space. */
 static bool groups_thousands(io_span cell) {
-    size_t marks = 0;
-    for (const char *c = cell.begin + 1; c < cell.end; c++)
-        if (io_is_one_of(*c, ".,' ") && io_is_digit(c[-1])) {
-            bool group = io_skip_digits(c + 1, cell.end) == c + 4;
-            if (marks == 0 && !group)
-                return false;
-            marks += *c == '.' || *c == ',' ? 1 : 2;
-        }
-    return marks >= 2;
+    const char *digits = cell.begin + io_is_one_of(*cell.begin, "+-");
+    const char *mark = io_skip_digits(digits, cell.end), *group = mark;
+    while (group < cell.end && (io_is_one_of(*group, ".,' ") || (*group & 0x80)))
+        group++;
+    const char *rest = io_skip_digits(group, cell.end);
+    return mark > digits && mark - digits <= 3 && rest - group == 3 &&
+           (rest == cell.end ? *mark != ',' : io_is_one_of(*rest, ".,' \xc2\xe2"));
 }
 
 gb_status io_refuse_cell(io_span cell, io_cell_kind kind, gb_precision precision) {
@@ -179,8 +178,8 @@ gb_status io_refuse_cell(io_span cell, io_cell_kind kind, gb_precision precision
         cause = precision == GB_F64 ? "overflows double precision (f64), which ends at 1.8e308"
                                     : "overflows single precision (f32), which ends at 3.4e38";
     else if (*cell.begin == '"')
-        cause = "has a quote that does not close at the end of the cell";
-    else if (kind == IO_CELL_DAMAGED && groups_thousands(cell))
+        cause = "has a quote that does not close at the cell's end, on this line";
+    else if (groups_thousands(cell))
         cause = "is not a plain number; save the file without thousands separators";
     return gb_fail(GB_INVALID, "'%s' %s", io_show(cell).text, cause);
 }

@@ -146,6 +146,27 @@ static int header_rank(const survey *head, size_t i, size_t first_row) {
     return names->names_label ? 3 : full && !units ? 2 : 1;
 }
 
+/* A measurement is not taken for a row's name just because its column has no heading. */
+static bool could_name_row(io_cell cell) {
+    const char *digits_end = io_skip_digits(cell.text.begin, cell.text.end);
+    return cell.quoted || digits_end == cell.text.end ||
+           io_read_cell(cell.text, GB_F64).kind >= IO_CELL_DAMAGED;
+}
+
+/* numpy.savetxt writes its header as a comment, and "#,height,angle" looks like one. */
+static void find_commented_header(const survey *head, io_layout *layout) {
+    const io_line *line = &head->text->head[layout->first_row];
+    profile names = profile_of(head, line->comment_above);
+    if (names.width == layout->width && names.margin <= 1 &&
+        names.words + names.margin == names.width &&
+        (names.names_label || (head->separator != IO_BLANKS && names.width > 1))) {
+        layout->header = line->comment_above;
+        layout->header_line = line->number - 1;
+        layout->has_row_names =
+            names.margin > layout->margin && could_name_row(head->lines[layout->first_row].first);
+    }
+}
+
 static void find_header(const survey *head, io_layout *layout) {
     const profile *row = &head->lines[layout->first_row], *names = NULL;
     int best = 0;
@@ -158,22 +179,16 @@ static void find_header(const survey *head, io_layout *layout) {
             layout->header_line = head->text->head[i].number;
         }
     }
-    if (names) {
-        layout->header_shift = names->width < row->width;
-        layout->has_row_names = layout->header_shift || (names->margin > row->margin && best > 1);
-        layout->width = names->width + layout->header_shift;
-        if (names->margin < row->margin && best > 1)
-            layout->margin = names->margin;
+    if (!names) {
+        find_commented_header(head, layout);
         return;
     }
-    /* numpy.savetxt writes its header as a comment. */
-    io_span comment = head->text->head[layout->first_row].comment_above;
-    profile words = profile_of(head, comment);
-    if (words.width == row->width && words.words == row->width &&
-        (words.names_label || (head->separator != IO_BLANKS && row->width > 1))) {
-        layout->header = comment;
-        layout->header_line = head->text->head[layout->first_row].number - 1;
-    }
+    bool unnamed_first = best > 1 && names->margin > row->margin && could_name_row(row->first);
+    layout->header_shift = names->width < row->width;
+    layout->has_row_names = layout->header_shift || unnamed_first;
+    layout->width = names->width + layout->header_shift;
+    if (names->margin < row->margin && best > 1)
+        layout->margin = names->margin;
 }
 
 static gb_status place_rows(const survey *head, io_text *text, io_layout *layout) {
@@ -198,20 +213,33 @@ static gb_status place_rows(const survey *head, io_text *text, io_layout *layout
 
 static void leave_notes(const survey *head, const io_layout *layout) {
     const io_text *text = head->text;
-    const profile *row = &head->lines[layout->first_row];
-    /* A table of samples is expected to have a header. */
-    size_t expected = (head->label_column && !io_is_empty(layout->header)) +
-                      (io_declared_separator(text) != '\0');
+    /* A table of samples is expected to have a header of words. */
+    size_t expected =
+        (io_declared_separator(text) != '\0') +
+        (head->label_column && !io_is_empty(layout->header) && head->lines[0].numbers == 0);
     if (layout->first_row > expected)
         io_note("%s: the data starts on line %zu; what stands above it ('%s') was taken for a "
                 "title or header",
                 text->name, text->lines_before + 1, io_show(text->head[0].text).text);
     if (layout->has_row_names)
         io_note("%s: the first column has no name, and was skipped as row names", text->name);
-    if (layout->first_row == 0 && text->head_count > 1 && row->counts_from_zero && row->width > 1 &&
-        io_contains(text->head[1].text, '.'))
-        io_note("%s: line %zu (0, 1, ...) was read as data; if it is a header, put # before it",
-                text->name, text->lines_before + 1);
+}
+
+/* pandas heads unnamed columns 0, 1, 2, ... In two columns that is too likely a row to refuse. */
+static gb_status check_counting_row(const survey *head, const io_layout *layout) {
+    const io_text *text = head->text;
+    if (layout->first_row > 0 || text->head_count < 2 || !head->lines[0].counts_from_zero ||
+        layout->width < 2 || layout->separator == IO_BLANKS ||
+        !io_contains(text->head[1].text, '.'))
+        return GB_OK;
+    if (layout->width > 2)
+        return io_fail_at(text, text->head[0].number,
+                          "'%s' is ambiguous: put # before it if it is a header, or write its 0 as "
+                          "0.0 if it is data",
+                          io_show(text->head[0].text).text);
+    io_note("%s: line %zu (0, 1) was read as data; if it is a header, put # before it", text->name,
+            text->head[0].number);
+    return GB_OK;
 }
 
 gb_status io_find_layout(io_text *text, const char *label_column, io_layout *layout) {
@@ -233,5 +261,5 @@ gb_status io_find_layout(io_text *text, const char *label_column, io_layout *lay
         }
     }
     leave_notes(&head, layout);
-    return GB_OK;
+    return check_counting_row(&head, layout);
 }

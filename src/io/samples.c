@@ -4,11 +4,12 @@
 #include "io/cells.h"
 #include "io/columns.h"
 #include "io/mat.h"
+#include "io/notes.h"
 #include "io/sparse.h"
 
 #include <stdlib.h>
 
-enum { MAX_CLASS_NAMES = 1000 };
+enum { MAX_CLASS_NAMES = 1000, FEWEST_SERIAL_NUMBERS = 5 };
 
 static gb_status copy_text(io_span text, char **copy) {
     *copy = strndup(text.begin, io_length(text));
@@ -113,6 +114,30 @@ static gb_status reorder(io_matrix *matrix, size_t size, const size_t *places) {
     return GB_OK;
 }
 
+/* A slip such as "Stabel" makes a class of its own. */
+static void note_lone_classes(const char *name, const io_samples *samples) {
+    size_t members[MAX_CLASS_NAMES] = {0};
+    for (size_t r = 0; r < samples->features.rows; r++)
+        members[(size_t)samples->labels[r]]++;
+    for (size_t i = 0; i < samples->class_name_count; i++)
+        if (members[i] == 1) {
+            io_note("%s has %zu classes, and just one row is '%s'; check its spelling", name,
+                    samples->class_name_count, io_show(io_span_of(samples->class_names[i])).text);
+            return;
+        }
+}
+
+static void note_serial_numbers(const char *name, const io_matrix *features,
+                                gb_precision precision) {
+    for (size_t r = 0; r < features->rows; r++)
+        if (gb_element(features->values, precision, r * features->columns) != (double)(r + 1))
+            return;
+    if (features->rows >= FEWEST_SERIAL_NUMBERS && features->columns > 1)
+        io_note("%s: the first feature counts 1, 2, 3, ...; if it only numbers the rows, leave it "
+                "out with --ignore",
+                name);
+}
+
 static gb_status read_columns(io_table *table, const io_columns *chosen, io_samples *samples) {
     table->word_hint = "features are numbers, and --ignore leaves a column out";
     GB_TRY(io_table_count(table));
@@ -121,7 +146,11 @@ static gb_status read_columns(io_table *table, const io_columns *chosen, io_samp
     /* Classes are numbered as they are met. */
     GB_TRY(
         io_table_read(table, samples->class_names ? IO_IN_ORDER : IO_THREADED, &samples->features));
-    if (chosen->places)
+    if (samples->class_name_count > 2)
+        note_lone_classes(table->text->name, samples);
+    if (!chosen->places)
+        note_serial_numbers(table->text->name, &samples->features, table->precision);
+    else
         GB_TRY(reorder(&samples->features, gb_element_size(table->precision), chosen->places));
     return table->names ? copy_names(table, chosen, samples) : GB_OK;
 }

@@ -108,17 +108,21 @@ static bool lacks_label(io_span line) {
 }
 
 size_t io_first_sparse_line(const io_text *text) {
-    size_t first = 0;
+    size_t first = 0, sparse = 0, others = 0;
     for (size_t i = 0; i < text->head_count; i++) {
         io_span rest = without_comment(text->head[i].text);
         io_span label = io_next_word(&rest), second = io_next_word(&rest);
-        if (is_pair(label) || is_pair(second))
+        io_cell_kind kind = io_read_cell(label, GB_F64).kind;
+        /* One line alone may be a title with a time of day in it. */
+        bool credible = kind != IO_CELL_WORD || first > 0 || text->head_count == 1;
+        if (is_pair(label) || is_pair(second)) {
             first = first ? first : text->head[i].number;
-        else if (first && i == 1 && !io_contains(text->head[i].text, ':') &&
-                 io_read_cell(label, GB_F64).kind == IO_CELL_WORD)
-            first = 0; /* a title with a time in it, above a header */
+            sparse += credible || is_pair(label);
+        } else {
+            others += kind != IO_CELL_REAL || !io_is_empty(second);
+        }
     }
-    return first;
+    return sparse > 0 && sparse >= others ? first : 0;
 }
 
 typedef struct {

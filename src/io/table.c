@@ -145,6 +145,8 @@ static gb_status check_width(const io_table *table, io_span line) {
     io_cells cells = io_split(line, table->layout.separator);
     size_t count = 0, width = 0, expected = table->layout.width;
     for (io_cell cell; io_next_cell(&cells, &cell);) {
+        if (!cell.quoted && io_starts_with(cell.text, "\""))
+            return io_refuse_cell(cell.text, IO_CELL_WORD, table->precision);
         count++;
         width = io_is_empty(cell.text) ? width : count;
     }

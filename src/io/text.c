@@ -15,7 +15,13 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-enum { HEAD_BYTES = 256 << 10, ENOUGH_LONG_LINES = 3, PIPE_CHUNK = 64 << 10, SIGNATURE = 512 };
+enum {
+    HEAD_BYTES = 256 << 10,
+    ENOUGH_LONG_LINES = 3,
+    MAX_HEADER_BREAKS = 64,
+    PIPE_CHUNK = 64 << 10,
+    SIGNATURE = 512
+};
 
 static gb_status cannot_read(const io_text *text, int error) {
     return gb_fail(GB_INVALID, "cannot read %s: %s", text->name, strerror(error));
@@ -174,18 +180,53 @@ bool io_has_content(io_span line) {
     return !io_contains(line, ',') && !io_contains(line, ';') && !io_contains(line, '\t');
 }
 
+typedef enum { CLOSED, OPEN, STRAY } quoting;
+
+static quoting quoting_at_end(io_span line) {
+    bool inside = false;
+    for (const char *c = line.begin; c < line.end; c++) {
+        if (*c != '"')
+            continue;
+        const char *outer = inside ? c + 1 : c > line.begin ? c - 1 : line.end;
+        if (outer < line.end && !io_is_one_of(*outer, ",;\t\""))
+            return STRAY;
+        inside = !inside;
+    }
+    return inside ? OPEN : CLOSED;
+}
+
+/* A spreadsheet's header often has line breaks inside its cells. They become spaces. */
+static void join_wrapped_cells(io_text *text, io_span *lines, io_line *line) {
+    io_span rest = *lines, whole = line->text, next;
+    size_t joined = 0;
+    for (quoting state; (state = quoting_at_end(whole)) != CLOSED; joined++) {
+        if (state == STRAY || joined == MAX_HEADER_BREAKS || io_is_empty(rest) ||
+            io_next_line(&rest, &next) != GB_OK)
+            return;
+        whole.end = next.end;
+    }
+    char *bytes = text->buffer.bytes;
+    for (ptrdiff_t i = line->text.end - bytes; i < whole.end - bytes; i++)
+        if (bytes[i] == '\r' || bytes[i] == '\n')
+            bytes[i] = ' ';
+    *lines = rest;
+    line->text = whole;
+    line->last_number += joined;
+}
+
 static gb_status split_head(io_text *text, io_span lines) {
     const io_span none = {lines.begin, lines.begin};
     io_line line = {.comment_above = none};
     text->prologue = none;
     text->head_count = 0;
     while (!io_is_empty(lines) && text->head_count < IO_HEAD_LINES) {
-        line.number++;
+        line.number = ++line.last_number;
         line.offset = text->start + (size_t)(lines.begin - text->buffer.bytes);
         if (io_next_line(&lines, &line.text) != GB_OK)
             return io_fail_at(text, line.number, "%s", gb_last_error());
         io_span trimmed = io_trim(line.text);
         if (io_has_content(line.text)) {
+            join_wrapped_cells(text, &lines, &line);
             text->head[text->head_count++] = line;
             line.comment_above = none;
         } else if (io_starts_with(trimmed, "#") || io_starts_with(trimmed, "%")) {

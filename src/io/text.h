@@ -20,8 +20,8 @@ typedef struct {
 typedef struct {
     io_span text;          /* without its line end */
     io_span comment_above; /* the nearest since the line of content before, without its marker */
-    size_t number;         /* from 1 */
-    size_t offset;         /* in the file */
+    size_t number, last_number; /* from 1; they differ where a quoted cell has line breaks */
+    size_t offset;              /* in the file */
 } io_line;
 
 typedef struct {
