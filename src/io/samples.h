@@ -16,17 +16,17 @@ typedef struct {
 } io_samples;
 
 typedef struct {
-    gb_precision precision;
     /* A table's label column: a name, a number from 1, or "last"; in a MAT file also a variable.
      * With NULL it is the one column called label, class or target, or the one that holds text. */
     const char *label_column;
     const char *ignored_columns; /* names or numbers with commas between them; may be NULL */
-    size_t min_features;         /* pads a LIBSVM file's rows with zeros to this many */
+    gb_precision precision;
 
-    /* For rows to predict, with min_features set to the model's. */
+    /* For rows to predict. */
     bool label_optional;        /* a table with just min_features columns is taken to have none */
-    char *const *feature_names; /* picks these from a table with a header, in order; may be NULL */
     bool zero_based;            /* as the training set was, even if index 0 does not occur here */
+    size_t min_features;        /* the model's; a LIBSVM file's rows are padded to it with zeros */
+    char *const *feature_names; /* picks these from a table with a header, in order; may be NULL */
 } io_samples_options;
 
 /* Leaves `samples` empty after a failure. Class names are in the order met, and equal whatever the

@@ -59,9 +59,7 @@ static void every_form_gives_the_same_matrix(void **state) {
         "1.5|-2|1000\n4|0.25|6\n",
         "\"1,5\",-2,1000\n4,\"0,25\",6\n",
         "\"1.5\",\"-2\",\"1000\"\n\"4\", \" 0.25\" ,\"6\"\n",
-        "\xef\xbb\xbf"
-        "1.5,-2,1000\n\xef\xbb\xbf"
-        "4,0.25,6\n",
+        "\ufeff1.5,-2,1000\n\ufeff4,0.25,6\n",
         "\n\n1.5 -2 1000\n  \n\n4 0.25 6\n\n\n",
         ",,\n1.5,-2,1000\n\"\",\"\",\"\"\n4,0.25,6\n,,\n",
         "# a\n% 1 2 3\n1.5 -2 1000 # first\n  # b\n4 0.25 6 % second\n",
@@ -78,8 +76,7 @@ static void every_form_gives_the_same_matrix(void **state) {
         "V1 V2 V3\n1 1.5 -2 1000\n2 4 0.25 6\n",
         ",0,1,2\n0,1.5,-2.0,1000.0\n1,4.0,0.25,6.0\n",
         ",b,c\n1.5,-2,1000\n4,0.25,6\n",
-        "1.5\xc2\xa0,\xe2\x88\x92"
-        "2,1.0D+03\n4,0.25,6\n",
+        "1.5\u00a0,\u22122,1.0D+03\n4,0.25,6\n",
         "# Created by Octave 7\n# name: A\n# rows: 2\n# columns: 3\n 1.5 -2 1000\n 4 0.25 6\n\n",
     };
     for (size_t i = 0; i < GB_COUNT_OF(forms); i++)
@@ -140,9 +137,7 @@ static void broken_text_is_refused_with_its_line(void **state) {
         {"0,1,2\n0.5,1.5,2.5\n", "line 1: '0,1,2' is ambiguous"},
         {"1 2\n3 \x1b[2J\n", "'?[2J' is not a number"},
         {"+1 1:0.5 2:1\n", "line 1: this is a LIBSVM file"},
-        {"\xff\xfe"
-         "1",
-         "UTF-16"},
+        {"\xff\xfex", "UTF-16"},
         {"PK\3\4", "a workbook"},
         {"%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 5\n", "Matrix Market"},
         {"# Created by Octave\n# rows: 1\n# columns: 2\n1 2\n# name: B\n3 4\n", "but there are 2"},
