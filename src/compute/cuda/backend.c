@@ -75,6 +75,8 @@ GB_API const gb_backend *GB_BACKEND_ENTRY(void) {
         .add = gb_cuda_add,
         .fft_plan = gb_cuda_fft_plan,
         .fft = gb_cuda_fft,
+        .svm_solve = gb_cuda_svm_solve,
+        .svm_decide = gb_cuda_svm_decide,
     };
     return &backend;
 }

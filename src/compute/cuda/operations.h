@@ -23,6 +23,9 @@ gb_status gb_cuda_fft(void *context, gb_location where, const gb_fft_shape *shap
                       void *out);
 gb_status gb_cuda_forget_fft_plans(gb_cuda *cuda);
 
+gb_svm_solve_function gb_cuda_svm_solve;
+gb_svm_decide_function gb_cuda_svm_decide;
+
 #ifdef __cplusplus
 }
 #endif
