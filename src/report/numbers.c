@@ -69,6 +69,13 @@ const char *format_share(document *page, double share) {
     return share > 0 && share < 0.005 ? "<1%" : document_format(page, "%.0f%%", 100 * share);
 }
 
+const char *format_change(document *page, double ratio) {
+    double percent = 100 * (ratio - 1);
+    if (!isfinite(percent))
+        return NULL;
+    return document_format(page, "%+.*f%%", fabs(percent) < 99.95, percent);
+}
+
 const char *format_error(document *page, double error) {
     if (!isfinite(error) || error == 0)
         return error == 0 ? "0" : NULL;

@@ -10,6 +10,7 @@ const char *format_seconds(document *page, estimate seconds); /* "82.4 ms" */
 const char *format_speedup(document *page, estimate speedup); /* "8.0×" */
 const char *format_spread(document *page, estimate measured); /* "±2%": the farther bound */
 const char *format_share(document *page, double share);       /* "37%" */
+const char *format_change(document *page, double ratio);      /* "+5.2%" for 1.052 */
 const char *format_error(document *page, double error);       /* "2e-7" */
 
 /* A value without an interval, which gets two digits. */

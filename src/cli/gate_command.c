@@ -1,0 +1,107 @@
+#include "cli/command.h"
+#include "cli/judging.h"
+#include "compute/status.h"
+#include "harness/gate.h"
+#include "harness/interrupt.h"
+#include "io/files.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+static const option gate_options[] = {
+    {.name = "base",
+     .type = OPTION_TEXT,
+     .offset = offsetof(gate_plan, commands[SIDE_BASE]),
+     .value_name = "COMMAND",
+     .help = "a shell command that prints a result file"},
+    {.name = "new",
+     .type = OPTION_TEXT,
+     .offset = offsetof(gate_plan, commands[SIDE_NEW]),
+     .value_name = "COMMAND",
+     .help = "the command to judge against it"},
+    {.name = "pairs",
+     .type = OPTION_WHOLE,
+     .offset = offsetof(gate_plan, pairs),
+     .initial = "10",
+     .min = 2,
+     .max = 1000,
+     .value_name = "N",
+     .help = "how often to run each command"},
+    {.name = "timeout",
+     .type = OPTION_REAL,
+     .offset = offsetof(gate_plan, time_limit),
+     .initial = "600",
+     .value_name = "SECONDS",
+     .help = "end a command that takes longer; 0 is no limit"},
+    {.name = "seed",
+     .type = OPTION_WHOLE,
+     .offset = offsetof(gate_plan, seed),
+     .value_name = "N",
+     .help = "fix the order within the pairs, which is otherwise random"},
+    {.name = "keep",
+     .type = OPTION_TEXT,
+     .offset = offsetof(gate_plan, keep),
+     .value_name = "FOLDER",
+     .help = "save each process's output there, as base-01.json, new-01.json and so on"},
+    {0},
+};
+
+/* Whole lines, since the commands share this terminal. */
+static void announce(uint64_t pair, uint64_t pairs, const char *side) {
+    fprintf(stderr, "Pair %" PRIu64 " of %" PRIu64 ": %s\n", pair, pairs, side);
+}
+
+static gb_status check_usage(const gate_plan *plan, judging *chosen, int count, char **words) {
+    if (count > 0)
+        return gb_fail(GB_INVALID, "unexpected argument '%s'; put each command in quotes",
+                       words[0]);
+    if (!plan->commands[SIDE_BASE] || !plan->commands[SIDE_NEW])
+        return gb_fail(GB_INVALID, "gate needs both --base 'COMMAND' and --new 'COMMAND'");
+    GB_TRY(judging_prepare(chosen));
+    if (!plan->keep)
+        return GB_OK;
+    char first[PATH_MAX + 32];
+    snprintf(first, sizeof first, "%s/base-01.json", plan->keep);
+    GB_TRY(io_make_folders(plan->keep));
+    return io_check_writable(first);
+}
+
+static int run_gate(const command *self, int count, char **words) {
+    gate_plan plan = {.announce = isatty(STDERR_FILENO) ? announce : NULL};
+    judging chosen = {0};
+    const option_group groups[] = {{gate_options, &plan}, {judging_options, &chosen}, {0}};
+    int exit_code = EXIT_DONE;
+    if (getentropy(&plan.seed, sizeof plan.seed) != 0)
+        return command_fail(gb_fail(GB_FAILED, "cannot get a random seed: %s", strerror(errno)));
+    if (!command_parse(self, groups, count, words, &count, &exit_code))
+        return exit_code;
+    if (check_usage(&plan, &chosen, count, words) != GB_OK)
+        return command_refuse(self);
+    gate_findings found = {0};
+    gb_status status = interrupt_watch(NULL, NULL);
+    if (status == GB_OK)
+        status = gate_run(&plan, &chosen.rules, &found);
+    interrupt_hold();
+    exit_code = status == GB_OK ? judging_publish(&chosen, &found.verdicts) : command_fail(status);
+    interrupt_release();
+    gate_free(&found);
+    return exit_code;
+}
+
+const command gate_command = {
+    .name = "gate",
+    .summary = "Fail a CI job when one command is really slower than another",
+    .usage = "--base 'COMMAND' --new 'COMMAND' [options]",
+    .description =
+        "Runs the commands as pairs of fresh processes in random order. A case has regressed only\n"
+        "if its whole interval lies beyond the threshold. Exits 1 on a regression, 2 if the runs\n"
+        "cannot be compared, and 3 if a command fails or a case is missing, wrong, failed or has\n"
+        "lost its GPU.",
+    .example = "gpubench gate --base 'old/gpubench run bench/suites/ci.json --format json' \\\n"
+               "              --new 'build/gpubench run bench/suites/ci.json --format json'",
+    .run = run_gate,
+};
