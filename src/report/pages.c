@@ -1,5 +1,6 @@
 #include "report/pages.h"
 
+#include "report/ranking.h"
 #include "report/tables.h"
 
 static gb_status write_tables(FILE *out, const report_input *input, document_writer *write) {
@@ -12,6 +13,7 @@ static gb_status write_tables(FILE *out, const report_input *input, document_wri
     }
     if (all.is_paper)
         add_speedup_table(&page, &all);
+    add_fleet_ranking(&page, &all);
     return document_finish(&page, out, write);
 }
 

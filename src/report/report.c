@@ -4,7 +4,9 @@
 #include "compute/status.h"
 #include "io/files.h"
 #include "report/csv.h"
+#include "report/dashboards.h"
 #include "report/pages.h"
+#include "report/ranking.h"
 
 #include <string.h>
 #include <strings.h>
@@ -28,7 +30,12 @@ static gb_status write_json(FILE *out, const report_input *input) {
     X("csv", ".csv", report_write_csv)                                                             \
     X("md", ".md", report_write_markdown)                                                          \
     X("latex", ".tex", report_write_latex)                                                         \
-    X("html", ".html", report_write_html)
+    X("html", ".html", report_write_html)                                                          \
+    X("gbench", ".gbench.json", report_write_gbench)                                               \
+    X("bencher", ".bencher.json", report_write_bencher)                                            \
+    X("github", ".github.json", report_write_github)                                               \
+    X("junit", ".xml", report_write_junit)                                                         \
+    X("fleet", NULL, report_write_fleet)
 
 #define NAME(name, extension, write) name,
 #define ROW(name, extension, write) {extension, write},

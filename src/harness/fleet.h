@@ -1,0 +1,38 @@
+/* Ranks the nodes or cards of a cluster, one run each, against the median of their like. */
+#ifndef HARNESS_FLEET_H
+#define HARNESS_FLEET_H
+
+#include "harness/results.h"
+
+/* A time is slow when its whole interval lies this far above the fleet's median. */
+#define FLEET_SLOW_SHARE 0.10
+
+/* From best to worst. */
+typedef enum {
+    FLEET_OK,
+    FLEET_ALONE, /* no other run has its hardware and a case in common */
+    FLEET_SLOW,
+    FLEET_MISSING,
+    FLEET_LOST_GPU,
+    FLEET_FAILED,
+    FLEET_WRONG
+} fleet_state;
+
+extern const char *const fleet_state_names[];
+
+typedef struct {
+    size_t run; /* an index into the runs */
+    fleet_state state;
+    size_t compared, slow; /* timings */
+    double relative;       /* the geometric mean of its times over the medians; NaN when alone */
+    struct {
+        const char *id; /* NULL when alone */
+        timing_kind timing;
+        double relative; /* NaN for a timing that has no time */
+    } worst;
+} fleet_member;
+
+/* Fills `count` members: the fastest first, those with a fault last. */
+gb_status fleet_rank(const results *runs, size_t count, fleet_member *members);
+
+#endif
