@@ -3,6 +3,7 @@
 #ifndef GB_BACKEND_H
 #define GB_BACKEND_H
 
+#include "compute/complex/reorder.h"
 #include "compute/gpubench.h"
 #include "compute/svm/solver.h"
 
@@ -46,6 +47,7 @@ typedef struct {
     gb_status (*fft_plan)(void *context, const gb_fft_shape *shape, double seconds);
     gb_status (*fft)(void *context, gb_location where, const gb_fft_shape *shape, const void *in,
                      void *out);
+    gb_status (*reorder)(void *context, gb_location where, const gb_reordering *job);
     gb_svm_solve_function *svm_solve;
     gb_svm_decide_function *svm_decide;
 } gb_backend;

@@ -96,6 +96,14 @@ GB_API gb_status gb_fft_plan(gb_device *device, const gb_fft_shape *shape, doubl
 GB_API gb_status gb_fft(gb_device *device, gb_location where, const gb_fft_shape *shape,
                         const void *in, void *out);
 
+/* Between separate real and imaginary arrays and the interleaved pairs of gb_fft(). `imaginary`
+ * may be NULL: it then reads as zeros, or is not written. The way back multiplies by `factor`. */
+GB_API gb_status gb_interleave(gb_device *device, gb_location where, gb_precision precision,
+                               size_t count, const void *real, const void *imaginary, void *pairs);
+GB_API gb_status gb_deinterleave(gb_device *device, gb_location where, gb_precision precision,
+                                 size_t count, double factor, const void *pairs, void *real,
+                                 void *imaginary);
+
 #ifdef __cplusplus
 }
 #endif

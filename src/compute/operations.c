@@ -79,3 +79,22 @@ gb_status gb_fft(gb_device *device, gb_location where, const gb_fft_shape *shape
         return gb_fail(GB_INVALID, "the input and the output of an FFT must not overlap");
     return GB_CALL(device, fft, where, shape, in, out);
 }
+
+static gb_status reorder(gb_device *device, gb_location where, const gb_reordering *job) {
+    GB_REQUIRE(device && (job->count == 0 || (job->real && job->pairs)));
+    GB_TRY(check_array(job->precision, job->count, 2));
+    return job->count ? GB_CALL(device, reorder, where, job) : GB_OK;
+}
+
+gb_status gb_interleave(gb_device *device, gb_location where, gb_precision precision, size_t count,
+                        const void *real, const void *imaginary, void *pairs) {
+    gb_reordering job = {true, precision, count, 1, (void *)real, (void *)imaginary, pairs};
+    return reorder(device, where, &job);
+}
+
+gb_status gb_deinterleave(gb_device *device, gb_location where, gb_precision precision,
+                          size_t count, double factor, const void *pairs, void *real,
+                          void *imaginary) {
+    gb_reordering job = {false, precision, count, factor, real, imaginary, (void *)pairs};
+    return reorder(device, where, &job);
+}

@@ -79,6 +79,12 @@ static gb_status copy(void *context, gb_direction direction, bool plain, void *t
     return GB_OK;
 }
 
+static gb_status reorder(void *context, gb_location where, const gb_reordering *job) {
+    (void)where;
+    gb_reorder_on_host(job, ((gb_cpu *)context)->threads);
+    return GB_OK;
+}
+
 static gb_status start_timer(void *context) {
     (void)context;
     return gb_fail(GB_UNSUPPORTED, "the CPU has no clock apart from the host's");
@@ -107,6 +113,7 @@ const gb_backend *gb_cpu_backend(void) {
         .add = gb_cpu_add,
         .fft_plan = gb_cpu_fft_plan,
         .fft = gb_cpu_fft,
+        .reorder = reorder,
         .svm_solve = gb_cpu_svm_solve,
         .svm_decide = gb_cpu_svm_decide,
     };

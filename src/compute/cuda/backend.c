@@ -73,6 +73,7 @@ GB_API const gb_backend *GB_BACKEND_ENTRY(void) {
         .read_timer = read_timer,
         .matmul = gb_cuda_matmul,
         .add = gb_cuda_add,
+        .reorder = gb_cuda_reorder,
         .fft_plan = gb_cuda_fft_plan,
         .fft = gb_cuda_fft,
         .svm_solve = gb_cuda_svm_solve,

@@ -18,6 +18,8 @@ gb_status gb_cuda_add(void *context, gb_location where, gb_precision precision, 
 gb_status gb_cuda_launch_add(gb_cuda *cuda, gb_precision precision, size_t count, double factor,
                              const void *a, const void *b, void *c);
 
+gb_status gb_cuda_reorder(void *context, gb_location where, const gb_reordering *job);
+
 gb_status gb_cuda_fft_plan(void *context, const gb_fft_shape *shape, double seconds);
 gb_status gb_cuda_fft(void *context, gb_location where, const gb_fft_shape *shape, const void *in,
                       void *out);

@@ -1,0 +1,36 @@
+#include "compute/complex/reorder.h"
+#include "compute/host.h"
+
+enum { GRAIN = 32768 };
+
+static inline void store(void *array, gb_precision precision, size_t index, double value) {
+    if (precision == GB_F64)
+        ((double *)array)[index] = value;
+    else
+        ((float *)array)[index] = (float)value;
+}
+
+/* Inlined with a constant precision, so that each gets its own vector loops. */
+static inline void reorder_range(gb_reordering job, gb_precision precision, size_t first) {
+    size_t end = gb_min(first + GRAIN, job.count);
+    for (size_t i = first; job.to_pairs && i < end; i++) {
+        store(job.pairs, precision, 2 * i, gb_element(job.real, precision, i));
+        store(job.pairs, precision, 2 * i + 1,
+              job.imaginary ? gb_element(job.imaginary, precision, i) : 0);
+    }
+    for (size_t i = first; !job.to_pairs && i < end; i++) {
+        store(job.real, precision, i, job.factor * gb_element(job.pairs, precision, 2 * i));
+        if (job.imaginary)
+            store(job.imaginary, precision, i,
+                  job.factor * gb_element(job.pairs, precision, 2 * i + 1));
+    }
+}
+
+void gb_reorder_on_host(const gb_reordering *job, int threads) {
+#pragma omp parallel for num_threads(threads) schedule(static) if (job->count > GRAIN)
+    for (size_t first = 0; first < job->count; first += GRAIN)
+        if (job->precision == GB_F64)
+            reorder_range(*job, GB_F64, first);
+        else
+            reorder_range(*job, GB_F32, first);
+}
