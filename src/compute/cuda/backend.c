@@ -7,7 +7,7 @@ static void set_threads(void *context, int threads) {
 
 static gb_status allocate(void *context, gb_location where, size_t bytes, void **memory) {
     gb_cuda *cuda = context;
-    GB_CUDA_TRY(cudaSetDevice(cuda->index));
+    GB_TRY(gb_cuda_select(cuda));
     if (where == GB_HOST) {
         GB_CUDA_TRY(cudaMallocHost(memory, bytes));
         return GB_OK;
@@ -21,7 +21,7 @@ static gb_status allocate(void *context, gb_location where, size_t bytes, void *
 }
 
 static gb_status release(void *context, gb_location where, void *memory) {
-    GB_CUDA_TRY(cudaSetDevice(((gb_cuda *)context)->index));
+    GB_TRY(gb_cuda_select(context));
     GB_CUDA_TRY(where == GB_HOST ? cudaFreeHost(memory) : cudaFree(memory));
     return GB_OK;
 }

@@ -15,9 +15,17 @@ gb_status gb_cuda_error(cudaError_t error, const char *call) {
     return gb_diagnose(&failure);
 }
 
+gb_status gb_cuda_select(const gb_cuda *cuda) {
+    int current = -1;
+    GB_CUDA_TRY(cudaGetDevice(&current));
+    if (current != cuda->index)
+        GB_CUDA_TRY(cudaSetDevice(cuda->index));
+    return GB_OK;
+}
+
 static gb_status initialise(gb_cuda *cuda) {
     int index = cuda->index, major = 0, minor = 0;
-    GB_CUDA_TRY(cudaSetDevice(index));
+    GB_TRY(gb_cuda_select(cuda));
     GB_CUDA_TRY(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, index));
     GB_CUDA_TRY(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, index));
     cuda->architecture = 10 * major + minor;
@@ -81,7 +89,7 @@ void gb_cuda_close(void *context) {
 }
 
 gb_status gb_cuda_begin(gb_cuda *cuda) {
-    GB_CUDA_TRY(cudaSetDevice(cuda->index));
+    GB_TRY(gb_cuda_select(cuda));
     if (cuda->timing)
         GB_CUDA_TRY(cudaEventRecord(cuda->timer_start, cuda->stream));
     return GB_OK;
@@ -138,7 +146,7 @@ gb_status gb_cuda_release_buffers(gb_cuda *cuda) {
 
 gb_status gb_cuda_trim(void *context) {
     gb_cuda *cuda = context;
-    GB_CUDA_TRY(cudaSetDevice(cuda->index));
+    GB_TRY(gb_cuda_select(cuda));
     GB_TRY(gb_cuda_forget_fft_plans(cuda));
     GB_TRY(gb_cuda_release_staging(cuda));
     GB_TRY(release(&cuda->pinned, cudaFreeHost));
@@ -148,7 +156,7 @@ gb_status gb_cuda_trim(void *context) {
 gb_status gb_cuda_available_memory(void *context, size_t *bytes) {
     gb_cuda *cuda = context;
     size_t total = 0;
-    GB_CUDA_TRY(cudaSetDevice(cuda->index));
+    GB_TRY(gb_cuda_select(cuda));
     GB_CUDA_TRY(cudaMemGetInfo(bytes, &total));
     for (int slot = 0; slot < GB_CUDA_BUFFERS; slot++)
         *bytes += cuda->buffers[slot].bytes;

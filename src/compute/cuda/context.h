@@ -51,6 +51,10 @@ gb_status gb_cuda_error(cudaError_t error, const char *call);
             return gb_cuda_error(error_, #call);                                                   \
     } while (0)
 
+/* Makes the card current. A context that the caller has made current on it stays in use, where
+ * cudaSetDevice() alone would replace it with the primary one. */
+gb_status gb_cuda_select(const gb_cuda *cuda);
+
 /* An operation opens with begin, which selects the card, and returns through finish, which waits
  * for its work (also after a failure) and gives the first error. */
 gb_status gb_cuda_begin(gb_cuda *cuda);

@@ -104,7 +104,7 @@ static gb_status transform_panel(gb_cuda *cuda, const void *work, size_t rows, c
 
 gb_status gb_cuda_fft_plan(void *context, const gb_fft_shape *shape, double seconds) {
     (void)seconds;
-    GB_CUDA_TRY(cudaSetDevice(((gb_cuda *)context)->index));
+    GB_TRY(gb_cuda_select(context));
     return need_plan(context, shape);
 }
 
