@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* All arrays with one element a sample: here, in the cache, in the dual and in a solver. */
-enum { BYTES_PER_SAMPLE = 160 };
+enum { BYTES_PER_SAMPLE = 256 };
 
 void svm_active_move(svm_active *active, size_t position, double coefficient) {
     svm_dual *dual = active->dual;
@@ -20,6 +20,7 @@ void svm_active_move(svm_active *active, size_t position, double coefficient) {
 /* Derives everything but the cache from `samples` and `count`. */
 static void load(svm_active *active) {
     const svm_dual *dual = active->dual;
+    active->grouping++;
     memset(active->positions, 0xFF, dual->points.count * sizeof *active->positions);
     for (size_t i = 0; i < active->count; i++) {
         size_t sample = active->samples[i];
@@ -48,10 +49,11 @@ gb_status svm_active_open(svm_active *active, svm_dual *dual, const svm_kernel *
                            .batch = batch,
                            .missing_samples = gb_host_allocate(batch, sizeof(uint32_t)),
                            .missing_rows = gb_host_allocate(batch, sizeof(void *)),
+                           .fetched = gb_host_allocate(batch, sizeof(void *)),
                            .kept = gb_host_allocate(count, sizeof(uint32_t))};
     if (!active->positions || !active->samples || !active->residuals || !active->rise ||
         !active->fall || !active->published || !active->missing_samples || !active->missing_rows ||
-        !active->kept)
+        !active->fetched || !active->kept)
         return GB_NO_MEMORY;
     GB_TRY(svm_packed_open(&active->columns, kernel, count, SVM_AS_COLUMNS));
     GB_TRY(svm_packed_open(&active->missing, kernel, batch, SVM_AS_ROWS));
@@ -73,6 +75,7 @@ void svm_active_close(svm_active *active) {
     free(active->published);
     free(active->missing_samples);
     free(active->missing_rows);
+    free(active->fetched);
     free(active->kept);
     svm_packed_close(&active->columns);
     svm_packed_close(&active->missing);
@@ -115,10 +118,24 @@ void svm_active_fetch(svm_active *active, const uint32_t *positions, size_t coun
     for (size_t i = 0; i < count; i++) {
         if (rows[i])
             continue;
-        rows[i] = active->missing_rows[missing] = svm_cache_claim(cache, positions[i], &held);
+        rows[i] = svm_cache_claim(cache, positions[i], &held);
+        if (held) /* named twice */
+            continue;
+        active->missing_rows[missing] = rows[i];
         active->missing_samples[missing++] = active->samples[positions[i]];
     }
     compute_missing(active, missing, 0);
+}
+
+void svm_active_add_rows(svm_active *active, const uint32_t *positions, const double *weights,
+                         size_t count, double *sums) {
+    size_t most = gb_min(active->batch, active->cache.capacity);
+    for (size_t first = 0; first < count; first += most) {
+        size_t batch = gb_min(most, count - first);
+        svm_active_fetch(active, positions + first, batch, active->fetched);
+        svm_accumulate(active->kernel, active->fetched, weights + first, batch, active->count,
+                       sums);
+    }
 }
 
 /* A change d in the coefficients moves the weight vector by sqrt(d'Kd), and no residual by more,
@@ -143,14 +160,6 @@ void svm_active_publish(svm_active *active) {
         dual->doubts[i] += active->positions[i] == SVM_NOWHERE ? drift : rounding;
 }
 
-size_t svm_active_count_within(const svm_active *active, svm_extremes extremes, double margin) {
-    size_t count = 0;
-    for (size_t i = 0; i < active->count; i++)
-        count += (active->residuals[i] + active->rise[i] >= extremes.low - margin) |
-                 (active->residuals[i] + active->fall[i] <= extremes.up + margin);
-    return count;
-}
-
 static void extend_cached_rows(svm_active *active, size_t first_column) {
     const svm_cache *cache = &active->cache;
     for (size_t first = 0; first < cache->used; first += active->batch) {
@@ -163,21 +172,32 @@ static void extend_cached_rows(svm_active *active, size_t first_column) {
     }
 }
 
-void svm_active_regroup(svm_active *active, svm_extremes extremes, double margin, bool wake) {
-    const svm_dual *dual = active->dual;
+static void regroup(svm_active *active, size_t kept) {
+    svm_cache_regroup(&active->cache, active->kept, kept, active->count, active->kernel->threads);
+    load(active);
+    if (active->count > kept)
+        extend_cached_rows(active, kept);
+}
+
+void svm_active_shrink(svm_active *active, svm_extremes extremes) {
+    svm_active_publish(active);
     size_t kept = 0;
     for (size_t i = 0; i < active->count; i++) {
-        if (!wake && svm_slack(dual, active->samples[i], extremes) > margin)
+        if (svm_slack(active->dual, active->samples[i], extremes) > 0)
             continue;
         active->kept[kept] = (uint32_t)i;
         active->samples[kept++] = active->samples[i];
     }
     active->count = kept;
-    for (size_t i = 0; wake && i < dual->points.count; i++)
-        if (active->positions[i] == SVM_NOWHERE && svm_slack(dual, i, extremes) <= margin)
+    regroup(active, kept);
+}
+
+void svm_active_wake(svm_active *active, svm_extremes extremes) {
+    size_t kept = active->count;
+    for (size_t i = 0; i < kept; i++)
+        active->kept[i] = (uint32_t)i;
+    for (size_t i = 0; i < active->dual->points.count; i++)
+        if (active->positions[i] == SVM_NOWHERE && svm_slack(active->dual, i, extremes) <= 0)
             active->samples[active->count++] = (uint32_t)i;
-    svm_cache_regroup(&active->cache, active->kept, kept, active->count, active->kernel->threads);
-    load(active);
-    if (active->count > kept)
-        extend_cached_rows(active, kept);
+    regroup(active, kept);
 }

@@ -10,6 +10,7 @@ typedef struct {
     svm_dual *dual;
     const svm_kernel *kernel;
     size_t count;
+    uint64_t grouping;   /* goes up, from 1, whenever positions or residuals are replaced */
     uint32_t *positions; /* of each sample, or SVM_NOWHERE */
 
     /* By position. The dual's residuals follow at svm_active_publish(). */
@@ -24,7 +25,7 @@ typedef struct {
     size_t batch;
     svm_packed missing;
     uint32_t *missing_samples;
-    void **missing_rows;
+    void **missing_rows, **fetched;
     uint32_t *kept;
 } svm_active;
 
@@ -38,12 +39,23 @@ svm_extremes svm_active_extremes(const svm_active *active);
 void svm_active_move(svm_active *active, size_t position, double coefficient);
 /* Gives kernel rows, at most the batch and the cache's capacity. They last until the next call. */
 void svm_active_fetch(svm_active *active, const uint32_t *positions, size_t count, void **rows);
+/* sums += weights * rows, for any number of rows. */
+void svm_active_add_rows(svm_active *active, const uint32_t *positions, const double *weights,
+                         size_t count, double *sums);
 
 /* Brings the dual's residuals and doubts up to date. */
 void svm_active_publish(svm_active *active);
-/* How many variables have at most `margin` of slack. */
-size_t svm_active_count_within(const svm_active *active, svm_extremes extremes, double margin);
-/* Makes those the active set, with the dual's residuals; `wake` considers resting samples too. */
-void svm_active_regroup(svm_active *active, svm_extremes extremes, double margin, bool wake);
+/* Lets the variables with slack rest. */
+void svm_active_shrink(svm_active *active, svm_extremes extremes);
+/* Adds the resting samples without slack, and takes all residuals from the dual. */
+void svm_active_wake(svm_active *active, svm_extremes extremes);
+
+static inline double svm_active_coefficient(const svm_active *active, size_t position) {
+    return active->dual->coefficients[active->samples[position]];
+}
+
+static inline bool svm_active_is_free(const svm_active *active, size_t position) {
+    return active->rise[position] == active->fall[position];
+}
 
 #endif

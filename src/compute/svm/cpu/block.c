@@ -3,11 +3,18 @@
  * fraction of a microsecond. Only then are full kernel rows needed, once for each coefficient that
  * changed, and all together, so that they come at the speed of a matrix product. */
 #include "compute/status.h"
+#include "compute/svm/cpu/leap.h"
 #include "compute/svm/cpu/method.h"
 #include "compute/svm/cpu/pairs.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    BLOCK_SIZE = 384,
+    STEPS_PER_VARIABLE = 10, /* at most, in one round */
+    COPY_COST = 400 /* of one value from a cached row, a miss in memory, in multiplications */
+};
 
 typedef struct {
     double score;
@@ -17,14 +24,15 @@ typedef struct {
 typedef struct {
     svm_active *active;
     svm_pairs pairs;
+    svm_leap leap;
     size_t capacity, count;
     uint32_t *positions, *samples; /* of the block's variables */
+    uint32_t *history;             /* the same samples, the longest serving first */
     uint8_t *taken;                /* by position */
     candidate *heap;
 
     svm_packed packed;
     char *tile;
-    void **rows;
     size_t row_bytes;
 
     uint32_t *changed;
@@ -36,7 +44,7 @@ static gb_status open_block(void **state, svm_active *active, svm_dual *dual,
     block *self = *state = gb_host_allocate(1, sizeof *self);
     if (!self)
         return GB_NO_MEMORY;
-    size_t capacity = gb_min(dual->points.count, (size_t)384);
+    size_t capacity = gb_min(dual->points.count, BLOCK_SIZE);
     size_t row_bytes = svm_padded(capacity) * svm_real_size(kernel);
     *self = (block){.active = active,
                     .capacity = capacity,
@@ -45,18 +53,21 @@ static gb_status open_block(void **state, svm_active *active, svm_dual *dual,
                     .taken = gb_host_allocate(dual->points.count, 1),
                     .heap = gb_host_allocate(capacity, sizeof(candidate)),
                     .tile = gb_host_allocate(capacity, row_bytes),
-                    .rows = gb_host_allocate(capacity, sizeof(void *)),
+                    .history = gb_host_allocate(capacity, sizeof(uint32_t)),
                     .row_bytes = row_bytes,
                     .changed = gb_host_allocate(capacity, sizeof(uint32_t)),
                     .weights = gb_host_allocate(capacity, sizeof(double))};
     if (!self->positions || !self->samples || !self->taken || !self->heap || !self->tile ||
-        !self->rows || !self->changed || !self->weights)
+        !self->history || !self->changed || !self->weights)
         return GB_NO_MEMORY;
     memset(self->taken, 0, dual->points.count);
     memset(self->tile, 0, capacity * row_bytes);
     GB_TRY(svm_pairs_open(&self->pairs, kernel, capacity));
-    GB_TRY(svm_packed_open(&self->packed, kernel, capacity, SVM_AS_ROWS));
-    size_t own = capacity * row_bytes + 2 * svm_packed_bytes(kernel, capacity);
+    GB_TRY(svm_leap_open(&self->leap, active, dual->points.count));
+    GB_TRY(svm_packed_open(&self->packed, kernel, capacity, SVM_AS_COLUMNS));
+    size_t newton = gb_min(dual->points.count, SVM_MOST_NEWTON_VARIABLES);
+    size_t own = capacity * row_bytes + svm_packed_bytes(kernel, capacity) +
+                 newton * newton * sizeof(double);
     return svm_active_open(active, dual, kernel, capacity, bytes - gb_min(bytes, own));
 }
 
@@ -65,13 +76,14 @@ static void close_block(void *state) {
     if (!self)
         return;
     svm_pairs_close(&self->pairs);
+    svm_leap_close(&self->leap);
     svm_packed_close(&self->packed);
     free(self->positions);
     free(self->samples);
     free(self->taken);
     free(self->heap);
     free(self->tile);
-    free(self->rows);
+    free(self->history);
     free(self->changed);
     free(self->weights);
     free(self);
@@ -117,29 +129,58 @@ static void choose_block(block *self) {
         for (size_t i = 0; i < active->count; i++)
             take(self, i);
     } else {
-        /* Without some of the last block, two blocks can undo each other's work in turn. The
-         * newest variables are at its end. */
-        size_t keep = (size_t)((double)self->capacity * 0.5);
+        /* Without some of the last block, two blocks can undo each other's work in turn. */
+        size_t keep = self->capacity / 3;
         for (size_t i = previous; i-- > 0 && self->count < keep;) {
-            uint32_t position = active->positions[self->samples[i]];
-            if (position != SVM_NOWHERE && active->rise[position] == active->fall[position])
+            uint32_t position = active->positions[self->history[i]];
+            if (position != SVM_NOWHERE && svm_active_is_free(active, position))
                 take(self, position);
         }
         take_steepest(self, active->rise, 1, (self->capacity - self->count) / 2);
         take_steepest(self, active->fall, -1, self->capacity - self->count);
     }
-    for (size_t i = 0; i < self->count; i++) {
-        self->taken[self->positions[i]] = 0;
+    for (size_t i = 0; i < self->count; i++)
+        self->history[i] = active->samples[self->positions[i]];
+    /* In ascending order, the block reads cached rows from one end to the other. */
+    const uint8_t *next = self->taken;
+    for (size_t i = 0; i < self->count; i++, next++) {
+        next = memchr(next, 1, (size_t)(self->taken + active->count - next));
+        self->positions[i] = (uint32_t)(next - self->taken);
         self->samples[i] = active->samples[self->positions[i]];
+        self->taken[self->positions[i]] = 0;
     }
 }
 
-static void compute_tile(block *self) {
-    const svm_active *active = self->active;
-    for (size_t i = 0; i < self->count; i++)
-        self->rows[i] = self->tile + i * self->row_bytes;
-    svm_pack(active->kernel, &active->dual->points, self->samples, 0, self->count, &self->packed);
-    svm_fill(active->kernel, &self->packed, &self->packed, 0, self->rows);
+/* Copies the rows that are cached, and computes the others. */
+static void make_tile(block *self) {
+    svm_active *active = self->active;
+    const svm_kernel *kernel = active->kernel;
+    bool copy = kernel->cost > COPY_COST;
+    size_t missing = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        if (copy && svm_cache_find(&active->cache, self->positions[i]))
+            continue;
+        active->missing_samples[missing] = self->samples[i];
+        active->missing_rows[missing++] = self->tile + i * self->row_bytes;
+    }
+    if (missing > 0)
+        svm_pack(kernel, &active->dual->points, self->samples, 0, self->count, &self->packed);
+    if (missing == self->count && !active->missing.index) {
+        svm_fill(kernel, &self->packed, &self->packed, 0, active->missing_rows);
+        return;
+    }
+    svm_pack(kernel, &active->dual->points, active->missing_samples, 0, missing, &active->missing);
+    svm_fill(kernel, &active->missing, &self->packed, 0, active->missing_rows);
+    if (missing == self->count)
+        return;
+    int team = svm_team(kernel->threads, self->count * self->count * 16);
+#pragma omp parallel for num_threads(team) schedule(dynamic, 8)
+    for (size_t i = 0; i < self->count; i++) {
+        const void *row = svm_cache_find(&active->cache, self->positions[i]);
+        if (row)
+            svm_gather(self->tile + i * self->row_bytes, row, self->positions, self->count,
+                       svm_real_size(kernel));
+    }
 }
 
 static const void *tile_row(void *source, size_t variable) {
@@ -159,28 +200,25 @@ static size_t apply_changes(block *self) {
         self->weights[count++] = old - self->pairs.coefficients[i];
         svm_active_move(active, self->positions[i], self->pairs.coefficients[i]);
     }
-    for (size_t first = 0; first < count; first += active->cache.capacity) {
-        size_t batch = gb_min(active->cache.capacity, count - first);
-        svm_active_fetch(active, self->changed + first, batch, self->rows);
-        svm_accumulate(active->kernel, self->rows, self->weights + first, batch, active->count,
-                       active->residuals);
-    }
+    svm_active_add_rows(active, self->changed, self->weights, count, active->residuals);
     return count;
 }
 
-static size_t run_round(void *state, svm_extremes extremes, double goal) {
+static gb_status run_round(void *state, svm_extremes extremes, double goal, size_t *work) {
     block *self = state;
     svm_active *active = self->active;
     choose_block(self);
-    compute_tile(self);
+    make_tile(self);
     svm_pairs_load(&self->pairs, active, self->positions, self->count, extremes);
+    /* Polishing a block is wasted while the variables around it are still wrong. */
     bool whole = self->count == active->count;
-    goal = fmax(goal * 0.9, svm_gap(extremes) * (whole ? 0.01 : 0.1));
+    goal = fmax(goal * 0.9, svm_gap(extremes) * (whole ? 0.01 : 0.3));
     size_t steps;
-    steps = svm_pairs_run(&self->pairs, tile_row, self, goal, self->capacity * (whole ? 100 : 10));
+    steps = svm_pairs_run(&self->pairs, tile_row, self, goal, self->capacity * STEPS_PER_VARIABLE);
     active->dual->iterations += steps;
     size_t changed = apply_changes(self);
-    return changed ? changed * active->count + 2 * steps * self->count : 0;
+    *work = changed ? changed * active->count + 2 * steps * self->count : 0;
+    return changed ? svm_leap_consider(&self->leap, changed, *work) : GB_OK;
 }
 
 const svm_method gb_svm_block_method = {"block-smo", 1000, open_block, close_block, run_round};

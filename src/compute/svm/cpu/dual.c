@@ -50,6 +50,15 @@ double svm_fresh_doubt(const svm_dual *dual, const svm_kernel *kernel) {
     return kernel->error * largest * sqrt(squares) + DBL_EPSILON * target;
 }
 
+double svm_objective_doubt(const svm_dual *dual, const svm_kernel *kernel) {
+    double squares = 0;
+    for (size_t i = 0; i < dual->points.count; i++)
+        squares += dual->coefficients[i] * dual->coefficients[i];
+    gb_svm_solution solution;
+    svm_dual_summarise(dual, &solution);
+    return kernel->error * squares / fmax(fabs(solution.objective), DBL_MIN);
+}
+
 typedef struct {
     uint32_t *samples;
     double *weights, *sums;

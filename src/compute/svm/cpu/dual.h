@@ -64,6 +64,9 @@ svm_extremes svm_dual_extremes(const svm_dual *dual, double caution);
 /* The doubt of a residual that `kernel` has just computed. */
 double svm_fresh_doubt(const svm_dual *dual, const svm_kernel *kernel);
 
+/* The likely relative error of the objective, with residuals from `kernel`. */
+double svm_objective_doubt(const svm_dual *dual, const svm_kernel *kernel);
+
 /* Computes the chosen samples' residuals anew, and gives the largest correction. */
 gb_status svm_dual_refresh(svm_dual *dual, const svm_kernel *kernel, const uint32_t *chosen,
                            size_t count, double *correction);

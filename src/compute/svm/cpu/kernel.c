@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    STRIP_BYTES = 128 << 10, /* of packed columns, which stay in the second-level cache */
+    STRIP_BYTES = 192 << 10, /* of packed columns, which stay in the second-level cache */
     STRIP_COLUMNS = 768,
     BAND_PANELS = 16, /* of rows in one piece */
     PIECES_PER_THREAD = 4

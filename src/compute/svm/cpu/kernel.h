@@ -39,7 +39,7 @@ typedef struct {
     size_t count;
 } svm_packed;
 
-typedef enum { SVM_AS_COLUMNS, SVM_AS_ROWS /* and as columns */ } svm_role;
+typedef enum { SVM_AS_COLUMNS, SVM_AS_ROWS } svm_role;
 
 size_t svm_packed_bytes(const svm_kernel *kernel, size_t capacity);
 gb_status svm_packed_open(svm_packed *packed, const svm_kernel *kernel, size_t capacity,

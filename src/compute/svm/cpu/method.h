@@ -11,9 +11,9 @@ typedef struct {
     gb_status (*open)(void **state, svm_active *active, svm_dual *dual, const svm_kernel *kernel,
                       size_t bytes);
     void (*close)(void *state);
-    /* Moves coefficients towards a gap of `goal`, and updates the active residuals. Returns the
+    /* Moves coefficients towards a gap of `goal`, and updates the active residuals. Gives the
      * work done in kernel values read, whatever the cache held, or 0 if nothing moved. */
-    size_t (*round)(void *state, svm_extremes extremes, double goal);
+    gb_status (*round)(void *state, svm_extremes extremes, double goal, size_t *work);
 } svm_method;
 
 extern const svm_method gb_svm_block_method, gb_svm_smo_method;

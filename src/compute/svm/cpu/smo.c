@@ -41,7 +41,7 @@ static const void *fetch_row(void *source, size_t variable) {
     return rows[0];
 }
 
-static size_t run_round(void *state, svm_extremes extremes, double goal) {
+static gb_status run_round(void *state, svm_extremes extremes, double goal, size_t *work) {
     smo *self = state;
     svm_active *active = self->active;
     svm_pairs *pairs = &self->pairs;
@@ -52,12 +52,13 @@ static size_t run_round(void *state, svm_extremes extremes, double goal) {
     size_t steps = svm_pairs_run(pairs, fetch_row, self, goal, STEPS_BETWEEN_SHRINKING);
     bool moved = false;
     for (size_t i = 0; i < active->count; i++) {
-        moved |= pairs->coefficients[i] != active->dual->coefficients[active->samples[i]];
+        moved |= pairs->coefficients[i] != svm_active_coefficient(active, i);
         svm_active_move(active, i, pairs->coefficients[i]);
         active->residuals[i] += svm_pairs_residual_change(pairs, i, active->residuals[i]);
     }
     active->dual->iterations += steps;
-    return moved ? 2 * steps * active->count : 0;
+    *work = moved ? 2 * steps * active->count : 0;
+    return GB_OK;
 }
 
 const svm_method gb_svm_smo_method = {"smo", 100, open_smo, close_smo, run_round};

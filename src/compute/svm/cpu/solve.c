@@ -14,9 +14,11 @@
 static const size_t DEFAULT_BUDGET = (size_t)2 << 30;
 
 enum {
+    READ_COST = 8,                   /* of a cached kernel value, in multiplications */
     FEWEST_PATIENT_SAMPLES = 100000, /* smaller problems get as many iterations as this one */
-    FLOAT_SETBACKS = 4,              /* failed checks before the descent turns to double */
-    DOUBLE_SETBACKS = 8              /* and before it gives up */
+    NOISY_ROUNDS = 200, /* with a gap close to the rounding of double, before a check */
+    FLOAT_SETBACKS = 4, /* failed checks before the descent turns to double */
+    DOUBLE_SETBACKS = 8 /* and before it gives up */
 };
 
 typedef struct {
@@ -29,6 +31,8 @@ typedef struct {
     uint32_t *chosen;
     size_t budget;
     uint64_t iteration_limit;
+    size_t vectors; /* support vectors in the active set after the last round */
+    double waste;   /* work on variables with slack since the last shrinking */
     int checks, setbacks;
 } training;
 
@@ -53,57 +57,73 @@ static gb_status start_method(training *self, const svm_kernel *kernel) {
                               self->budget - gb_min(self->budget, check));
 }
 
-/* Compacting the cache costs a pass over it, so shrinking waits until it removes a good part. */
-static void shrink(training *self, svm_extremes extremes) {
+/* Shrinking costs a pass over the cache, so it waits until the variables with slack have wasted as
+ * much. Work is counted in kernel values read, as if the cache held the support vectors' rows. */
+static void consider_shrinking(training *self, svm_extremes extremes, size_t work) {
     svm_active *active = &self->active;
-    double margin = svm_gap(extremes) * 0 + 0;
-    if (svm_active_count_within(active, extremes, margin) > active->count * 0.7)
+    /* A few outliers set the extremes, so the rule is a little bolder than LIBSVM's. */
+    double trim = svm_gap(extremes) / 10;
+    extremes = (svm_extremes){extremes.up - trim, extremes.low + trim};
+    size_t idle = 0, vectors = 0;
+    for (size_t i = 0; i < active->count; i++) {
+        idle += (active->residuals[i] + active->rise[i] < extremes.low) &
+                (active->residuals[i] + active->fall[i] > extremes.up);
+        vectors += svm_active_coefficient(active, i) != 0;
+    }
+    size_t new_rows = vectors - gb_min(vectors, self->vectors);
+    self->vectors = vectors;
+    self->waste += (double)idle * ((double)work / (double)active->count +
+                                   (double)(new_rows * self->kernel->cost) / READ_COST);
+    if (idle * 6 < active->count ||
+        self->waste < 2 * (double)vectors * (double)(active->count - idle))
         return;
-    svm_active_publish(active);
-    svm_active_regroup(active, extremes, margin, false);
+    svm_active_shrink(active, extremes);
+    self->waste = 0;
 }
 
 /* A long descent is checked now and then, in case it is polishing the wrong active set. */
 static double work_between_checks(const training *self) {
     double count = (double)self->dual.points.count;
-    return 1 * (1e7 + count * count * (double)self->kernel->cost / 8) * (self->checks + 1);
+    return (1e7 + count * count * (double)self->kernel->cost / READ_COST) * (self->checks + 1);
 }
 
-/* Returns whether it went as far as it can, rather than pausing for a check. */
-static bool descend(training *self, svm_extremes *extremes) {
+/* `settled` tells whether it went as far as it can, rather than pausing for a check. */
+static gb_status descend(training *self, svm_extremes *extremes, bool *settled) {
     double tolerance = self->dual.problem->tolerance, work = 0;
-    double goal = tolerance * (self->setbacks ? 0.7 : 0.95);
+    /* The margin is for the errors that the check will find. */
+    double goal = tolerance * (self->setbacks ? 0.7 : 0.85);
     double noise = 0;
-    for (size_t round = 0;; round++) {
+    size_t noisy_rounds = 0;
+    for (size_t round = 0, done = 0;; round++) {
         if (round % 16 == 0)
             noise = svm_fresh_doubt(&self->dual, &self->kernels.exact);
         *extremes = svm_active_extremes(&self->active);
-        if (!(svm_gap(*extremes) > fmax(goal, noise)) || isinf(svm_gap(*extremes)) ||
-            self->dual.iterations >= self->iteration_limit)
-            return true;
-        if (work > work_between_checks(self))
-            return false;
+        noisy_rounds += svm_gap(*extremes) < 64 * noise;
+        *settled = noisy_rounds > NOISY_ROUNDS || !(svm_gap(*extremes) > fmax(goal, noise)) ||
+                   isinf(svm_gap(*extremes)) || self->dual.iterations >= self->iteration_limit ||
+                   (round > 0 && done == 0);
+        if (*settled || work > work_between_checks(self))
+            return GB_OK;
         if (round > 0)
-            shrink(self, *extremes);
-        size_t done = self->method->round(self->state, *extremes, fmax(goal, noise));
-        if (done == 0)
-            return true;
+            consider_shrinking(self, *extremes, done);
+        GB_TRY(self->method->round(self->state, *extremes, fmax(goal, noise), &done));
         work += (double)done;
     }
 }
 
 /* Computes again the residuals that are in more doubt than `kernel` leaves, if that matters: near
- * the extremes, or for a resting support vector, which counts in the objective. */
+ * the extremes, or for a support vector whose error would show in the objective. */
 static gb_status refresh(training *self, const svm_kernel *kernel, svm_extremes extremes,
                          bool resting, double *correction) {
     svm_dual *dual = &self->dual;
     double fresh = svm_fresh_doubt(dual, kernel);
+    bool vectors = resting || svm_objective_doubt(dual, self->kernel) > 1e-6;
     size_t count = 0;
     for (size_t i = 0; i < dual->points.count; i++) {
         if (dual->doubts[i] <= fresh || (resting && self->active.positions[i] != SVM_NOWHERE))
             continue;
         if (svm_slack(dual, i, extremes) <= dual->doubts[i] ||
-            (resting && dual->coefficients[i] != 0))
+            (vectors && dual->coefficients[i] != 0))
             self->chosen[count++] = (uint32_t)i;
     }
     gb_status status;
@@ -143,7 +163,8 @@ static gb_status optimise(training *self) {
     for (;;) {
         svm_extremes extremes;
         double error;
-        bool settled = descend(self, &extremes);
+        bool settled;
+        GB_TRY(descend(self, &extremes, &settled));
         GB_TRY(check(self, extremes, settled, &error));
         if (proven(self))
             return GB_OK;
@@ -156,7 +177,7 @@ static gb_status optimise(training *self) {
         if (float_fails && !in_double(self))
             GB_TRY(start_method(self, &self->kernels.exact));
         else
-            svm_active_regroup(&self->active, extremes, fmax(svm_gap(extremes), 0) * 0, true);
+            svm_active_wake(&self->active, extremes);
     }
 }
 

@@ -20,7 +20,7 @@ enum {
 };
 
 /* 2^x for x up to about 0. Results near the subnormal range, which is slow, and NaN give 0. */
-INLINE vector power_of_two(vector x) {
+INLINE void store_powers_of_two(real *to, const vector x[TILE_VECTORS]) {
     /* ln(2)^k / k! */
     static const double series[] = {
         1.0,
@@ -40,14 +40,22 @@ INLINE vector power_of_two(vector x) {
     enum { DEGREE = BY_PRECISION(7, 12), FRACTION_BITS = BY_PRECISION(23, 52) };
     /* Adding this rounds to an integer, and leaves it in the low bits. */
     const real shift = BY_PRECISION(0x1.8p23F, 0x1.8p52);
-    vector shifted = x + shift;
-    vector fraction = x - (shifted - shift);
-    vector sum = splat((real)series[DEGREE]);
-    UNROLLED for (int k = DEGREE - 1; k >= 0; k--) {
-        sum = multiply_add(sum, fraction, splat((real)series[k]));
+    vector shifted[TILE_VECTORS], fraction[TILE_VECTORS], sum[TILE_VECTORS];
+    UNROLLED for (size_t v = 0; v < TILE_VECTORS; v++) {
+        shifted[v] = x[v] + shift;
+        fraction[v] = x[v] - (shifted[v] - shift);
+        sum[v] = splat((real)series[DEGREE]);
     }
-    words in_range = (words)(x > BY_PRECISION(-80.0F, -800.0));
-    return (vector)(((words)sum + ((words)shifted << FRACTION_BITS)) & in_range);
+    UNROLLED for (int k = DEGREE - 1; k >= 0; k--) {
+        UNROLLED for (size_t v = 0; v < TILE_VECTORS; v++) {
+            sum[v] = multiply_add(sum[v], fraction[v], splat((real)series[k]));
+        }
+    }
+    UNROLLED for (size_t v = 0; v < TILE_VECTORS; v++) {
+        words in_range = (words)(x[v] > BY_PRECISION(-80.0F, -800.0));
+        store(to + v * LANES,
+              (vector)(((words)sum[v] + ((words)shifted[v] << FRACTION_BITS)) & in_range));
+    }
 }
 
 /* Sums in the order of a tile, so that equal samples get a kernel value of exactly 1. */
@@ -68,24 +76,27 @@ INLINE void append_norms(const svm_metric *metric, real *panel) {
     }
 }
 
-/* Shorter lists are padded with a feature that is zero, so that a tile has one loop. */
-INLINE void index_nonzeros(size_t features, const real *panel, uint32_t *index) {
-    uint32_t lengths[WIDTH], zero[WIDTH], longest = 0;
+/* Moves each sample's nonzeros to the top. Shorter lists are padded, so that a tile has one loop.
+ */
+INLINE void compress(size_t features, real *panel, uint32_t *index) {
+    uint32_t lengths[WIDTH], longest = 0;
     for (size_t lane = 0; lane < WIDTH; lane++) {
-        uint32_t length = 0, last_zero = 0;
+        uint32_t length = 0;
         for (uint32_t offset = 0; offset < features * WIDTH; offset += WIDTH) {
-            bool used = panel[offset + lane] != 0;
+            real value = panel[offset + lane];
+            panel[length * WIDTH + lane] = value;
             index[(length + 1) * WIDTH + lane] = offset;
-            length += used;
-            last_zero = used ? last_zero : offset;
+            length += value != 0;
         }
         lengths[lane] = length;
-        zero[lane] = last_zero;
         longest = length > longest ? length : longest;
     }
-    for (size_t lane = 0; lane < WIDTH; lane++)
-        for (size_t k = lengths[lane]; k < longest; k++)
-            index[(k + 1) * WIDTH + lane] = zero[lane];
+    for (size_t lane = 0; lane < WIDTH; lane++) {
+        for (size_t k = lengths[lane]; k < longest; k++) {
+            panel[k * WIDTH + lane] = 0;
+            index[(k + 1) * WIDTH + lane] = 0;
+        }
+    }
     index[0] = longest;
 }
 
@@ -110,90 +121,90 @@ ROUTINE void pack(const svm_metric *metric, gb_precision precision, const void *
         transpose(metric, GB_F32, samples, count, panel.values);
     append_norms(metric, panel.values);
     if (panel.index)
-        index_nonzeros(metric->features, panel.values, panel.index);
+        compress(metric->features, panel.values, panel.index);
 }
 
-typedef struct {
-    vector at[TILE_ROWS][TILE_VECTORS];
-} tile;
+/* Sums for one panel of rows against one of columns. */
+typedef vector square[WIDTH][TILE_VECTORS];
 
-#define EACH_IN_TILE(height)                                                                       \
-    UNROLLED for (size_t r = 0; r < (height); r++)                                                 \
-        UNROLLED for (size_t v = 0; v < TILE_VECTORS; v++)
-
-INLINE void sum_dense(svm_form form, size_t height, const real *rows, const real *columns,
-                      size_t begin, size_t end, tile *sums) {
-    EACH_IN_TILE(height) sums->at[r][v] = (vector){0};
-    _Pragma("GCC unroll 2") for (size_t k = begin; k < end; k++) {
-        EACH_IN_TILE(height) {
-            vector a = splat(rows[k * WIDTH + r]), b = load(columns + k * WIDTH + v * LANES);
-            sums->at[r][v] = form == SVM_DIFFERENCES ? multiply_add(a - b, a - b, sums->at[r][v])
-                                                     : multiply_add(a, b, sums->at[r][v]);
+/* Adds `length` features to a tile. `form` and `height` are constants wherever this is inlined. */
+INLINE void sum_tile(svm_form form, size_t height, const real *rows, const uint32_t *offsets,
+                     const real *columns, size_t length, bool first, vector (*out)[TILE_VECTORS]) {
+    vector sums[TILE_ROWS][TILE_VECTORS];
+    UNROLLED for (size_t r = 0; r < height; r++) {
+        UNROLLED for (size_t v = 0; v < TILE_VECTORS; v++) sums[r][v] = (vector){0};
+    }
+    for (size_t k = 0; k < length * WIDTH; k += WIDTH) {
+        vector b[TILE_VECTORS];
+        UNROLLED for (size_t r = 0; r < height; r++) {
+            size_t offset = form == SVM_SPARSE_PRODUCTS ? offsets[k + r] : k;
+            vector a = splat(rows[k + r]);
+            UNROLLED for (size_t v = 0; v < TILE_VECTORS; v++) {
+                if (r == 0 || form != SVM_PRODUCTS)
+                    b[v] = load(columns + offset + v * LANES);
+                sums[r][v] = form == SVM_DIFFERENCES ? multiply_add(a - b[v], a - b[v], sums[r][v])
+                                                     : multiply_add(a, b[v], sums[r][v]);
+            }
+            /* Every register is spoken for: loading the next row early would spill a sum. */
+            __asm__ volatile("" ::: "memory");
+        }
+    }
+    UNROLLED for (size_t r = 0; r < height; r++) {
+        UNROLLED for (size_t v = 0; v < TILE_VECTORS; v++) {
+            out[r][v] = first ? sums[r][v] : out[r][v] + sums[r][v];
         }
     }
 }
 
-INLINE void sum_sparse(size_t height, const real *rows, const uint32_t *offsets, size_t length,
-                       const real *columns, tile *sums) {
-    EACH_IN_TILE(height) sums->at[r][v] = (vector){0};
-    for (size_t k = 0; k < length; k++) {
-        EACH_IN_TILE(height) {
-            size_t offset = offsets[k * WIDTH + r];
-            sums->at[r][v] = multiply_add(splat(rows[offset + r]),
-                                          load(columns + offset + v * LANES), sums->at[r][v]);
-        }
-    }
-}
-
-/* `form` and `height` are constants wherever this is inlined. */
-INLINE void fill_tile(svm_form form, size_t height, size_t features, real scale, svm_panel panel,
-                      size_t first_row, const real *columns, real *const *out, size_t column) {
-    const real *rows = (const real *)panel.values + first_row;
-    tile sums;
-    if (form == SVM_SPARSE_PRODUCTS) {
-        sum_sparse(height, rows, panel.index + WIDTH + first_row, panel.index[0], columns, &sums);
-    } else {
-        sum_dense(form, height, rows, columns, 0, gb_min(RUN, features), &sums);
-        for (size_t begin = RUN; begin < features; begin += RUN) {
-            tile more;
-            sum_dense(form, height, rows, columns, begin, gb_min(begin + RUN, features), &more);
-            EACH_IN_TILE(height) sums.at[r][v] += more.at[r][v];
-        }
-    }
-    size_t norms = features * WIDTH;
-    EACH_IN_TILE(height) {
-        vector sum = sums.at[r][v];
-        if (form != SVM_DIFFERENCES)
-            sum -= rows[norms + r] + load(columns + norms + v * LANES);
-        store(out[r] + column + v * LANES, power_of_two(sum * scale));
-    }
-}
-
-INLINE void fill_in_form(svm_form form, const svm_metric *metric, svm_panel rows, size_t count,
-                         const real *columns, size_t panels, real *const *out, size_t column) {
-    size_t features = metric->features;
-    real scale = (real)fmin(metric->gamma * (form == SVM_DIFFERENCES ? 1 : 2) * M_LOG2E, DBL_MAX);
-    scale = form == SVM_DIFFERENCES ? -scale : scale;
-    for (; panels > 0; panels--, columns += (features + 1) * WIDTH, column += WIDTH) {
-        size_t row = 0;
+INLINE void sum_square(svm_form form, size_t features, svm_panel panel, size_t count,
+                       const real *columns, square sums) {
+    bool sparse = form == SVM_SPARSE_PRODUCTS;
+    size_t begin = 0;
+    do {
+        size_t length = sparse ? panel.index[0] : gb_min(RUN, features - begin), row = 0;
+        const real *rows = (const real *)panel.values + begin * WIDTH;
         for (; row + TILE_ROWS <= count; row += TILE_ROWS)
-            fill_tile(form, TILE_ROWS, features, scale, rows, row, columns, out + row, column);
+            sum_tile(form, TILE_ROWS, rows + row, sparse ? panel.index + WIDTH + row : NULL,
+                     columns + begin * WIDTH, length, begin == 0, sums + row);
         for (; row < count; row++)
-            fill_tile(form, 1, features, scale, rows, row, columns, out + row, column);
-    }
+            sum_tile(form, 1, rows + row, sparse ? panel.index + WIDTH + row : NULL,
+                     columns + begin * WIDTH, length, begin == 0, sums + row);
+        begin += RUN;
+    } while (!sparse && begin < features);
+}
+
+/* Not inlined, so that the exponential's constants do not compete for registers. */
+ROUTINE __attribute__((noinline)) void sum_in_form(const svm_metric *metric, svm_panel rows,
+                                                   size_t count, const real *columns, square sums) {
+    if (metric->form == SVM_PRODUCTS)
+        sum_square(SVM_PRODUCTS, metric->features, rows, count, columns, sums);
+    else if (metric->form == SVM_SPARSE_PRODUCTS)
+        sum_square(SVM_SPARSE_PRODUCTS, metric->features, rows, count, columns, sums);
+    else
+        sum_square(SVM_DIFFERENCES, metric->features, rows, count, columns, sums);
 }
 
 ROUTINE void fill(const svm_metric *metric, svm_panel rows, size_t count, const void *columns,
-                  size_t panels, void *const *out, size_t first_column) {
-    real *to[WIDTH];
-    for (size_t row = 0; row < count; row++)
-        to[row] = out[row];
-    if (metric->form == SVM_PRODUCTS)
-        fill_in_form(SVM_PRODUCTS, metric, rows, count, columns, panels, to, first_column);
-    else if (metric->form == SVM_SPARSE_PRODUCTS)
-        fill_in_form(SVM_SPARSE_PRODUCTS, metric, rows, count, columns, panels, to, first_column);
-    else
-        fill_in_form(SVM_DIFFERENCES, metric, rows, count, columns, panels, to, first_column);
+                  size_t panels, void *const *out, size_t column) {
+    bool products = metric->form != SVM_DIFFERENCES;
+    size_t norms = metric->features * WIDTH;
+    real scale = (real)(fmin(metric->gamma, DBL_MAX / 4) * (products ? 2 : -1) * M_LOG2E);
+    const real *panel = columns;
+    square sums;
+    for (; panels > 0; panels--, panel += norms + WIDTH, column += WIDTH) {
+        sum_in_form(metric, rows, count, panel, sums);
+        for (size_t r = 0; r < count; r++) {
+            real *to = (real *)out[r] + column, norm = ((const real *)rows.values)[norms + r];
+            vector exponents[TILE_VECTORS];
+            UNROLLED for (size_t v = 0; v < TILE_VECTORS; v++) {
+                vector sum = sums[r][v];
+                exponents[v] =
+                    (products ? sum - (norm + load(panel + norms + v * LANES)) : sum) * scale;
+                __builtin_prefetch(to + WIDTH + (v + 1) * LANES - 1, 1);
+            }
+            store_powers_of_two(to, exponents);
+        }
+    }
 }
 
 INLINE void accumulate_rows(size_t height, void *const *rows, const double *weights, size_t begin,

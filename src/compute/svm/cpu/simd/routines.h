@@ -28,8 +28,8 @@ typedef struct {
 } svm_metric;
 
 /* A panel holds `width` samples feature by feature, and then their halved squared norms. For
- * sparse products, a panel that supplies kernel rows also has an index of the same shape: a
- * length, and from element `width` on that many offsets of each sample's features. */
+ * sparse products, a panel of rows holds only the nonzeros, and has an index of the same shape:
+ * their number, and from element `width` on their offsets in a panel of columns. */
 typedef struct {
     void *values;
     uint32_t *index;

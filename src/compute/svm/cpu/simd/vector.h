@@ -40,18 +40,19 @@ typedef uint32_t word;
 #define INLINE static inline __attribute__((always_inline)) TARGET
 #define UNROLLED _Pragma("GCC unroll 16")
 
-typedef real vector __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(real)), may_alias));
+typedef real vector __attribute__((vector_size(VECTOR_BYTES)));
+typedef real unaligned __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(real)), may_alias));
 typedef word words __attribute__((vector_size(VECTOR_BYTES)));
 typedef double doubles __attribute__((vector_size(VECTOR_BYTES), aligned(8), may_alias));
 
 enum { LANES = VECTOR_BYTES / sizeof(real), DOUBLE_LANES = VECTOR_BYTES / sizeof(double) };
 
 INLINE vector load(const real *from) {
-    return *(const vector *)from;
+    return *(const unaligned *)from;
 }
 
 INLINE void store(real *to, vector value) {
-    *(vector *)to = value;
+    *(unaligned *)to = value;
 }
 
 INLINE vector splat(real value) {
