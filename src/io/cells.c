@@ -9,6 +9,10 @@
 enum { LONGEST_NUMBER = 2200 };
 
 io_cells io_split(io_span line, char separator) {
+    /* MATLAB's rows may end in a semicolon. */
+    io_span trimmed = io_trim(line);
+    if (separator != ';' && io_length(trimmed) > 1 && trimmed.end[-1] == ';')
+        line.end = trimmed.end - 1;
     if (separator == IO_BLANKS)
         line = io_trim(line);
     return (io_cells){line, separator, .done = io_is_empty(line)};
@@ -46,7 +50,8 @@ bool io_next_cell(io_cells *cells, io_cell *cell) {
 
 /* "Slope #4", "12 %" and "#N/A" are data. */
 static bool begins_comment(io_span line, const char *marker) {
-    if (marker == line.begin || !io_is_blank(marker[-1]))
+    if (marker == line.begin ||
+        !(io_is_blank(marker[-1]) || (*marker == '#' && io_is_digit(marker[-1]))))
         return false;
     io_span before = io_trim((io_span){line.begin, marker});
     io_span after = io_trim((io_span){marker + 1, line.end});
@@ -155,8 +160,7 @@ io_value io_read_cell(io_span cell, gb_precision precision) {
     return value;
 }
 
-/* 1,234.5 or 1.234.567 or 1 234, with any kind of space. */
-static bool groups_thousands(io_span cell) {
+bool io_groups_thousands(io_span cell) {
     const char *digits = cell.begin + io_is_one_of(*cell.begin, "+-");
     const char *mark = io_skip_digits(digits, cell.end), *group = mark;
     while (group < cell.end && (io_is_one_of(*group, ".,' ") || (*group & 0x80)))
@@ -179,7 +183,7 @@ gb_status io_refuse_cell(io_span cell, io_cell_kind kind, gb_precision precision
                                     : "overflows single precision (f32), which ends at 3.4e38";
     else if (*cell.begin == '"')
         cause = "has a quote that does not close at the cell's end, on this line";
-    else if (groups_thousands(cell))
+    else if (io_groups_thousands(cell))
         cause = "is not a plain number; save the file without thousands separators";
     return gb_fail(GB_INVALID, "'%s' %s", io_show(cell).text, cause);
 }

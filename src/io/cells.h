@@ -43,6 +43,9 @@ typedef struct {
 /* Takes a decimal point or a decimal comma. */
 io_value io_read_cell(io_span cell, gb_precision precision);
 
+/* 1,234.5 or 1.234.567 or 1 234, with any kind of space. */
+bool io_groups_thousands(io_span cell);
+
 /* GB_INVALID, saying why a cell of this kind is not a real number. */
 gb_status io_refuse_cell(io_span cell, io_cell_kind kind, gb_precision precision);
 

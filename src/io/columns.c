@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { NAMES_TRIED = 256 };
+
 size_t io_numbered_column(io_span choice, size_t width) {
     if (io_is_listed(choice, "last"))
         return width - 1;
@@ -115,7 +117,8 @@ static gb_status choose_label(io_table *table, const io_samples_options *options
 }
 
 static bool has_any_name(const io_table *table, const io_samples_options *options) {
-    for (size_t i = 0; options->feature_names && i < options->min_features; i++)
+    for (size_t i = 0; options->feature_names && i < gb_min(options->min_features, NAMES_TRIED);
+         i++)
         if (named_column(table, io_span_of(options->feature_names[i]), 0) != IO_NO_COLUMN)
             return true;
     return false;

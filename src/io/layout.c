@@ -14,6 +14,7 @@ typedef struct {
     size_t margin; /* empty ones at the start */
     size_t numbers, damaged, words;
     io_cell first; /* that is not empty */
+    io_span last_word;
     bool starts_with_number;
     bool counts_from_zero; /* 0, 1, 2, ..., as pandas names columns */
     bool names_label;
@@ -50,6 +51,8 @@ static profile profile_of(const survey *head, io_span line) {
         found.numbers += kind < IO_CELL_DAMAGED;
         found.damaged += kind == IO_CELL_DAMAGED;
         found.words += kind == IO_CELL_WORD;
+        if (kind == IO_CELL_WORD)
+            found.last_word = cell.text;
         found.counts_from_zero =
             found.counts_from_zero && is_count(cell.text, found.cells - 1 - found.margin);
         if (kind == IO_CELL_WORD && head->label_column)
@@ -93,20 +96,47 @@ static bool is_named_header(const survey *head, size_t i) {
     return head->lines[i].names_label;
 }
 
+/* A row that has lost all its numbers still has a label that other rows share. */
+static bool has_a_later_label(const survey *head, size_t i) {
+    const profile *line = &head->lines[i];
+    for (const profile *later = line + 1; later < head->lines + head->text->head_count; later++)
+        if (later->numbers > 0 && later->words > 0 && line->words > 0 &&
+            (io_same_text(later->last_word, line->last_word) ||
+             io_same_text(later->last_word, line->first.text)))
+            return true;
+    return false;
+}
+
 static bool could_be_row(const survey *head, size_t i, bool below_header) {
     const profile *line = &head->lines[i];
     if (is_pandas_header(head, i) || (!below_header && is_named_header(head, i)))
         return false;
-    if (line->width == head->usual_width)
-        return line->numbers > 0 || line->damaged > line->words;
     if (line->numbers == 0)
-        return false;
-    bool delimited = head->separator != IO_BLANKS;
-    return line->numbers > line->words || (delimited && (line->starts_with_number || below_header));
+        return line->width == head->usual_width &&
+               (line->damaged > line->words || (below_header && has_a_later_label(head, i)));
+    if (line->width == head->usual_width || line->numbers > line->words)
+        return true;
+    if (head->separator != IO_BLANKS)
+        return line->starts_with_number || below_header;
+    return (line->starts_with_number && below_header) ||
+           (line->numbers > 1 &&
+            (below_header || (line->starts_with_number && head->label_column)));
+}
+
+/* Lines such as "Project,Dam,2020" are no rows when the header is still to come. */
+static size_t find_named_header(const survey *head) {
+    for (size_t i = 0; i < head->text->head_count; i++) {
+        const profile *line = &head->lines[i];
+        if (line->numbers == 0 && line->width == head->usual_width && is_named_header(head, i))
+            return i;
+        if (line->starts_with_number || line->numbers > line->words)
+            break;
+    }
+    return 0;
 }
 
 static size_t find_first_row(const survey *head) {
-    size_t i = 0;
+    size_t i = find_named_header(head);
     for (bool below_header = false; i < head->text->head_count; i++) {
         if (could_be_row(head, i, below_header))
             break;
@@ -211,6 +241,23 @@ static gb_status place_rows(const survey *head, io_text *text, io_layout *layout
     return GB_OK;
 }
 
+/* Decimal commas or thousands among commas show as cells such as 05 or 000. */
+static void note_split_numbers(const io_text *text, const io_layout *layout) {
+    for (size_t i = layout->first_row; layout->separator == ',' && i < text->head_count; i++) {
+        io_cells cells = io_split(text->head[i].text, ',');
+        io_cell cell;
+        io_next_cell(&cells, &cell);
+        while (io_next_cell(&cells, &cell))
+            if (io_length(cell.text) > 1 && *cell.text.begin == '0' &&
+                io_is_digit(cell.text.begin[1])) {
+                io_note("%s, line %zu: '%s' was read as a cell of its own; if the comma before it "
+                        "is part of a number, save the file with another separator",
+                        text->name, text->head[i].number, io_show(cell.text).text);
+                return;
+            }
+    }
+}
+
 static void leave_notes(const survey *head, const io_layout *layout) {
     const io_text *text = head->text;
     /* A table of samples is expected to have a header of words. */
@@ -223,6 +270,7 @@ static void leave_notes(const survey *head, const io_layout *layout) {
                 text->name, text->lines_before + 1, io_show(text->head[0].text).text);
     if (layout->has_row_names)
         io_note("%s: the first column has no name, and was skipped as row names", text->name);
+    note_split_numbers(text, layout);
 }
 
 /* pandas heads unnamed columns 0, 1, 2, ... In two columns that is too likely a row to refuse. */
@@ -255,7 +303,7 @@ gb_status io_find_layout(io_text *text, const char *label_column, io_layout *lay
         GB_TRY(io_examine_commas(text, layout->first_row, &reading));
         layout->doubtful_line = reading.doubtful_line;
         if (reading.is_decimal) {
-            take_survey(&head, ';');
+            take_survey(&head, '\t');
             GB_TRY(place_rows(&head, text, layout));
             io_note("%s was read as one column with decimal commas", text->name);
         }

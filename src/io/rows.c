@@ -13,7 +13,7 @@ enum { MAX_THREADS = 32, SAMPLED_BLOCKS = 32, SAMPLE_ABOVE = 8 * SAMPLED_BLOCKS 
 static const double SAMPLING_MARGIN = 1.1;
 
 struct io_block {
-    size_t lines, rows, first_row;
+    size_t bytes, lines, rows, first_row;
     io_findings findings;
 };
 
@@ -37,8 +37,9 @@ static gb_status walk_block(const pass *job, size_t number, io_block *block, io_
     size_t from = text->start + number * IO_BLOCK_BYTES, found = 0;
     io_findings findings = {0};
     io_row row = {.findings = &findings};
-    io_span lines;
+    io_span lines = io_span_of("");
     gb_status status = io_text_load(text, from, from + IO_BLOCK_BYTES, buffer, &lines);
+    block->bytes = io_length(lines);
     while (status == GB_OK && !io_is_empty(lines)) {
         row.line++;
         status = io_next_line(&lines, &row.text);
@@ -117,20 +118,24 @@ static gb_status run(pass *job, io_order order) {
 
 /* Counting the rows of a file larger than the memory would take minutes. */
 static gb_status refuse_from_sample(const pass *job, size_t row_bytes, size_t unit_bytes) {
-    size_t blocks = job->rows->block_count, found = 0, largest = 0;
+    size_t blocks = job->rows->block_count, found = 0, loaded = 1, largest = 0;
     io_buffer buffer = {0};
     for (size_t i = 0; i < SAMPLED_BLOCKS; i++) {
         io_block block = {0};
         /* The real pass reports a fault, as it knows the line. */
-        (void)walk_block(job, (2 * i + 1) * blocks / (2 * SAMPLED_BLOCKS), &block, &buffer);
+        (void)walk_block(job, i * blocks / SAMPLED_BLOCKS, &block, &buffer);
         found += block.rows;
+        loaded += block.bytes;
         largest = gb_max(largest, block.findings.largest);
     }
     free(buffer.bytes);
-    double count = (double)found * (double)blocks / SAMPLED_BLOCKS;
+    /* Few blocks hold the start of a very long line, so such lines are measured instead. */
+    double sampled = found < SAMPLED_BLOCKS
+                         ? (double)gb_max(loaded, found * IO_BLOCK_BYTES) / IO_BLOCK_BYTES
+                         : SAMPLED_BLOCKS;
+    double count = (double)found * (double)blocks / sampled;
     double bytes = count * ((double)row_bytes + (double)unit_bytes * (double)largest);
-    /* Lines longer than a block are seldom hit, and a few hits prove nothing. */
-    if (found < SAMPLED_BLOCKS || bytes < SAMPLING_MARGIN * (double)gb_host_available_memory())
+    if (bytes < SAMPLING_MARGIN * (double)gb_host_available_memory())
         return GB_OK;
     char what[GB_MESSAGE_SIZE];
     snprintf(what, sizeof what, "%s: a dense matrix of its roughly %.3g rows",

@@ -16,13 +16,20 @@ char io_declared_separator(const io_text *text) {
     return (char)(declared ? line.begin[4] : '\0');
 }
 
-/* A number with more behind it, such as "1 2" or "5;7", shows that the line was split wrongly. */
-static bool was_left_unsplit(io_span cell) {
+/* A number with more behind it, such as "1 2" or "5;7", shows that the line was split wrongly.
+ * But tabs and semicolons are seldom there by chance: between them "1 234" is one cell, to be
+ * refused, and "1 stable" is a label. */
+static bool was_left_unsplit(io_span cell, char separator) {
     const char *c = cell.begin;
     bool digits = false;
     for (; c < cell.end && io_is_one_of(*c, "0123456789+-.eE"); c++)
         digits |= io_is_digit(*c);
-    return digits && c < cell.end && io_is_one_of(*c, ",;| \t");
+    if (!digits || c == cell.end || !io_is_one_of(*c, ",;| \t"))
+        return false;
+    if (*c != ' ' || !io_is_one_of(separator, "\t;"))
+        return true;
+    c = io_skip_blanks(c, cell.end);
+    return c < cell.end && io_is_one_of(*c, "0123456789+-.,") && !io_groups_thousands(cell);
 }
 
 /* 0: the separator does not occur. 1: it does. 3: it also leaves numbers, and no debris. */
@@ -33,9 +40,10 @@ static int score_line(io_span line, char separator) {
         io_cell_kind kind = io_read_cell(cell.text, GB_F64).kind;
         if (separator == IO_WHOLE_LINE)
             return kind == IO_CELL_COMPLEX ? 3 : 0;
-        if (kind >= IO_CELL_DAMAGED && !cell.quoted && was_left_unsplit(cell.text))
+        if (kind >= IO_CELL_DAMAGED && !cell.quoted && was_left_unsplit(cell.text, separator))
             return count > 0 || !cells.done;
-        numbers += kind != IO_CELL_EMPTY && kind < IO_CELL_DAMAGED;
+        numbers +=
+            kind != IO_CELL_EMPTY && (kind < IO_CELL_DAMAGED || io_groups_thousands(cell.text));
     }
     return count < 2 ? 0 : numbers > 0 ? 3 : 1;
 }

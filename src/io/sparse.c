@@ -93,14 +93,16 @@ static io_span without_comment(io_span line) {
     return io_without_comment(line);
 }
 
-/* Not a time of day such as 12:30:00, nor one in a row of comma-separated cells. */
-static bool is_pair(io_span word) {
+/* `exactly` demands a number after the colon. A time of day such as 12:30:00 is never a pair. */
+static bool is_pair(io_span word, bool exactly) {
     const char *digits = word.begin + io_starts_with(word, "-");
     const char *colon = io_skip_digits(digits, word.end);
     if (colon == digits || colon == word.end || *colon != ':')
         return io_starts_with(word, "qid:");
-    io_span value = {colon + 1, word.end};
-    return io_read_cell(value, GB_F64).kind != IO_CELL_WORD && !io_contains(value, ':');
+    const char *after = io_skip_digits(colon + 1, word.end);
+    if (after == colon + 3 && after < word.end && *after == ':')
+        return false;
+    return !exactly || io_parse_double(colon + 1, word.end, &(double){0}).end == word.end;
 }
 
 static bool lacks_label(io_span line) {
@@ -115,9 +117,9 @@ size_t io_first_sparse_line(const io_text *text) {
         io_cell_kind kind = io_read_cell(label, GB_F64).kind;
         /* One line alone may be a title with a time of day in it. */
         bool credible = kind != IO_CELL_WORD || first > 0 || text->head_count == 1;
-        if (is_pair(label) || is_pair(second)) {
+        if (is_pair(label, true) || is_pair(second, kind != IO_CELL_REAL)) {
             first = first ? first : text->head[i].number;
-            sparse += credible || is_pair(label);
+            sparse += credible || is_pair(label, true);
         } else {
             others += kind != IO_CELL_REAL || !io_is_empty(second);
         }

@@ -196,23 +196,29 @@ static gb_status check_decimal_marks(const io_table *table) {
     return GB_OK;
 }
 
-/* Octave's text format may hold several variables, or a sparse one, in rows of equal length. */
-static gb_status check_declared(const io_table *table, const char *key, size_t found) {
-    io_span prologue = table->text->prologue;
+static size_t declared_size(io_span prologue, const char *key) {
     const char *place = memmem(prologue.begin, io_length(prologue), key, strlen(key));
-    uint64_t declared = 0;
-    if (!place || !io_starts_with(prologue, "# Created by Octave") ||
-        io_parse_count(place + strlen(key), prologue.end, &declared).outcome != IO_NUMBER_OK ||
-        declared == found)
+    uint64_t size = 1;
+    if (place)
+        io_parse_count(place + strlen(key), prologue.end, &size);
+    return size;
+}
+
+/* In Octave's own format a range, a sparse matrix or several variables also look like a table. */
+static gb_status check_octave_header(const io_table *table) {
+    io_span prologue = table->text->prologue;
+    if (!io_starts_with(prologue, "# Created by Octave") ||
+        (declared_size(prologue, "# rows: ") == table->rows.count &&
+         declared_size(prologue, "# columns: ") == table->layout.width &&
+         !memmem(prologue.begin, io_length(prologue), "# nnz:", strlen("# nnz:"))))
         return GB_OK;
     return io_fail_at(table->text, table->text->lines_before + 1,
-                      "Octave's header says '%s%zu', but there are %zu; save one full matrix alone",
-                      key, (size_t)declared, found);
+                      "this file in Octave's own format is not one full matrix; write it with save "
+                      "-ascii or save -v7");
 }
 
 gb_status io_table_read(io_table *table, io_order order, io_matrix *matrix) {
-    GB_TRY(check_declared(table, "# rows: ", table->rows.count));
-    GB_TRY(check_declared(table, "# columns: ", table->layout.width));
+    GB_TRY(check_octave_header(table));
     reading job = {table, .all_real = true};
     for (size_t i = 0; i < table->layout.width; i++)
         job.all_real &= table->roles[i] == IO_COLUMN_REAL;

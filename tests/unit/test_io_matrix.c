@@ -63,6 +63,8 @@ static void every_form_gives_the_same_matrix(void **state) {
         "\n\n1.5 -2 1000\n  \n\n4 0.25 6\n\n\n",
         ",,\n1.5,-2,1000\n\"\",\"\",\"\"\n4,0.25,6\n,,\n",
         "# a\n% 1 2 3\n1.5 -2 1000 # first\n  # b\n4 0.25 6 % second\n",
+        "1.5 -2 1000;\n4 0.25 6;\n",
+        "1.5,-2,1000#a\n4,0.25,6# b\n",
         "Stiffness\n1.5 -2 1000\n4 0.25 6\n",
         "Results of run 7, 2024\n\na b c\n1.5 -2 1000\n4 0.25 6\n",
         "Site,4,\nDate,2024-01-05,\nx1,x2,x3\n(m),(kPa),(-)\n1.5,-2,1000\n4,0.25,6\n",
@@ -140,7 +142,13 @@ static void broken_text_is_refused_with_its_line(void **state) {
         {"\xff\xfex", "UTF-16"},
         {"PK\3\4", "a workbook"},
         {"%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 5\n", "Matrix Market"},
-        {"# Created by Octave\n# rows: 1\n# columns: 2\n1 2\n# name: B\n3 4\n", "but there are 2"},
+        {"# Created by Octave\n# rows: 1\n# columns: 2\n1 2\n# name: B\n3 4\n",
+         "not one full matrix"},
+        {"# Created by Octave\n# type: double_range\n# base, limit, increment\n1 5 1\n",
+         "not one full matrix"},
+        {"1 234,5\t2\n1 000,5\t4\n", "line 1: column 1: '1 234,5' is not a plain number"},
+        {"1,000\n2,500\n", "line 1: a comma as in 1,234 is ambiguous"},
+        {"1 2\n3 1.#INF\n", "line 2: column 2: '1.#INF' is not a number"},
     };
     for (size_t i = 0; i < GB_COUNT_OF(cases); i++)
         expect_refusal(io_read_matrix, cases[i][0], cases[i][1]);
@@ -194,6 +202,7 @@ static void what_is_skipped_or_assumed_leaves_a_note(void **state) {
         {"Title\n\n1 2\n", "the data starts on line 3"},
         {",a\n1,2.5\n", "skipped as row names"},
         {"1,2\n3,4\n", "two columns of whole numbers"},
+        {"1,5,2,05\n", "line 1: '05' was read as a cell of its own"},
         {"1,05\n3,4\n", "one column with decimal commas"},
     };
     scratch_notes();

@@ -89,6 +89,7 @@ static void broken_libsvm_files_are_refused_with_their_line(void **state) {
         {"1 1:1\n1 -1:1\n", "line 2: '-1:1' is not index:value"},
         {"1 1:1\n1 1.5:1\n", "line 2: '1.5:1' is not index:value"},
         {"1 1:1\n1 1:1 2\n", "line 2: '2' is not index:value"},
+        {"1 1:2,2:3\n", "line 1: index 1: '2,2:3' is not a number"},
         {"1 1:1\n2:1\n", "line 2: the label is missing"},
         {"1 1:1\nnan 1:1\n", "line 2: label: 'nan' is not a finite"},
         {"1,2 1:1\n", "line 1: label: '1,2' is not a number"},
@@ -124,6 +125,8 @@ static void every_table_form_gives_the_same_samples(void **state) {
     for (size_t i = 0; i < GB_COUNT_OF(forms); i++)
         expect(labelled(forms[i][1]), forms[i][0], "Stable|1.5 2;Failure|3 4;Stable|5 6;");
     expect(labelled(NULL), "Class,a\n+1,2\n0.25,3\n", "1|2;0.25|3;");
+    expect(labelled("s"), "h\ts\n1\t1 stable\n2\t0 failed\n", "1 stable|1;0 failed|2;");
+    expect(labelled("s"), "Dam,2020\nh,s\n1,x\n2,y\n", "x|1;y|2;");
     expect(labelled("2"), "1,2,3\n4,5,6\n", "2|1 3;5|4 6;");
     expect(labelled(NULL), "1,Type #1\n2,\"a, \"\"b\"\"\"\n", "Type #1|1;a, \"b\"|2;");
     expect(labelled(NULL), "1,target\n2,clutter\n3,target\n", "target|1;clutter|2;target|3;");
@@ -144,6 +147,10 @@ static void broken_tables_are_refused_with_their_line(void **state) {
         {"a,s\n1,1\n2,l\n", "s", "line 3: column 2 (s): the label 'l' is text"},
         {"a,s\n1,x\n2,1\n", "s", "line 3: column 2 (s): the label '1' is a number"},
         {"a,s\n1,x\na,s\n2,y\n", "s", "line 3: column 1 (a): 'a' is not a number"},
+        {"h c s\n1 2 Very weak\n3 4 Weak\n", "s", "line 2"},
+        {"h,c,s\n-,-,x\n3,4,y\n5,6,x\n", "s", "line 2: column 1 (h): '-' is not a number"},
+        {"time,h,s\n12:30,1,x\n12:45,2,y\n", "s",
+         "line 2: column 1 (time): '12:30' is not a number"},
         {"a,b,s\n1,x\n2,3,y\n4,5,x\n", "3", "line 2"},
         {"rock,a,s\nshale,1,x\n", "s",
          "'shale' is not a number; features are numbers, and --ignore"},
