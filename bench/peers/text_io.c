@@ -1,4 +1,5 @@
 /* gpubench's side of text_io.py: one write or one read, timed in a process of its own. */
+#include "compute/cgroup.h"
 #include "io/generated.h"
 #include "io/matrix.h"
 
@@ -24,7 +25,7 @@ static int generate(const char *folder, const char *rows, const char *columns) {
     double start = now();
     if (io_ensure_generated(folder, &recipe, path, NULL) != GB_OK)
         return fail();
-    printf("%.6f %s\n", now() - start, path);
+    printf("%.6f\n%s\n", now() - start, path);
     return 0;
 }
 
@@ -42,7 +43,7 @@ static int read_back(const char *path) {
         sum += bits;
     }
     free(matrix.values);
-    printf("%.6f %llu\n", seconds, sum);
+    printf("%.6f\n%llu\n%.0f\n", seconds, sum, gb_read_number("/proc/self/status", "VmHWM:", 0));
     return 0;
 }
 
