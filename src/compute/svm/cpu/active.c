@@ -8,7 +8,7 @@
 /* All arrays with one element a sample: here, in the cache, in the dual and in a solver. */
 enum { BYTES_PER_SAMPLE = 256 };
 
-void svm_active_move(svm_active *active, size_t position, double coefficient) {
+void gb_svm_active_move(svm_active *active, size_t position, double coefficient) {
     svm_dual *dual = active->dual;
     size_t sample = active->samples[position];
     svm_box box = svm_box_of(dual, sample);
@@ -27,15 +27,15 @@ static void load(svm_active *active) {
         active->positions[sample] = (uint32_t)i;
         active->residuals[i] = dual->residuals[sample];
         active->published[i] = dual->coefficients[sample];
-        svm_active_move(active, i, dual->coefficients[sample]);
+        gb_svm_active_move(active, i, dual->coefficients[sample]);
     }
     for (size_t i = active->count; i < svm_padded(active->count); i++)
         active->residuals[i] = 0;
-    svm_pack(active->kernel, &dual->points, active->samples, 0, active->count, &active->columns);
+    gb_svm_pack(active->kernel, &dual->points, active->samples, 0, active->count, &active->columns);
 }
 
-gb_status svm_active_open(svm_active *active, svm_dual *dual, const svm_kernel *kernel,
-                          size_t batch, size_t bytes) {
+gb_status gb_svm_active_open(svm_active *active, svm_dual *dual, const svm_kernel *kernel,
+                             size_t batch, size_t bytes) {
     size_t count = dual->points.count;
     *active = (svm_active){.dual = dual,
                            .kernel = kernel,
@@ -55,18 +55,18 @@ gb_status svm_active_open(svm_active *active, svm_dual *dual, const svm_kernel *
         !active->fall || !active->published || !active->missing_samples || !active->missing_rows ||
         !active->fetched || !active->kept)
         return GB_NO_MEMORY;
-    GB_TRY(svm_packed_open(&active->columns, kernel, count, SVM_AS_COLUMNS));
-    GB_TRY(svm_packed_open(&active->missing, kernel, batch, SVM_AS_ROWS));
-    size_t others = count * BYTES_PER_SAMPLE + svm_packed_bytes(kernel, count + 2 * batch);
-    GB_TRY(svm_cache_open(&active->cache, count, svm_real_size(kernel),
-                          bytes - gb_min(bytes, others)));
+    GB_TRY(gb_svm_packed_open(&active->columns, kernel, count, SVM_AS_COLUMNS));
+    GB_TRY(gb_svm_packed_open(&active->missing, kernel, batch, SVM_AS_ROWS));
+    size_t others = count * BYTES_PER_SAMPLE + gb_svm_packed_bytes(kernel, count + 2 * batch);
+    GB_TRY(gb_svm_cache_open(&active->cache, count, svm_real_size(kernel),
+                             bytes - gb_min(bytes, others)));
     for (size_t i = 0; i < count; i++)
         active->samples[i] = (uint32_t)i;
     load(active);
     return GB_OK;
 }
 
-void svm_active_close(svm_active *active) {
+void gb_svm_active_close(svm_active *active) {
     free(active->positions);
     free(active->samples);
     free(active->residuals);
@@ -77,13 +77,13 @@ void svm_active_close(svm_active *active) {
     free(active->missing_rows);
     free(active->fetched);
     free(active->kept);
-    svm_packed_close(&active->columns);
-    svm_packed_close(&active->missing);
-    svm_cache_close(&active->cache);
+    gb_svm_packed_close(&active->columns);
+    gb_svm_packed_close(&active->missing);
+    gb_svm_cache_close(&active->cache);
     *active = (svm_active){0};
 }
 
-svm_extremes svm_active_extremes(const svm_active *active) {
+svm_extremes gb_svm_active_extremes(const svm_active *active) {
     double up = -INFINITY, low = INFINITY;
 #pragma omp simd reduction(max : up) reduction(min : low)
     for (size_t i = 0; i < active->count; i++) {
@@ -99,26 +99,27 @@ static void compute_missing(svm_active *active, size_t count, size_t first_colum
     const svm_kernel *kernel = active->kernel;
     if (count == 0)
         return;
-    svm_pack(kernel, &active->dual->points, active->missing_samples, 0, count, &active->missing);
-    svm_fill(kernel, &active->missing, &active->columns, first_column, active->missing_rows);
+    gb_svm_pack(kernel, &active->dual->points, active->missing_samples, 0, count, &active->missing);
+    gb_svm_fill(kernel, &active->missing, &active->columns, first_column, active->missing_rows);
     size_t size = svm_real_size(kernel), padding = svm_padded(active->count) - active->count;
     for (size_t i = 0; i < count; i++)
         memset((char *)active->missing_rows[i] + active->count * size, 0, padding * size);
 }
 
-void svm_active_fetch(svm_active *active, const uint32_t *positions, size_t count, void **rows) {
+void gb_svm_active_fetch(svm_active *active, const uint32_t *positions, size_t count, void **rows) {
     svm_cache *cache = &active->cache;
     size_t missing = 0;
     bool held;
     cache->now++;
     /* Rows that are held go first, so that a missing one does not evict them. */
     for (size_t i = 0; i < count; i++)
-        rows[i] = svm_cache_find(cache, positions[i]) ? svm_cache_claim(cache, positions[i], &held)
-                                                      : NULL;
+        rows[i] = gb_svm_cache_find(cache, positions[i])
+                      ? gb_svm_cache_claim(cache, positions[i], &held)
+                      : NULL;
     for (size_t i = 0; i < count; i++) {
         if (rows[i])
             continue;
-        rows[i] = svm_cache_claim(cache, positions[i], &held);
+        rows[i] = gb_svm_cache_claim(cache, positions[i], &held);
         if (held) /* named twice */
             continue;
         active->missing_rows[missing] = rows[i];
@@ -127,20 +128,20 @@ void svm_active_fetch(svm_active *active, const uint32_t *positions, size_t coun
     compute_missing(active, missing, 0);
 }
 
-void svm_active_add_rows(svm_active *active, const uint32_t *positions, const double *weights,
-                         size_t count, double *sums) {
+void gb_svm_active_add_rows(svm_active *active, const uint32_t *positions, const double *weights,
+                            size_t count, double *sums) {
     size_t most = gb_min(active->batch, active->cache.capacity);
     for (size_t first = 0; first < count; first += most) {
         size_t batch = gb_min(most, count - first);
-        svm_active_fetch(active, positions + first, batch, active->fetched);
-        svm_accumulate(active->kernel, active->fetched, weights + first, batch, active->count,
-                       sums);
+        gb_svm_active_fetch(active, positions + first, batch, active->fetched);
+        gb_svm_accumulate(active->kernel, active->fetched, weights + first, batch, active->count,
+                          sums);
     }
 }
 
 /* A change d in the coefficients moves the weight vector by sqrt(d'Kd), and no residual by more,
  * since every sample has length 1 in the kernel's space. Kd is known on the active set. */
-void svm_active_publish(svm_active *active) {
+void gb_svm_active_publish(svm_active *active) {
     svm_dual *dual = active->dual;
     double moved = 0, energy = 0;
     for (size_t i = 0; i < active->count; i++) {
@@ -173,17 +174,18 @@ static void extend_cached_rows(svm_active *active, size_t first_column) {
 }
 
 static void regroup(svm_active *active, size_t kept) {
-    svm_cache_regroup(&active->cache, active->kept, kept, active->count, active->kernel->threads);
+    gb_svm_cache_regroup(&active->cache, active->kept, kept, active->count,
+                         active->kernel->threads);
     load(active);
     if (active->count > kept)
         extend_cached_rows(active, kept);
 }
 
-void svm_active_shrink(svm_active *active, svm_extremes extremes) {
-    svm_active_publish(active);
+void gb_svm_active_shrink(svm_active *active, svm_extremes extremes) {
+    gb_svm_active_publish(active);
     size_t kept = 0;
     for (size_t i = 0; i < active->count; i++) {
-        if (svm_slack(active->dual, active->samples[i], extremes) > 0)
+        if (gb_svm_slack(active->dual, active->samples[i], extremes) > 0)
             continue;
         active->kept[kept] = (uint32_t)i;
         active->samples[kept++] = active->samples[i];
@@ -192,12 +194,12 @@ void svm_active_shrink(svm_active *active, svm_extremes extremes) {
     regroup(active, kept);
 }
 
-void svm_active_wake(svm_active *active, svm_extremes extremes) {
+void gb_svm_active_wake(svm_active *active, svm_extremes extremes) {
     size_t kept = active->count;
     for (size_t i = 0; i < kept; i++)
         active->kept[i] = (uint32_t)i;
     for (size_t i = 0; i < active->dual->points.count; i++)
-        if (active->positions[i] == SVM_NOWHERE && svm_slack(active->dual, i, extremes) <= 0)
+        if (active->positions[i] == SVM_NOWHERE && gb_svm_slack(active->dual, i, extremes) <= 0)
             active->samples[active->count++] = (uint32_t)i;
     regroup(active, kept);
 }

@@ -13,7 +13,7 @@ typedef struct {
     uint64_t grouping;   /* goes up, from 1, whenever positions or residuals are replaced */
     uint32_t *positions; /* of each sample, or SVM_NOWHERE */
 
-    /* By position. The dual's residuals follow at svm_active_publish(). */
+    /* By position. The dual's residuals follow at gb_svm_active_publish(). */
     uint32_t *samples;
     double *residuals, *rise, *fall;
     double *published; /* the coefficients at that time */
@@ -30,25 +30,25 @@ typedef struct {
 } svm_active;
 
 /* Starts with every sample. The cache gets what the rest leaves of `bytes`. */
-gb_status svm_active_open(svm_active *active, svm_dual *dual, const svm_kernel *kernel,
-                          size_t batch, size_t bytes);
-void svm_active_close(svm_active *active);
+gb_status gb_svm_active_open(svm_active *active, svm_dual *dual, const svm_kernel *kernel,
+                             size_t batch, size_t bytes);
+void gb_svm_active_close(svm_active *active);
 
-svm_extremes svm_active_extremes(const svm_active *active);
+svm_extremes gb_svm_active_extremes(const svm_active *active);
 /* Sets a coefficient and leaves the residuals to the caller. */
-void svm_active_move(svm_active *active, size_t position, double coefficient);
+void gb_svm_active_move(svm_active *active, size_t position, double coefficient);
 /* Gives kernel rows, at most the batch and the cache's capacity. They last until the next call. */
-void svm_active_fetch(svm_active *active, const uint32_t *positions, size_t count, void **rows);
+void gb_svm_active_fetch(svm_active *active, const uint32_t *positions, size_t count, void **rows);
 /* sums += weights * rows, for any number of rows. */
-void svm_active_add_rows(svm_active *active, const uint32_t *positions, const double *weights,
-                         size_t count, double *sums);
+void gb_svm_active_add_rows(svm_active *active, const uint32_t *positions, const double *weights,
+                            size_t count, double *sums);
 
 /* Brings the dual's residuals and doubts up to date. */
-void svm_active_publish(svm_active *active);
+void gb_svm_active_publish(svm_active *active);
 /* Lets the variables with slack rest. */
-void svm_active_shrink(svm_active *active, svm_extremes extremes);
+void gb_svm_active_shrink(svm_active *active, svm_extremes extremes);
 /* Adds the resting samples without slack, and takes all residuals from the dual. */
-void svm_active_wake(svm_active *active, svm_extremes extremes);
+void gb_svm_active_wake(svm_active *active, svm_extremes extremes);
 
 static inline double svm_active_coefficient(const svm_active *active, size_t position) {
     return active->dual->coefficients[active->samples[position]];

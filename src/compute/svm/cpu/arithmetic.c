@@ -88,7 +88,7 @@ static gb_status name_bad_value(const svm_points *points, const char *what) {
     return GB_OK;
 }
 
-gb_status svm_require_finite(const svm_points *points, int threads, const char *what) {
+gb_status gb_svm_require_finite(const svm_points *points, int threads, const char *what) {
     return isfinite(reach(points, NULL, threads)) ? GB_OK : name_bad_value(points, what);
 }
 
@@ -131,8 +131,8 @@ static bool float_will_do(const outlook *look, double farthest, gb_precision giv
     return given != GB_F64 || look->spread <= FLOAT_SAMPLE_SPREAD;
 }
 
-gb_status svm_kernels_open(svm_kernels *kernels, gb_svm_machine machine, const svm_points *points,
-                           double gamma, const char *what) {
+gb_status gb_svm_kernels_open(svm_kernels *kernels, gb_svm_machine machine,
+                              const svm_points *points, double gamma, const char *what) {
     size_t features = points->samples.features;
     double *centres = kernels->centres = gb_host_allocate(features + 1, 2 * sizeof(double));
     if (!centres)
@@ -164,6 +164,6 @@ gb_status svm_kernels_open(svm_kernels *kernels, gb_svm_machine machine, const s
     return GB_OK;
 }
 
-void svm_kernels_close(svm_kernels *kernels) {
+void gb_svm_kernels_close(svm_kernels *kernels) {
     free(kernels->centres);
 }

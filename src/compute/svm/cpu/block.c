@@ -62,22 +62,22 @@ static gb_status open_block(void **state, svm_active *active, svm_dual *dual,
         return GB_NO_MEMORY;
     memset(self->taken, 0, dual->points.count);
     memset(self->tile, 0, capacity * row_bytes);
-    GB_TRY(svm_pairs_open(&self->pairs, kernel, capacity));
-    GB_TRY(svm_leap_open(&self->leap, active, dual->points.count));
-    GB_TRY(svm_packed_open(&self->packed, kernel, capacity, SVM_AS_COLUMNS));
+    GB_TRY(gb_svm_pairs_open(&self->pairs, kernel, capacity));
+    GB_TRY(gb_svm_leap_open(&self->leap, active, dual->points.count));
+    GB_TRY(gb_svm_packed_open(&self->packed, kernel, capacity, SVM_AS_COLUMNS));
     size_t newton = gb_min(dual->points.count, SVM_MOST_NEWTON_VARIABLES);
-    size_t own = capacity * row_bytes + svm_packed_bytes(kernel, capacity) +
+    size_t own = capacity * row_bytes + gb_svm_packed_bytes(kernel, capacity) +
                  newton * newton * sizeof(double);
-    return svm_active_open(active, dual, kernel, capacity, bytes - gb_min(bytes, own));
+    return gb_svm_active_open(active, dual, kernel, capacity, bytes - gb_min(bytes, own));
 }
 
 static void close_block(void *state) {
     block *self = state;
     if (!self)
         return;
-    svm_pairs_close(&self->pairs);
-    svm_leap_close(&self->leap);
-    svm_packed_close(&self->packed);
+    gb_svm_pairs_close(&self->pairs);
+    gb_svm_leap_close(&self->leap);
+    gb_svm_packed_close(&self->packed);
     free(self->positions);
     free(self->samples);
     free(self->taken);
@@ -158,28 +158,29 @@ static void make_tile(block *self) {
     bool copy = kernel->cost > COPY_COST;
     size_t missing = 0;
     for (size_t i = 0; i < self->count; i++) {
-        if (copy && svm_cache_find(&active->cache, self->positions[i]))
+        if (copy && gb_svm_cache_find(&active->cache, self->positions[i]))
             continue;
         active->missing_samples[missing] = self->samples[i];
         active->missing_rows[missing++] = self->tile + i * self->row_bytes;
     }
     if (missing > 0)
-        svm_pack(kernel, &active->dual->points, self->samples, 0, self->count, &self->packed);
+        gb_svm_pack(kernel, &active->dual->points, self->samples, 0, self->count, &self->packed);
     if (missing == self->count && !active->missing.index) {
-        svm_fill(kernel, &self->packed, &self->packed, 0, active->missing_rows);
+        gb_svm_fill(kernel, &self->packed, &self->packed, 0, active->missing_rows);
         return;
     }
-    svm_pack(kernel, &active->dual->points, active->missing_samples, 0, missing, &active->missing);
-    svm_fill(kernel, &active->missing, &self->packed, 0, active->missing_rows);
+    gb_svm_pack(kernel, &active->dual->points, active->missing_samples, 0, missing,
+                &active->missing);
+    gb_svm_fill(kernel, &active->missing, &self->packed, 0, active->missing_rows);
     if (missing == self->count)
         return;
     int team = svm_team(kernel->threads, self->count * self->count * 16);
 #pragma omp parallel for num_threads(team) schedule(dynamic, 8)
     for (size_t i = 0; i < self->count; i++) {
-        const void *row = svm_cache_find(&active->cache, self->positions[i]);
+        const void *row = gb_svm_cache_find(&active->cache, self->positions[i]);
         if (row)
-            svm_gather(self->tile + i * self->row_bytes, row, self->positions, self->count,
-                       svm_real_size(kernel));
+            gb_svm_copy_columns(self->tile + i * self->row_bytes, row, self->positions, self->count,
+                                svm_real_size(kernel));
     }
 }
 
@@ -198,9 +199,9 @@ static size_t apply_changes(block *self) {
             continue;
         self->changed[count] = self->positions[i];
         self->weights[count++] = old - self->pairs.coefficients[i];
-        svm_active_move(active, self->positions[i], self->pairs.coefficients[i]);
+        gb_svm_active_move(active, self->positions[i], self->pairs.coefficients[i]);
     }
-    svm_active_add_rows(active, self->changed, self->weights, count, active->residuals);
+    gb_svm_active_add_rows(active, self->changed, self->weights, count, active->residuals);
     return count;
 }
 
@@ -209,16 +210,17 @@ static gb_status run_round(void *state, svm_extremes extremes, double goal, size
     svm_active *active = self->active;
     choose_block(self);
     make_tile(self);
-    svm_pairs_load(&self->pairs, active, self->positions, self->count, extremes);
+    gb_svm_pairs_load(&self->pairs, active, self->positions, self->count, extremes);
     /* Polishing a block is wasted while the variables around it are still wrong. */
     bool whole = self->count == active->count;
     goal = fmax(goal * 0.9, svm_gap(extremes) * (whole ? 0.01 : 0.3));
     size_t steps;
-    steps = svm_pairs_run(&self->pairs, tile_row, self, goal, self->capacity * STEPS_PER_VARIABLE);
+    steps =
+        gb_svm_pairs_run(&self->pairs, tile_row, self, goal, self->capacity * STEPS_PER_VARIABLE);
     active->dual->iterations += steps;
     size_t changed = apply_changes(self);
     *work = changed ? changed * active->count + 2 * steps * self->count : 0;
-    return changed ? svm_leap_consider(&self->leap, changed, *work) : GB_OK;
+    return changed ? gb_svm_leap_consider(&self->leap, changed, *work) : GB_OK;
 }
 
 const svm_method gb_svm_block_method = {"block-smo", 1000, open_block, close_block, run_round};

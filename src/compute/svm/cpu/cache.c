@@ -18,7 +18,7 @@ static size_t stride_for(size_t columns) {
     return svm_padded(columns + columns / 16);
 }
 
-gb_status svm_cache_open(svm_cache *cache, size_t columns, size_t real_size, size_t bytes) {
+gb_status gb_svm_cache_open(svm_cache *cache, size_t columns, size_t real_size, size_t bytes) {
     size_t row_bytes = stride_for(columns) * real_size;
     size_t rows = gb_min(columns, gb_max(bytes / row_bytes, SVM_FEWEST_CACHED_ROWS));
     *cache = (svm_cache){.memory = gb_host_allocate(rows, row_bytes),
@@ -33,7 +33,7 @@ gb_status svm_cache_open(svm_cache *cache, size_t columns, size_t real_size, siz
     return GB_OK;
 }
 
-void svm_cache_close(svm_cache *cache) {
+void gb_svm_cache_close(svm_cache *cache) {
     free(cache->memory);
     free(cache->slots);
     free(cache->owners);
@@ -41,7 +41,7 @@ void svm_cache_close(svm_cache *cache) {
     *cache = (svm_cache){0};
 }
 
-void *svm_cache_find(const svm_cache *cache, size_t position) {
+void *gb_svm_cache_find(const svm_cache *cache, size_t position) {
     uint32_t slot = cache->slots[position];
     return slot == SVM_NOWHERE ? NULL : svm_cache_slot(cache, slot);
 }
@@ -58,7 +58,7 @@ static size_t evict(svm_cache *cache) {
     return oldest;
 }
 
-void *svm_cache_claim(svm_cache *cache, size_t position, bool *held) {
+void *gb_svm_cache_claim(svm_cache *cache, size_t position, bool *held) {
     size_t slot = cache->slots[position];
     *held = slot != SVM_NOWHERE;
     if (!*held) {
@@ -70,8 +70,8 @@ void *svm_cache_claim(svm_cache *cache, size_t position, bool *held) {
     return svm_cache_slot(cache, slot);
 }
 
-void svm_gather(void *to, const void *row, const uint32_t *positions, size_t count,
-                size_t real_size) {
+void gb_svm_copy_columns(void *to, const void *row, const uint32_t *positions, size_t count,
+                         size_t real_size) {
     if (real_size == sizeof(double))
         for (size_t i = 0; i < count; i++)
             ((double *)to)[i] = ((const double *)row)[positions[i]];
@@ -91,14 +91,14 @@ static void compact(svm_cache *cache, const uint32_t *sources, const uint32_t *k
 #pragma omp parallel for num_threads(team)
         for (size_t row = begin; row < end; row++) {
             char *to = cache->memory + row * stride * size;
-            svm_gather(to, svm_cache_slot(cache, sources[row]), kept, count, size);
+            gb_svm_copy_columns(to, svm_cache_slot(cache, sources[row]), kept, count, size);
             memset(to + count * size, 0, (svm_padded(count) - count) * size);
         }
     }
 }
 
-void svm_cache_regroup(svm_cache *cache, const uint32_t *kept, size_t count, size_t columns,
-                       int threads) {
+void gb_svm_cache_regroup(svm_cache *cache, const uint32_t *kept, size_t count, size_t columns,
+                          int threads) {
     if (columns > cache->stride) {
         cache->used = 0;
         set_shape(cache, columns, stride_for(columns));

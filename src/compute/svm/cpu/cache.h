@@ -21,25 +21,25 @@ typedef struct {
 } svm_cache;
 
 /* Takes `bytes`, but no more than all rows and no less than the fewest. */
-gb_status svm_cache_open(svm_cache *cache, size_t columns, size_t real_size, size_t bytes);
-void svm_cache_close(svm_cache *cache);
+gb_status gb_svm_cache_open(svm_cache *cache, size_t columns, size_t real_size, size_t bytes);
+void gb_svm_cache_close(svm_cache *cache);
 
 /* The row if it is held, or else NULL. */
-void *svm_cache_find(const svm_cache *cache, size_t position);
+void *gb_svm_cache_find(const svm_cache *cache, size_t position);
 /* The row, or room for it. At most `capacity` claims may share one value of `now`. */
-void *svm_cache_claim(svm_cache *cache, size_t position, bool *held);
+void *gb_svm_cache_claim(svm_cache *cache, size_t position, bool *held);
 
 /* Keeps the rows and columns at the ascending positions `kept`, renumbered from 0, in a set that
  * now has `columns` variables. The caller fills the new columns of the rows that remain. */
-void svm_cache_regroup(svm_cache *cache, const uint32_t *kept, size_t count, size_t columns,
-                       int threads);
+void gb_svm_cache_regroup(svm_cache *cache, const uint32_t *kept, size_t count, size_t columns,
+                          int threads);
 
 static inline void *svm_cache_slot(const svm_cache *cache, size_t slot) {
     return cache->memory + slot * cache->stride * cache->real_size;
 }
 
 /* to[i] = row[positions[i]]. With ascending positions `to` may overlap the row from below. */
-void svm_gather(void *to, const void *row, const uint32_t *positions, size_t count,
-                size_t real_size);
+void gb_svm_copy_columns(void *to, const void *row, const uint32_t *positions, size_t count,
+                         size_t real_size);
 
 #endif

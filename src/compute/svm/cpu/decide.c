@@ -33,8 +33,8 @@ static gb_status open_classes(class_list *list, const svm_kernel *kernel, const 
             places[other] = other < group ? pair_number(model->class_count, other, group)
                                           : pair_number(model->class_count, group, other + 1);
         list->count++;
-        GB_TRY(svm_packed_open(&list->vectors[group], kernel, size, SVM_AS_ROWS));
-        svm_pack(kernel, vectors, NULL, first, size, &list->vectors[group]);
+        GB_TRY(gb_svm_packed_open(&list->vectors[group], kernel, size, SVM_AS_ROWS));
+        gb_svm_pack(kernel, vectors, NULL, first, size, &list->vectors[group]);
         list->expansions[group] = (svm_expansion){.vectors = &list->vectors[group],
                                                   .weights = model->coefficients + first,
                                                   .outputs = others,
@@ -47,7 +47,7 @@ static gb_status open_classes(class_list *list, const svm_kernel *kernel, const 
 
 static void close_classes(class_list *list) {
     for (size_t group = 0; group < list->count; group++)
-        svm_packed_close(&list->vectors[group]);
+        gb_svm_packed_close(&list->vectors[group]);
     free(list->expansions);
     free(list->vectors);
     free(list->places);
@@ -57,7 +57,7 @@ gb_status gb_cpu_svm_decide_on(gb_svm_machine machine, const gb_svm_model *model
                                const gb_samples *rows, double *values) {
     svm_points vectors = {.samples = model->vectors, .count = model->vectors.rows};
     svm_points points = {.samples = *rows, .count = rows->rows};
-    GB_TRY(svm_require_finite(&points, machine.threads, "row"));
+    GB_TRY(gb_svm_require_finite(&points, machine.threads, "row"));
     size_t pairs = model->class_count * (model->class_count - 1) / 2;
     for (size_t row = 0; row < rows->rows; row++)
         for (size_t pair = 0; pair < pairs; pair++)
@@ -69,13 +69,13 @@ gb_status gb_cpu_svm_decide_on(gb_svm_machine machine, const gb_svm_model *model
     class_list classes = {0};
     const svm_kernel *kernel = rows->precision == GB_F64 ? &kernels.exact : &kernels.fast;
     gb_status status =
-        svm_kernels_open(&kernels, machine, &vectors, model->gamma, "support vector");
+        gb_svm_kernels_open(&kernels, machine, &vectors, model->gamma, "support vector");
     if (status == GB_OK)
         status = open_classes(&classes, kernel, model, &vectors);
     if (status == GB_OK)
-        status = svm_evaluate(kernel, classes.expansions, classes.count, &points, values, pairs);
+        status = gb_svm_evaluate(kernel, classes.expansions, classes.count, &points, values, pairs);
     close_classes(&classes);
-    svm_kernels_close(&kernels);
+    gb_svm_kernels_close(&kernels);
     return status;
 }
 

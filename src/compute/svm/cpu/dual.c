@@ -12,7 +12,7 @@ static svm_extremes slopes_of(const svm_dual *dual, size_t sample) {
                           residual + svm_fall(coefficient, box, dual->epsilon)};
 }
 
-double svm_slack(const svm_dual *dual, size_t sample, svm_extremes extremes) {
+double gb_svm_slack(const svm_dual *dual, size_t sample, svm_extremes extremes) {
     svm_extremes own = slopes_of(dual, sample);
     bool open = extremes.up > extremes.low;
     double below = (open ? extremes.low : extremes.up) - own.up;
@@ -20,7 +20,7 @@ double svm_slack(const svm_dual *dual, size_t sample, svm_extremes extremes) {
     return below < above ? below : above;
 }
 
-svm_extremes svm_dual_extremes(const svm_dual *dual, double caution) {
+svm_extremes gb_svm_dual_extremes(const svm_dual *dual, double caution) {
     svm_extremes extremes = {-INFINITY, INFINITY};
     for (size_t i = 0; i < dual->points.count; i++) {
         svm_extremes own = slopes_of(dual, i);
@@ -35,7 +35,7 @@ svm_extremes svm_dual_extremes(const svm_dual *dual, double caution) {
 
 /* Float is held to the worst case, in which all errors have one sign. Nothing checks double, so
  * the worst case would only refuse tolerances that it reaches: its errors count as independent. */
-double svm_fresh_doubt(const svm_dual *dual, const svm_kernel *kernel) {
+double gb_svm_fresh_doubt(const svm_dual *dual, const svm_kernel *kernel) {
     double sum = 0, squares = 0, largest = DBL_MIN, target = 0;
     for (size_t i = 0; i < dual->points.count; i++) {
         double size = fabs(dual->coefficients[i]), own = fabs(dual->problem->targets[i]);
@@ -50,12 +50,12 @@ double svm_fresh_doubt(const svm_dual *dual, const svm_kernel *kernel) {
     return kernel->error * largest * sqrt(squares) + DBL_EPSILON * target;
 }
 
-double svm_objective_doubt(const svm_dual *dual, const svm_kernel *kernel) {
+double gb_svm_objective_doubt(const svm_dual *dual, const svm_kernel *kernel) {
     double squares = 0;
     for (size_t i = 0; i < dual->points.count; i++)
         squares += dual->coefficients[i] * dual->coefficients[i];
     gb_svm_solution solution;
-    svm_dual_summarise(dual, &solution);
+    gb_svm_dual_summarise(dual, &solution);
     return kernel->error * squares / fmax(fabs(solution.objective), DBL_MIN);
 }
 
@@ -78,8 +78,8 @@ static gb_status evaluate_chosen(const svm_dual *dual, const svm_kernel *kernel,
         room->weights[vectors] = dual->coefficients[i];
         vectors += dual->coefficients[i] != 0;
     }
-    GB_TRY(svm_packed_open(&room->vectors, kernel, vectors, SVM_AS_ROWS));
-    svm_pack(kernel, &dual->points, room->samples, 0, vectors, &room->vectors);
+    GB_TRY(gb_svm_packed_open(&room->vectors, kernel, vectors, SVM_AS_ROWS));
+    gb_svm_pack(kernel, &dual->points, room->samples, 0, vectors, &room->vectors);
 
     for (size_t i = 0; i < count; i++) {
         room->samples[i] = dual->points.subset ? dual->points.subset[chosen[i]] : chosen[i];
@@ -87,32 +87,32 @@ static gb_status evaluate_chosen(const svm_dual *dual, const svm_kernel *kernel,
     }
     svm_points points = {dual->points.samples, room->samples, count};
     svm_expansion expansion = {&room->vectors, room->weights, .outputs = 1, .places = &place};
-    return svm_evaluate(kernel, &expansion, 1, &points, room->sums, 1);
+    return gb_svm_evaluate(kernel, &expansion, 1, &points, room->sums, 1);
 }
 
-gb_status svm_dual_refresh(svm_dual *dual, const svm_kernel *kernel, const uint32_t *chosen,
-                           size_t count, double *correction) {
+gb_status gb_svm_dual_refresh(svm_dual *dual, const svm_kernel *kernel, const uint32_t *chosen,
+                              size_t count, double *correction) {
     *correction = 0;
     if (count == 0)
         return GB_OK;
     refresh_room room = {0};
     gb_status status = evaluate_chosen(dual, kernel, chosen, count, &room);
-    double doubt = svm_fresh_doubt(dual, kernel);
+    double doubt = gb_svm_fresh_doubt(dual, kernel);
     for (size_t i = 0; status == GB_OK && i < count; i++) {
         double residual = dual->problem->targets[chosen[i]] - room.sums[i];
         *correction = fmax(*correction, fabs(residual - dual->residuals[chosen[i]]));
         dual->residuals[chosen[i]] = residual;
         dual->doubts[chosen[i]] = doubt;
     }
-    svm_packed_close(&room.vectors);
+    gb_svm_packed_close(&room.vectors);
     free(room.samples);
     free(room.weights);
     free(room.sums);
     return status;
 }
 
-void svm_dual_summarise(const svm_dual *dual, gb_svm_solution *solution) {
-    svm_extremes extremes = svm_dual_extremes(dual, 0);
+void gb_svm_dual_summarise(const svm_dual *dual, gb_svm_solution *solution) {
+    svm_extremes extremes = gb_svm_dual_extremes(dual, 0);
     double objective = 0, middle = svm_middle(extremes), offsets = 0;
     size_t free_count = 0;
     for (size_t i = 0; i < dual->points.count; i++) {

@@ -56,22 +56,22 @@ static inline double svm_middle(svm_extremes extremes) {
 
 /* How far a sample's residual may move before the sample joins a violating pair or sets one of the
  * extremes. It is positive only at a bound. */
-double svm_slack(const svm_dual *dual, size_t sample, svm_extremes extremes);
+double gb_svm_slack(const svm_dual *dual, size_t sample, svm_extremes extremes);
 
 /* Over all samples, with each residual moved by `caution` times its doubt towards a wider gap. */
-svm_extremes svm_dual_extremes(const svm_dual *dual, double caution);
+svm_extremes gb_svm_dual_extremes(const svm_dual *dual, double caution);
 
 /* The doubt of a residual that `kernel` has just computed. */
-double svm_fresh_doubt(const svm_dual *dual, const svm_kernel *kernel);
+double gb_svm_fresh_doubt(const svm_dual *dual, const svm_kernel *kernel);
 
 /* The likely relative error of the objective, with residuals from `kernel`. */
-double svm_objective_doubt(const svm_dual *dual, const svm_kernel *kernel);
+double gb_svm_objective_doubt(const svm_dual *dual, const svm_kernel *kernel);
 
 /* Computes the chosen samples' residuals anew, and gives the largest correction. */
-gb_status svm_dual_refresh(svm_dual *dual, const svm_kernel *kernel, const uint32_t *chosen,
-                           size_t count, double *correction);
+gb_status gb_svm_dual_refresh(svm_dual *dual, const svm_kernel *kernel, const uint32_t *chosen,
+                              size_t count, double *correction);
 
 /* Fills in everything but the solver's name. */
-void svm_dual_summarise(const svm_dual *dual, gb_svm_solution *solution);
+void gb_svm_dual_summarise(const svm_dual *dual, gb_svm_solution *solution);
 
 #endif

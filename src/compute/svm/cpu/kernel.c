@@ -36,12 +36,12 @@ static size_t strip_panels(const svm_kernel *kernel, size_t panels, size_t piece
     return gb_max(1, gb_min(fitting, panels / pieces));
 }
 
-size_t svm_packed_bytes(const svm_kernel *kernel, size_t capacity) {
+size_t gb_svm_packed_bytes(const svm_kernel *kernel, size_t capacity) {
     return gb_product(panel_count(kernel, capacity), panel_length(kernel) * svm_real_size(kernel));
 }
 
-gb_status svm_packed_open(svm_packed *packed, const svm_kernel *kernel, size_t capacity,
-                          svm_role role) {
+gb_status gb_svm_packed_open(svm_packed *packed, const svm_kernel *kernel, size_t capacity,
+                             svm_role role) {
     size_t panels = gb_max(1, panel_count(kernel, capacity));
     *packed = (svm_packed){
         .values = gb_host_allocate(panels, panel_length(kernel) * svm_real_size(kernel))};
@@ -53,7 +53,7 @@ gb_status svm_packed_open(svm_packed *packed, const svm_kernel *kernel, size_t c
     return packed->index ? GB_OK : GB_NO_MEMORY;
 }
 
-void svm_packed_close(svm_packed *packed) {
+void gb_svm_packed_close(svm_packed *packed) {
     free(packed->values);
     free(packed->index);
     *packed = (svm_packed){0};
@@ -68,8 +68,8 @@ static void pack_panel(const svm_kernel *kernel, const svm_points *points, const
     kernel->routines->pack(&kernel->metric, points->samples.precision, samples, count, panel);
 }
 
-void svm_pack(const svm_kernel *kernel, const svm_points *points, const uint32_t *chosen,
-              size_t first, size_t count, svm_packed *packed) {
+void gb_svm_pack(const svm_kernel *kernel, const svm_points *points, const uint32_t *chosen,
+                 size_t first, size_t count, svm_packed *packed) {
     size_t width = kernel->routines->width, panels = panel_count(kernel, count);
     int team = panels > 1 ? svm_team(kernel->threads, count * kernel->metric.features * 24) : 1;
     packed->count = count;
@@ -79,8 +79,8 @@ void svm_pack(const svm_kernel *kernel, const svm_points *points, const uint32_t
                    panel_at(kernel, packed, panel));
 }
 
-void svm_fill(const svm_kernel *kernel, const svm_packed *rows, const svm_packed *columns,
-              size_t first_column, void *const *out) {
+void gb_svm_fill(const svm_kernel *kernel, const svm_packed *rows, const svm_packed *columns,
+                 size_t first_column, void *const *out) {
     size_t width = kernel->routines->width, first = first_column / width;
     size_t panels = panel_count(kernel, columns->count) - first;
     size_t row_panels = panel_count(kernel, rows->count);
@@ -101,8 +101,8 @@ void svm_fill(const svm_kernel *kernel, const svm_packed *rows, const svm_packed
     }
 }
 
-void svm_accumulate(const svm_kernel *kernel, void *const *rows, const double *weights,
-                    size_t count, size_t columns, double *sums) {
+void gb_svm_accumulate(const svm_kernel *kernel, void *const *rows, const double *weights,
+                       size_t count, size_t columns, double *sums) {
     size_t width = kernel->routines->width, panels = panel_count(kernel, columns);
     int team = svm_team(kernel->threads, count * columns * 8);
 #pragma omp parallel for num_threads(team)
@@ -139,8 +139,8 @@ static void evaluate_strip(const svm_kernel *kernel, const svm_expansion *expans
                 room->sums[output * length + point];
 }
 
-gb_status svm_evaluate(const svm_kernel *kernel, const svm_expansion *expansions, size_t count,
-                       const svm_points *points, double *out, size_t out_stride) {
+gb_status gb_svm_evaluate(const svm_kernel *kernel, const svm_expansion *expansions, size_t count,
+                          const svm_points *points, double *out, size_t out_stride) {
     size_t width = kernel->routines->width, vectors = 0, outputs = 0;
     for (size_t i = 0; i < count; i++) {
         vectors += expansions[i].vectors->count;
@@ -149,7 +149,7 @@ gb_status svm_evaluate(const svm_kernel *kernel, const svm_expansion *expansions
     int team = svm_team(kernel->threads, gb_product(vectors * kernel->cost, points->count));
     size_t strip = width * strip_panels(kernel, panel_count(kernel, points->count),
                                         (size_t)team * 4 * PIECES_PER_THREAD);
-    size_t packed_bytes = svm_packed_bytes(kernel, strip),
+    size_t packed_bytes = gb_svm_packed_bytes(kernel, strip),
            row_bytes = strip * svm_real_size(kernel);
     size_t room_bytes = packed_bytes + width * row_bytes + outputs * strip * sizeof(double);
     room_bytes = gb_divide_up(room_bytes, 4096) * 4096;

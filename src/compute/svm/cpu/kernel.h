@@ -27,10 +27,10 @@ typedef struct {
 } svm_kernels;
 
 /* Refuses NaN and infinity; `what` names a sample in that message. */
-gb_status svm_kernels_open(svm_kernels *kernels, gb_svm_machine machine, const svm_points *points,
-                           double gamma, const char *what);
-void svm_kernels_close(svm_kernels *kernels);
-gb_status svm_require_finite(const svm_points *points, int threads, const char *what);
+gb_status gb_svm_kernels_open(svm_kernels *kernels, gb_svm_machine machine,
+                              const svm_points *points, double gamma, const char *what);
+void gb_svm_kernels_close(svm_kernels *kernels);
+gb_status gb_svm_require_finite(const svm_points *points, int threads, const char *what);
 
 /* Samples packed for the vector routines. */
 typedef struct {
@@ -41,21 +41,21 @@ typedef struct {
 
 typedef enum { SVM_AS_COLUMNS, SVM_AS_ROWS } svm_role;
 
-size_t svm_packed_bytes(const svm_kernel *kernel, size_t capacity);
-gb_status svm_packed_open(svm_packed *packed, const svm_kernel *kernel, size_t capacity,
-                          svm_role role);
-void svm_packed_close(svm_packed *packed);
+size_t gb_svm_packed_bytes(const svm_kernel *kernel, size_t capacity);
+gb_status gb_svm_packed_open(svm_packed *packed, const svm_kernel *kernel, size_t capacity,
+                             svm_role role);
+void gb_svm_packed_close(svm_packed *packed);
 /* Packs the samples chosen[first...], or those from `first` on if `chosen` is NULL. */
-void svm_pack(const svm_kernel *kernel, const svm_points *points, const uint32_t *chosen,
-              size_t first, size_t count, svm_packed *packed);
+void gb_svm_pack(const svm_kernel *kernel, const svm_points *points, const uint32_t *chosen,
+                 size_t first, size_t count, svm_packed *packed);
 
 /* Writes out[row][column] for the columns from about `first_column` on, and their padding. */
-void svm_fill(const svm_kernel *kernel, const svm_packed *rows, const svm_packed *columns,
-              size_t first_column, void *const *out);
+void gb_svm_fill(const svm_kernel *kernel, const svm_packed *rows, const svm_packed *columns,
+                 size_t first_column, void *const *out);
 
 /* sums[column] += weights[row] * rows[row][column], padding included. */
-void svm_accumulate(const svm_kernel *kernel, void *const *rows, const double *weights,
-                    size_t count, size_t columns, double *sums);
+void gb_svm_accumulate(const svm_kernel *kernel, void *const *rows, const double *weights,
+                       size_t count, size_t columns, double *sums);
 
 /* Weighted sums of kernel values that are never stored: for each of `outputs` rows of weights,
  * out[point * out_stride + places[output]] += sum(weights[output][v] * kernel(v, point)). */
@@ -66,8 +66,8 @@ typedef struct {
     const size_t *places;
 } svm_expansion;
 
-gb_status svm_evaluate(const svm_kernel *kernel, const svm_expansion *expansions, size_t count,
-                       const svm_points *points, double *out, size_t out_stride);
+gb_status gb_svm_evaluate(const svm_kernel *kernel, const svm_expansion *expansions, size_t count,
+                          const svm_points *points, double *out, size_t out_stride);
 
 static inline size_t svm_padded(size_t count) {
     return gb_divide_up(count, SVM_SCAN_STEP) * SVM_SCAN_STEP;
@@ -86,7 +86,7 @@ static inline const void *svm_sample(const svm_points *points, size_t i) {
 /* All threads or one: waking a team costs about as much as this many multiplications, and a team
  * that changes size is rebuilt. */
 static inline int svm_team(int threads, size_t multiplications) {
-    return multiplications < 200000 ? 1 : threads;
+    return multiplications < 800000 ? 1 : threads;
 }
 
 #endif

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-gb_status svm_leap_open(svm_leap *self, svm_active *active, size_t capacity) {
+gb_status gb_svm_leap_open(svm_leap *self, svm_active *active, size_t capacity) {
     *self = (svm_leap){.active = active,
                        .goals = gb_host_allocate(capacity, sizeof(double)),
                        .shifts = gb_host_allocate(svm_padded(capacity), sizeof(double)),
@@ -19,7 +19,7 @@ gb_status svm_leap_open(svm_leap *self, svm_active *active, size_t capacity) {
                : GB_NO_MEMORY;
 }
 
-void svm_leap_close(svm_leap *self) {
+void gb_svm_leap_close(svm_leap *self) {
     free(self->goals);
     free(self->shifts);
     free(self->corrected);
@@ -62,20 +62,20 @@ static void take_leap(svm_leap *self) {
     svm_active *active = self->active;
     memset(self->shifts + active->count, 0,
            (svm_padded(active->count) - active->count) * sizeof(double));
-    svm_active_add_rows(active, self->corrected, self->corrections, self->corrected_count,
-                        self->shifts);
+    gb_svm_active_add_rows(active, self->corrected, self->corrections, self->corrected_count,
+                           self->shifts);
     double fraction = search_line(self);
     for (size_t i = 0; fraction > 0 && i < active->count; i++) {
         double now = svm_active_coefficient(active, i), goal = self->goals[i];
         active->residuals[i] += fraction * self->shifts[i];
         if (goal != now)
-            svm_active_move(active, i, fraction == 1 ? goal : now + fraction * (goal - now));
+            gb_svm_active_move(active, i, fraction == 1 ? goal : now + fraction * (goal - now));
     }
 }
 
 /* Momentum is taken when about a third of the free variables have moved, and a Newton step when
  * the rounds have done as much work as it costs: easy problems end before that. */
-gb_status svm_leap_consider(svm_leap *self, size_t changes, size_t work) {
+gb_status gb_svm_leap_consider(svm_leap *self, size_t changes, size_t work) {
     const svm_active *active = self->active;
     size_t free_count = 0;
     for (size_t i = 0; i < active->count; i++)
@@ -88,14 +88,14 @@ gb_status svm_leap_consider(svm_leap *self, size_t changes, size_t work) {
     double size = (double)free_count;
     if (free_count > 2 && free_count <= SVM_MOST_NEWTON_VARIABLES &&
         self->credit > size * (size * size + 4 * (double)active->count) / 3) {
-        GB_TRY(svm_propose_newton(self, free_count, &proposed));
+        GB_TRY(gb_svm_propose_newton(self, free_count, &proposed));
         if (proposed)
             take_leap(self);
         drop_anchor(self);
     } else if (self->anchor.grouping != active->grouping) {
         drop_anchor(self);
     } else if (3 * self->anchor.changes >= free_count) {
-        svm_propose_momentum(self, free_count, &proposed);
+        gb_svm_propose_momentum(self, free_count, &proposed);
         drop_anchor(self);
         if (proposed)
             take_leap(self);

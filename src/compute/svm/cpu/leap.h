@@ -24,15 +24,15 @@ typedef struct {
     double credit; /* work that rounds have done, less what Newton steps have */
 } svm_leap;
 
-gb_status svm_leap_open(svm_leap *leap, svm_active *active, size_t capacity);
-void svm_leap_close(svm_leap *leap);
+gb_status gb_svm_leap_open(svm_leap *leap, svm_active *active, size_t capacity);
+void gb_svm_leap_close(svm_leap *leap);
 
 /* Leaps if it is time to, after a round that changed so many coefficients with so much work. */
-gb_status svm_leap_consider(svm_leap *leap, size_t changes, size_t work);
+gb_status gb_svm_leap_consider(svm_leap *leap, size_t changes, size_t work);
 
 /* The two kinds of proposal. Goals and shifts count only if `proposed`. */
-void svm_propose_momentum(svm_leap *leap, size_t free_count, bool *proposed);
-gb_status svm_propose_newton(svm_leap *leap, size_t free_count, bool *proposed);
+void gb_svm_propose_momentum(svm_leap *leap, size_t free_count, bool *proposed);
+gb_status gb_svm_propose_newton(svm_leap *leap, size_t free_count, bool *proposed);
 
 /* Where a variable can go without a jump in its slope. */
 static inline svm_box svm_room_of(const svm_active *active, size_t position) {

@@ -24,7 +24,7 @@ static double extrapolate(svm_leap *leap) {
     return excess;
 }
 
-void svm_propose_momentum(svm_leap *leap, size_t free_count, bool *proposed) {
+void gb_svm_propose_momentum(svm_leap *leap, size_t free_count, bool *proposed) {
     double excess = extrapolate(leap);
     /* Some free variables share the excess, if enough of them have room for it. */
     size_t shares = gb_min(leap->corrected_count + FEWEST_BALANCERS, free_count / 4 + 1);

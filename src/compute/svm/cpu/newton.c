@@ -28,7 +28,7 @@ static void load_system(newton_system *system, svm_active *active) {
     for (size_t i = 0; i < count; i++) {
         size_t position = system->positions[i];
         void *row;
-        svm_active_fetch(active, &system->positions[i], 1, &row);
+        gb_svm_active_fetch(active, &system->positions[i], 1, &row);
         for (size_t j = i; j < count; j++)
             system->factor[i * system->stride + j] =
                 gb_element(row, precision, system->positions[j]);
@@ -171,7 +171,7 @@ static bool propose(newton_system *system, svm_leap *leap) {
     return true;
 }
 
-gb_status svm_propose_newton(svm_leap *leap, size_t free_count, bool *proposed) {
+gb_status gb_svm_propose_newton(svm_leap *leap, size_t free_count, bool *proposed) {
     double *numbers = gb_host_allocate(free_count + 4, free_count * sizeof(double));
     uint32_t *positions = gb_host_allocate(free_count, sizeof(uint32_t));
     gb_status status = numbers && positions ? GB_OK : GB_NO_MEMORY;

@@ -9,21 +9,23 @@ enum {
     THREADED_PIECES = 4 /* fewer take less time than waking the threads */
 };
 
-gb_status svm_pairs_open(svm_pairs *pairs, const svm_kernel *kernel, size_t capacity) {
+gb_status gb_svm_pairs_open(svm_pairs *pairs, const svm_kernel *kernel, size_t capacity) {
     size_t padded = svm_padded(capacity), size = svm_real_size(kernel);
     *pairs = (svm_pairs){.kernel = kernel,
                          .coefficients = gb_host_allocate(capacity, sizeof(double)),
+                         .bases = gb_host_allocate(capacity, sizeof(double)),
                          .boxes = gb_host_allocate(capacity, sizeof(svm_box)),
                          .slopes = {gb_host_allocate(padded, size), gb_host_allocate(padded, size),
                                     gb_host_allocate(padded, size)}};
-    return pairs->coefficients && pairs->boxes && pairs->slopes.residual && pairs->slopes.rise &&
-                   pairs->slopes.fall
+    return pairs->coefficients && pairs->bases && pairs->boxes && pairs->slopes.residual &&
+                   pairs->slopes.rise && pairs->slopes.fall
                ? GB_OK
                : GB_NO_MEMORY;
 }
 
-void svm_pairs_close(svm_pairs *pairs) {
+void gb_svm_pairs_close(svm_pairs *pairs) {
     free(pairs->coefficients);
+    free(pairs->bases);
     free(pairs->boxes);
     free(pairs->slopes.residual);
     free(pairs->slopes.rise);
@@ -48,19 +50,25 @@ static inline double clamp(double value, double limit) {
 
 static inline void set_coefficient(svm_pairs *pairs, size_t i, double coefficient) {
     pairs->coefficients[i] = coefficient;
-    double rise = svm_rise(coefficient, pairs->boxes[i], pairs->epsilon);
-    double fall = svm_fall(coefficient, pairs->boxes[i], pairs->epsilon);
+    double rise = svm_rise(coefficient, pairs->boxes[i], pairs->epsilon) - pairs->bases[i];
+    double fall = svm_fall(coefficient, pairs->boxes[i], pairs->epsilon) - pairs->bases[i];
     set(pairs, pairs->slopes.rise, i, clamp(rise, SVM_SCAN_BARRED));
     set(pairs, pairs->slopes.fall, i, clamp(fall, SVM_SCAN_BARRED));
 }
 
+/* The nearer side of the regression tube. */
+static double base_of(const svm_pairs *pairs, double residual) {
+    return residual > pairs->middle ? -pairs->epsilon : pairs->epsilon;
+}
+
 static double scaled_residual(const svm_pairs *pairs, double residual) {
-    double scaled = clamp((residual - pairs->middle) / pairs->gap, SVM_SCAN_BARRED / 1e6);
+    double scaled = (residual - pairs->middle) / pairs->gap + base_of(pairs, residual);
+    scaled = clamp(scaled, SVM_SCAN_BARRED / 1e6);
     return pairs->kernel->routines->precision == GB_F64 ? scaled : (float)scaled;
 }
 
-void svm_pairs_load(svm_pairs *pairs, const svm_active *active, const uint32_t *positions,
-                    size_t count, svm_extremes extremes) {
+void gb_svm_pairs_load(svm_pairs *pairs, const svm_active *active, const uint32_t *positions,
+                       size_t count, svm_extremes extremes) {
     const svm_dual *dual = active->dual;
     pairs->count = count;
     pairs->middle = svm_middle(extremes);
@@ -69,6 +77,7 @@ void svm_pairs_load(svm_pairs *pairs, const svm_active *active, const uint32_t *
     for (size_t i = 0; i < count; i++) {
         size_t position = positions ? positions[i] : i, sample = active->samples[position];
         pairs->boxes[i] = svm_box_of(dual, sample);
+        pairs->bases[i] = base_of(pairs, active->residuals[position]);
         set_coefficient(pairs, i, dual->coefficients[sample]);
         set(pairs, pairs->slopes.residual, i, scaled_residual(pairs, active->residuals[position]));
     }
@@ -79,7 +88,7 @@ void svm_pairs_load(svm_pairs *pairs, const svm_active *active, const uint32_t *
     }
 }
 
-double svm_pairs_residual_change(const svm_pairs *pairs, size_t variable, double loaded) {
+double gb_svm_pairs_residual_change(const svm_pairs *pairs, size_t variable, double loaded) {
     return (get(pairs, pairs->slopes.residual, variable) - scaled_residual(pairs, loaded)) *
            pairs->gap;
 }
@@ -144,8 +153,8 @@ static inline double take_step(svm_pairs *pairs, size_t up, size_t down, double 
     return step / pairs->gap;
 }
 
-size_t svm_pairs_run(svm_pairs *pairs, svm_row_source *row_of, void *source, double goal,
-                     size_t limit) {
+size_t gb_svm_pairs_run(svm_pairs *pairs, svm_row_source *row_of, void *source, double goal,
+                        size_t limit) {
     const svm_slopes *slopes = &pairs->slopes;
     /* The first pass takes no step, so any finite array serves as its rows. */
     scan step = {slopes->rise, slopes->rise, 0};

@@ -15,21 +15,22 @@ typedef struct {
     double epsilon;
     double *coefficients;
     svm_box *boxes;
+    double *bases; /* +-epsilon, moved from rise and fall into the residual lest they cancel */
     /* Measured from `middle` in units of `gap`, so that float resolves whatever gap is left. */
     svm_slopes slopes;
     double middle, gap;
 } svm_pairs;
 
-gb_status svm_pairs_open(svm_pairs *pairs, const svm_kernel *kernel, size_t capacity);
-void svm_pairs_close(svm_pairs *pairs);
+gb_status gb_svm_pairs_open(svm_pairs *pairs, const svm_kernel *kernel, size_t capacity);
+void gb_svm_pairs_close(svm_pairs *pairs);
 
 /* Takes the variables at `positions`, or the first `count` if that is NULL. */
-void svm_pairs_load(svm_pairs *pairs, const svm_active *active, const uint32_t *positions,
-                    size_t count, svm_extremes extremes);
+void gb_svm_pairs_load(svm_pairs *pairs, const svm_active *active, const uint32_t *positions,
+                       size_t count, svm_extremes extremes);
 /* Steps until the gap among them is at most `goal`, or `limit` times. Returns how often. */
-size_t svm_pairs_run(svm_pairs *pairs, svm_row_source *row_of, void *source, double goal,
-                     size_t limit);
+size_t gb_svm_pairs_run(svm_pairs *pairs, svm_row_source *row_of, void *source, double goal,
+                        size_t limit);
 /* How much the steps have changed a residual that was `loaded`. */
-double svm_pairs_residual_change(const svm_pairs *pairs, size_t variable, double loaded);
+double gb_svm_pairs_residual_change(const svm_pairs *pairs, size_t variable, double loaded);
 
 #endif

@@ -20,14 +20,14 @@ static gb_status open_smo(void **state, svm_active *active, svm_dual *dual,
     if (!self)
         return GB_NO_MEMORY;
     *self = (smo){.active = active};
-    GB_TRY(svm_pairs_open(&self->pairs, kernel, dual->points.count));
-    return svm_active_open(active, dual, kernel, SVM_WIDEST_PANEL, bytes);
+    GB_TRY(gb_svm_pairs_open(&self->pairs, kernel, dual->points.count));
+    return gb_svm_active_open(active, dual, kernel, SVM_WIDEST_PANEL, bytes);
 }
 
 static void close_smo(void *state) {
     smo *self = state;
     if (self)
-        svm_pairs_close(&self->pairs);
+        gb_svm_pairs_close(&self->pairs);
     free(self);
 }
 
@@ -36,7 +36,7 @@ static const void *fetch_row(void *source, size_t variable) {
     uint32_t positions[] = {(uint32_t)variable, self->previous};
     void *rows[2];
     bool protect = self->previous != SVM_NOWHERE && self->previous != variable;
-    svm_active_fetch(self->active, positions, protect ? 2 : 1, rows);
+    gb_svm_active_fetch(self->active, positions, protect ? 2 : 1, rows);
     self->previous = positions[0];
     return rows[0];
 }
@@ -46,15 +46,15 @@ static gb_status run_round(void *state, svm_extremes extremes, double goal, size
     svm_active *active = self->active;
     svm_pairs *pairs = &self->pairs;
     self->previous = SVM_NOWHERE;
-    svm_pairs_load(pairs, active, NULL, active->count, extremes);
+    gb_svm_pairs_load(pairs, active, NULL, active->count, extremes);
     /* Past this the residuals need a new unit. */
     goal = fmax(goal * 0.99, svm_gap(extremes) * 1e-3);
-    size_t steps = svm_pairs_run(pairs, fetch_row, self, goal, STEPS_BETWEEN_SHRINKING);
+    size_t steps = gb_svm_pairs_run(pairs, fetch_row, self, goal, STEPS_BETWEEN_SHRINKING);
     bool moved = false;
     for (size_t i = 0; i < active->count; i++) {
         moved |= pairs->coefficients[i] != svm_active_coefficient(active, i);
-        svm_active_move(active, i, pairs->coefficients[i]);
-        active->residuals[i] += svm_pairs_residual_change(pairs, i, active->residuals[i]);
+        gb_svm_active_move(active, i, pairs->coefficients[i]);
+        active->residuals[i] += gb_svm_pairs_residual_change(pairs, i, active->residuals[i]);
     }
     active->dual->iterations += steps;
     *work = moved ? 2 * steps * active->count : 0;

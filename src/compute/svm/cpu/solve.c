@@ -43,7 +43,7 @@ static bool in_double(const training *self) {
 static void stop_method(training *self) {
     self->method->close(self->state);
     self->state = NULL;
-    svm_active_close(&self->active);
+    gb_svm_active_close(&self->active);
 }
 
 static gb_status start_method(training *self, const svm_kernel *kernel) {
@@ -51,7 +51,7 @@ static gb_status start_method(training *self, const svm_kernel *kernel) {
     self->kernel = kernel;
     self->setbacks = 0;
     /* A check packs the support vectors, which may be all samples. */
-    size_t check = svm_packed_bytes(&self->kernels.exact, self->dual.points.count);
+    size_t check = gb_svm_packed_bytes(&self->kernels.exact, self->dual.points.count);
     check += self->kernels.exact.metric.form == SVM_SPARSE_PRODUCTS ? check / 2 : 0;
     return self->method->open(&self->state, &self->active, &self->dual, kernel,
                               self->budget - gb_min(self->budget, check));
@@ -77,7 +77,7 @@ static void consider_shrinking(training *self, svm_extremes extremes, size_t wor
     if (idle * 6 < active->count ||
         self->waste < 2 * (double)vectors * (double)(active->count - idle))
         return;
-    svm_active_shrink(active, extremes);
+    gb_svm_active_shrink(active, extremes);
     self->waste = 0;
 }
 
@@ -96,8 +96,8 @@ static gb_status descend(training *self, svm_extremes *extremes, bool *settled) 
     size_t noisy_rounds = 0;
     for (size_t round = 0, done = 0;; round++) {
         if (round % 16 == 0)
-            noise = svm_fresh_doubt(&self->dual, &self->kernels.exact);
-        *extremes = svm_active_extremes(&self->active);
+            noise = gb_svm_fresh_doubt(&self->dual, &self->kernels.exact);
+        *extremes = gb_svm_active_extremes(&self->active);
         noisy_rounds += svm_gap(*extremes) < 64 * noise;
         *settled = noisy_rounds > NOISY_ROUNDS || !(svm_gap(*extremes) > fmax(goal, noise)) ||
                    isinf(svm_gap(*extremes)) || self->dual.iterations >= self->iteration_limit ||
@@ -116,23 +116,23 @@ static gb_status descend(training *self, svm_extremes *extremes, bool *settled) 
 static gb_status refresh(training *self, const svm_kernel *kernel, svm_extremes extremes,
                          bool resting, double *correction) {
     svm_dual *dual = &self->dual;
-    double fresh = svm_fresh_doubt(dual, kernel);
-    bool vectors = resting || svm_objective_doubt(dual, self->kernel) > 1e-6;
+    double fresh = gb_svm_fresh_doubt(dual, kernel);
+    bool vectors = resting || gb_svm_objective_doubt(dual, self->kernel) > 1e-6;
     size_t count = 0;
     for (size_t i = 0; i < dual->points.count; i++) {
         if (dual->doubts[i] <= fresh || (resting && self->active.positions[i] != SVM_NOWHERE))
             continue;
-        if (svm_slack(dual, i, extremes) <= dual->doubts[i] ||
+        if (gb_svm_slack(dual, i, extremes) <= dual->doubts[i] ||
             (vectors && dual->coefficients[i] != 0))
             self->chosen[count++] = (uint32_t)i;
     }
     gb_status status;
-    status = svm_dual_refresh(dual, kernel, self->chosen, count, correction);
+    status = gb_svm_dual_refresh(dual, kernel, self->chosen, count, correction);
     return status;
 }
 
 static bool proven(const training *self) {
-    return svm_gap(svm_dual_extremes(&self->dual, 1)) <= self->dual.problem->tolerance;
+    return svm_gap(gb_svm_dual_extremes(&self->dual, 1)) <= self->dual.problem->tolerance;
 }
 
 /* Gives the largest error that double found in the descent's residuals, or -1 if it was not used
@@ -142,14 +142,14 @@ static gb_status check(training *self, svm_extremes extremes, bool settled, doub
     double correction, reached = svm_gap(extremes);
     *error = -1;
     self->checks++;
-    svm_active_publish(&self->active);
+    gb_svm_active_publish(&self->active);
     GB_TRY(refresh(self, self->kernel, extremes, true, &correction));
     if (proven(self))
         return GB_OK;
-    extremes = svm_dual_extremes(dual, 0);
+    extremes = gb_svm_dual_extremes(dual, 0);
     double gap = svm_gap(extremes);
     bool finished = settled && !(gap > fmax(reached, dual->problem->tolerance));
-    bool blurred = self->checks > 2 && gap < svm_fresh_doubt(dual, self->kernel);
+    bool blurred = self->checks > 2 && gap < gb_svm_fresh_doubt(dual, self->kernel);
     if (finished || blurred || dual->iterations >= self->iteration_limit) {
         GB_TRY(refresh(self, &self->kernels.exact, extremes, false, error));
         self->setbacks += settled;
@@ -168,7 +168,7 @@ static gb_status optimise(training *self) {
         GB_TRY(check(self, extremes, settled, &error));
         if (proven(self))
             return GB_OK;
-        extremes = svm_dual_extremes(&self->dual, 0);
+        extremes = gb_svm_dual_extremes(&self->dual, 0);
         if (self->dual.iterations >= self->iteration_limit || self->setbacks >= DOUBLE_SETBACKS ||
             !isfinite(svm_gap(extremes)))
             return GB_NOT_CONVERGED;
@@ -177,7 +177,7 @@ static gb_status optimise(training *self) {
         if (float_fails && !in_double(self))
             GB_TRY(start_method(self, &self->kernels.exact));
         else
-            svm_active_wake(&self->active, extremes);
+            gb_svm_active_wake(&self->active, extremes);
     }
 }
 
@@ -186,7 +186,7 @@ static gb_status open_training(training *self, gb_svm_machine machine) {
     const gb_svm_problem *problem = dual->problem;
     if (problem->count >= SVM_NOWHERE)
         return gb_fail(GB_UNSUPPORTED, "%zu rows are too many to train on", problem->count);
-    GB_TRY(svm_kernels_open(&self->kernels, machine, &dual->points, problem->gamma, "row"));
+    GB_TRY(gb_svm_kernels_open(&self->kernels, machine, &dual->points, problem->gamma, "row"));
     dual->residuals = gb_host_allocate(problem->count, sizeof(double));
     dual->doubts = gb_host_allocate(problem->count, sizeof(double));
     self->chosen = gb_host_allocate(problem->count, sizeof(uint32_t));
@@ -216,7 +216,7 @@ gb_status gb_cpu_svm_solve_on(gb_svm_machine machine, const gb_svm_problem *prob
     if (status == GB_OK)
         status = optimise(&self);
     if (status == GB_OK || status == GB_NOT_CONVERGED) {
-        svm_dual_summarise(&self.dual, solution);
+        gb_svm_dual_summarise(&self.dual, solution);
         snprintf(solution->solver, sizeof solution->solver, "%s%s", self.method->name,
                  in_double(&self) ? " (double)" : "");
     }
@@ -227,7 +227,7 @@ gb_status gb_cpu_svm_solve_on(gb_svm_machine machine, const gb_svm_problem *prob
                          ? "it reached its iteration limit; scale the features or lower C"
                          : "rounding in double precision is as large");
     stop_method(&self);
-    svm_kernels_close(&self.kernels);
+    gb_svm_kernels_close(&self.kernels);
     free(self.dual.residuals);
     free(self.dual.doubts);
     free(self.chosen);

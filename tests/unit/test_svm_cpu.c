@@ -1,0 +1,219 @@
+/* What the CPU's solvers promise beyond the properties that both sides share. */
+#include "bench/support/svm_reference.h"
+#include "compute/svm/cpu/cpu.h"
+#include "tests/support/svm_inputs.h"
+#include "tests/support/testing.h"
+
+#include <math.h>
+
+static const gb_svm_solver SOLVERS[] = {GB_SVM_FASTEST, GB_SVM_SMO};
+
+static gb_svm_machine widest(int threads) {
+    return (gb_svm_machine){gb_host_vector_level(), threads};
+}
+
+static gb_svm_problem pose(const svm_input *input, gb_svm_task task, double c, double gamma) {
+    return (gb_svm_problem){.samples = input->samples,
+                            .count = input->samples.rows,
+                            .targets = input->labels,
+                            .task = task,
+                            .c_positive = c,
+                            .c_negative = c,
+                            .gamma = gamma,
+                            .epsilon = 0.1,
+                            .tolerance = 1e-3};
+}
+
+static gb_svm_solution solve_and_check(gb_svm_machine machine, const gb_svm_problem *posed) {
+    double *coefficients = test_allocate(posed->count, sizeof(double));
+    double *sums = test_allocate(posed->count, sizeof(double));
+    gb_svm_solution solution;
+    assert_ok(gb_cpu_svm_solve_on(machine, posed, coefficients, &solution));
+    assert_ok(svm_reference_sums(&posed->samples, coefficients, posed->gamma, &posed->samples, sums,
+                                 NULL));
+    gb_svm_parameters parameters = {.task = posed->task,
+                                    .c = posed->c_positive,
+                                    .gamma = posed->gamma,
+                                    .epsilon = posed->epsilon,
+                                    .tolerance = posed->tolerance};
+    svm_answer answer = {&parameters, posed->count, posed->targets, coefficients, sums, &solution};
+    check_outcome outcome = {0};
+    double objective;
+    svm_check_answer(&answer, &outcome, &objective);
+    require(outcome.passed, "%s at level %d: %s", solution.solver, machine.level, outcome.reason);
+    free(coefficients);
+    free(sums);
+    return solution;
+}
+
+static void every_vector_level_reaches_the_optimum(void **state) {
+    (void)state;
+    for (int regress = 0; regress < 2; regress++) {
+        svm_input input =
+            svm_make_input((svm_recipe){.rows = 701, .features = 7, .regression = regress});
+        gb_svm_problem posed = pose(&input, regress ? GB_SVM_REGRESS : GB_SVM_CLASSIFY, 5, 0.1);
+        for (gb_vector_level level = GB_VECTOR_BASE; level <= gb_host_vector_level(); level++) {
+            for (size_t i = 0; i < 4; i++) {
+                bool tight = i >= 2;
+                posed.solver = SOLVERS[i % 2];
+                posed.tolerance = tight ? 1e-10 : 1e-3;
+                gb_svm_solution solution = solve_and_check((gb_svm_machine){level, 1}, &posed);
+                assert_int_equal(strstr(solution.solver, "double") != NULL, tight);
+            }
+        }
+        svm_input_free(&input);
+    }
+}
+
+static void check_same_bits(gb_svm_problem posed) {
+    static const struct {
+        int threads;
+        size_t budget;
+    } settings[] = {{1, 0}, {3, 0}, {1, 1}, {2, 12 << 20}};
+    double *first = test_allocate(posed.count, sizeof(double));
+    double *later = test_allocate(posed.count, sizeof(double));
+    gb_svm_solution solutions[2];
+    for (size_t i = 0; i < GB_COUNT_OF(settings); i++) {
+        posed.memory_budget = settings[i].budget;
+        assert_ok(gb_cpu_svm_solve_on(widest(settings[i].threads), &posed, i ? later : first,
+                                      &solutions[i > 0]));
+        if (i == 0)
+            continue;
+        assert_memory_equal(first, later, posed.count * sizeof(double));
+        assert_true(solutions[0].rho == solutions[1].rho);
+    }
+    free(first);
+    free(later);
+}
+
+/* The default budget follows free memory, so a repeatable model must not depend on it. */
+static void neither_threads_nor_memory_change_a_bit(void **state) {
+    (void)state;
+    static const struct {
+        svm_recipe recipe;
+        double c, gamma;
+    } cases[] = {
+        {{.rows = 1500, .features = 6}, 30, 0.2},
+        {{.rows = 800, .features = 2}, 1e3, 0.5},    /* Newton steps */
+        {{.rows = 450, .features = 400}, 10, 0.002}, /* tiles copied from the cache */
+    };
+    for (size_t i = 0; i < GB_COUNT_OF(cases); i++) {
+        svm_input input = svm_make_input(cases[i].recipe);
+        gb_svm_problem posed = pose(&input, GB_SVM_CLASSIFY, cases[i].c, cases[i].gamma);
+        check_same_bits(posed);
+        posed.solver = GB_SVM_SMO;
+        posed.c_positive = posed.c_negative = 3;
+        check_same_bits(posed);
+        svm_input_free(&input);
+    }
+}
+
+static void smo_scans_many_rows_in_pieces(void **state) {
+    (void)state;
+    svm_input input =
+        svm_make_input((svm_recipe){.rows = 13001, .features = 2, .rare_period = 150});
+    gb_svm_problem posed = pose(&input, GB_SVM_CLASSIFY, 0.5, 0.5);
+    posed.solver = GB_SVM_SMO;
+    gb_svm_solution alone = solve_and_check(widest(1), &posed);
+    assert_true(solve_and_check(widest(2), &posed).objective == alone.objective);
+    svm_input_free(&input);
+}
+
+static void leaps_spare_most_steps_on_a_hard_problem(void **state) {
+    (void)state;
+    svm_input input = svm_make_input((svm_recipe){.rows = 400, .features = 2});
+    gb_svm_problem posed = pose(&input, GB_SVM_CLASSIFY, 1e4, 0.3);
+    uint64_t with_leaps = solve_and_check(widest(1), &posed).iterations;
+    posed.solver = GB_SVM_SMO;
+    assert_in_range(with_leaps, 1, solve_and_check(widest(1), &posed).iterations / 3);
+    svm_input_free(&input);
+}
+
+static void a_tube_far_wider_than_the_tolerance(void **state) {
+    (void)state;
+    svm_input input = svm_make_input((svm_recipe){.rows = 500, .features = 4, .regression = true});
+    for (size_t i = 0; i < input.samples.rows; i++)
+        input.labels[i] = 3e7 + 1e6 * input.labels[i];
+    gb_svm_problem posed = pose(&input, GB_SVM_REGRESS, 1e5, 0.5);
+    posed.epsilon = 2e5;
+    for (size_t i = 0; i < GB_COUNT_OF(SOLVERS); i++) {
+        posed.solver = SOLVERS[i];
+        assert_in_range(solve_and_check(widest(1), &posed).iterations, 1, 50000);
+    }
+    svm_input_free(&input);
+}
+
+static void a_subset_is_solved_as_its_rows_alone(void **state) {
+    (void)state;
+    enum { ROWS = 600, FEATURES = 5 };
+    svm_input input = svm_make_input((svm_recipe){.rows = ROWS, .features = FEATURES});
+    float *spread_out = test_allocate(2 * ROWS * FEATURES, sizeof(float));
+    uint32_t subset[ROWS];
+    for (size_t i = 0; i < (size_t)2 * ROWS * FEATURES; i++)
+        spread_out[i] = NAN;
+    for (size_t i = 0; i < ROWS; i++) {
+        subset[i] = (uint32_t)(2 * (ROWS - i) - 1);
+        memcpy(spread_out + (size_t)subset[i] * FEATURES,
+               (const float *)input.samples.values + i * FEATURES, FEATURES * sizeof(float));
+    }
+    double alone[ROWS], among_others[ROWS];
+    gb_svm_solution solution;
+    gb_svm_problem posed = pose(&input, GB_SVM_CLASSIFY, 10, 0.2);
+    assert_ok(gb_cpu_svm_solve_on(widest(1), &posed, alone, &solution));
+    posed.samples = (gb_samples){2 * ROWS, FEATURES, GB_F32, spread_out};
+    posed.subset = subset;
+    assert_ok(gb_cpu_svm_solve_on(widest(1), &posed, among_others, &solution));
+    assert_memory_equal(alone, among_others, sizeof alone);
+    subset[7] = 40;
+    assert_refused(gb_cpu_svm_solve_on(widest(1), &posed, alone, &solution), GB_INVALID,
+                   "feature 1 of row 41 is NaN");
+    free(spread_out);
+    svm_input_free(&input);
+}
+
+static void every_vector_level_decides_alike(void **state) {
+    (void)state;
+    enum { CLASSES = 4, PAIRS = 6, VECTORS = 163, ROWS = 211 };
+    const size_t sizes[CLASSES] = {49, 0, 1, 113};
+    const double labels[CLASSES] = {1, 2, 3, 4}, rho[PAIRS] = {0.5, -1, 2, 0, 0.25, -3};
+    uint64_t seed = 3;
+    double *coefficients = test_random_array(&seed, GB_F64, (size_t)(CLASSES - 1) * VECTORS);
+    for (size_t i = 0; i < 4; i++) {
+        svm_recipe recipe = {.rows = ROWS, .features = 9, .precision = i % 2 ? GB_F64 : GB_F32};
+        recipe.growth = i < 2 ? 1 : 2;
+        svm_input input = svm_make_input(recipe);
+        gb_svm_model model = {.gamma = 0.05,
+                              .class_count = CLASSES,
+                              .labels = labels,
+                              .class_sizes = sizes,
+                              .rho = rho,
+                              .vectors = {VECTORS, 9, recipe.precision, input.samples.values},
+                              .coefficients = coefficients};
+        svm_decisions expected = {0};
+        assert_ok(svm_reference_decisions(&model, &input.samples, &expected));
+        for (gb_vector_level level = GB_VECTOR_BASE; level <= gb_host_vector_level(); level++) {
+            double values[ROWS * PAIRS];
+            check_outcome outcome = {0};
+            assert_ok(
+                gb_cpu_svm_decide_on((gb_svm_machine){level, 2}, &model, &input.samples, values));
+            svm_check_decisions(&expected, values, &outcome);
+            require(outcome.passed, "level %d: %s", level, outcome.reason);
+        }
+        svm_decisions_free(&expected);
+        svm_input_free(&input);
+    }
+    free(coefficients);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_vector_level_reaches_the_optimum),
+        cmocka_unit_test(neither_threads_nor_memory_change_a_bit),
+        cmocka_unit_test(smo_scans_many_rows_in_pieces),
+        cmocka_unit_test(leaps_spare_most_steps_on_a_hard_problem),
+        cmocka_unit_test(a_tube_far_wider_than_the_tolerance),
+        cmocka_unit_test(a_subset_is_solved_as_its_rows_alone),
+        cmocka_unit_test(every_vector_level_decides_alike),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
