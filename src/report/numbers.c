@@ -25,13 +25,13 @@ const char *format_digits(document *page, double value, int significant_digits) 
     return document_format(page, "%.*f", decimals > 0 ? decimals : 0, rounded);
 }
 
-static double reach_of(estimate measured) {
+double estimate_reach(estimate measured) {
     return fmax(measured.high - measured.value, measured.value - measured.low);
 }
 
 /* A third digit is shown while the interval reaches less than 30 of its units. */
 static int digits_for(estimate measured) {
-    return reach_of(measured) < 0.3 * pow(10, floor(log10(measured.value))) ? 3 : 2;
+    return estimate_reach(measured) < 0.3 * pow(10, floor(log10(measured.value))) ? 3 : 2;
 }
 
 estimate rough(double value) {
@@ -56,7 +56,7 @@ const char *format_speedup(document *page, estimate speedup) {
 
 /* Rounded up, so that what is printed covers the interval. */
 const char *format_spread(document *page, estimate measured) {
-    double percent = 100 * reach_of(measured) / measured.value - 1e-9;
+    double percent = 100 * estimate_reach(measured) / measured.value - 1e-9;
     if (!isfinite(percent))
         return NULL;
     return percent <= 0.9 ? document_format(page, "±%.1f%%", fmax(ceil(10 * percent), 1) / 10)

@@ -13,6 +13,8 @@ const char *format_share(document *page, double share);       /* "37%" */
 const char *format_change(document *page, double ratio);      /* "+5.2%" for 1.052 */
 const char *format_error(document *page, double error);       /* "2e-7" */
 
+/* From the value to the farther end of its interval. */
+double estimate_reach(estimate measured);
 /* A value without an interval, which gets two digits. */
 estimate rough(double value);
 

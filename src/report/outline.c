@@ -76,19 +76,33 @@ static const char *precision_label(document *page, const char *precision) {
     return known < 0 ? document_format(page, "precision %s", precision) : labels[known];
 }
 
+/* A name in a result file is not trusted with a path. */
+static const char *file_name_of(document *page, const case_result *measured, size_t number) {
+    const char *name = measured->workload;
+    size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-");
+    int precision = choice_index(precision_names, measured->precision);
+    bool safe = length > 0 && length < 64 && !name[length] && *name != '-' && precision >= 0 &&
+                strcmp(precision_names[precision], measured->precision) == 0;
+    return safe ? document_format(page, "%s-%s", name, measured->precision)
+                : document_format(page, "workload%zu", number);
+}
+
 static section *section_for(document *page, outline *all, const case_result *measured) {
     for (section *part = all->sections; part < all->sections + all->section_count; part++)
         if (strcmp(part->workload, measured->workload) == 0 &&
             strcmp(part->precision, measured->precision) == 0)
             return part;
     const workload *known = find_workload(measured->workload);
+    const char *name = known ? known->title : measured->workload;
     section *added = &all->sections[all->section_count++];
-    *added = (section){.workload = measured->workload,
-                       .precision = measured->precision,
-                       .title = document_join(page, known ? known->title : measured->workload, ", ",
-                                              precision_label(page, measured->precision)),
-                       .size_label = known ? known->size_label : "Size",
-                       .published = all->is_paper ? published_table_of(measured) : NULL};
+    *added = (section){
+        .workload = measured->workload,
+        .precision = measured->precision,
+        .name = name,
+        .size_label = known ? known->size_label : "size",
+        .title = document_join(page, name, ", ", precision_label(page, measured->precision)),
+        .file_name = file_name_of(page, measured, all->section_count),
+        .published = all->is_paper ? published_table_of(measured) : NULL};
     return added;
 }
 

@@ -18,7 +18,9 @@ typedef struct {
 
 typedef struct {
     const char *workload, *precision;
-    const char *title, *size_label;
+    const char *name, *size_label;
+    const char *title;     /* the name, the precision and the parameters that all rows share */
+    const char *file_name; /* letters, digits and - alone, and no other section's */
     const published_table *published; /* in a run of the paper */
     bool parameters_vary;
     bool is_sweep; /* the rows differ in size alone, and each is larger than the last */

@@ -1,5 +1,6 @@
 #include "report/tables.h"
 
+#include "report/notes.h"
 #include "report/numbers.h"
 
 #include <math.h>
@@ -140,20 +141,26 @@ static void number_table(document *page, document_block *table, int number) {
     table->lead = document_format(page, "Table %d.", number);
 }
 
-static void add_run_columns(const builder *at, bool alone) {
+/* One run alone has room to say which speedup is which; otherwise its name is the group. */
+static void add_run_columns(builder *at, bool alone) {
     timing_kind headline = section_headline(at->part, at->run);
     bool has_cpu = section_has(at->part, at->run, TIMING_CPU);
     bool has_gpu = section_has_gpu(at->part, at->run);
+    bool has_headline = section_has(at->part, at->run, headline);
+    bool has_resident = section_has(at->part, at->run, TIMING_GPU_RESIDENT);
     if (has_cpu || !has_gpu)
         add_column(at, "CPU", time_or_missing, TIMING_CPU, NULL);
-    if (section_has(at->part, at->run, headline)) {
+    if (has_headline)
         add_column(at, headline == TIMING_GPU ? "GPU" : timing_names[headline], time_or_missing,
                    headline, NULL);
-        add_column(at, "Speedup", headline_speedup, headline, NULL);
-    }
-    if (section_has(at->part, at->run, TIMING_GPU_RESIDENT))
-        add_column(at, has_cpu ? "Resident" : "gpu-resident", has_cpu ? speedup_or_status : time_of,
-                   TIMING_GPU_RESIDENT, NULL);
+    if (has_resident && !has_cpu)
+        add_column(at, "gpu-resident", time_of, TIMING_GPU_RESIDENT, NULL);
+    at->group = alone ? "Speedup" : at->group;
+    add_column(at, alone ? "end to end" : "Speedup", headline_speedup, headline, NULL);
+    if (has_resident && has_cpu)
+        add_column(at, alone ? "resident" : "Resident", speedup_or_status, TIMING_GPU_RESIDENT,
+                   NULL);
+    at->group = NULL;
     if (alone && !has_gpu) {
         add_column(at, "Threads", threads_of, TIMING_CPU, NULL);
         add_column(at, "GFLOP/s", gflops_of, TIMING_CPU, NULL);
@@ -176,10 +183,6 @@ static void add_published(const builder *at, const char *heading, size_t offset,
     }
 }
 
-static const char *run_group(document *page, const outline *all, size_t run, const char *what) {
-    return all->run_count > 1 ? document_join(page, all->names[run], ": ", what) : what;
-}
-
 static void add_accuracy_table(document *page, const outline *all, const section *part) {
     static const char *const kinds[][2] = {{"accuracy", "Accuracy, held out"},
                                            {"training_accuracy", "On training rows"}};
@@ -187,7 +190,7 @@ static void add_accuracy_table(document *page, const outline *all, const section
     builder at = begin_table(page, part, NULL);
     for (at.run = 0; at.run < all->run_count; at.run++) {
         for (size_t i = 0; i < 2; i++) {
-            at.group = run_group(page, all, at.run, kinds[i][1]);
+            at.group = about_run(page, all, at.run, kinds[i][1]);
             add_column(&at, "CPU", percent_of, TIMING_CPU, kinds[i][0]);
             add_column(&at, "GPU", percent_of, section_headline(part, at.run), kinds[i][0]);
         }
@@ -203,7 +206,7 @@ void add_main_table(document *page, const outline *all, const section *part) {
     if (part->published)
         number_table(page, at.table, part->published->number);
     for (at.run = 0; at.run < all->run_count; at.run++) {
-        at.group = all->run_count > 1 ? all->names[at.run] : part->published ? "Measured" : NULL;
+        at.group = all->run_count > 1 ? all->names[at.run] : NULL;
         add_run_columns(&at, all->run_count == 1);
     }
     at.group = paper_group;
@@ -229,8 +232,6 @@ static void add_other_timings(builder *at) {
 }
 
 static void add_rates(builder *at) {
-    at->group = timing_names[TIMING_CPU];
-    add_column(at, "Threads", threads_of, TIMING_CPU, NULL);
     for (int unit = 0; unit < 2; unit++) {
         at->group = unit ? "GB/s" : "GFLOP/s";
         for (int kind = 0; kind < TIMING_COUNT; kind++) {
@@ -250,15 +251,20 @@ static void add_model(builder *at, const char *group, timing_kind kind) {
 
 void add_details(document *page, const outline *all, const section *part, size_t run) {
     document_block *before = page->last;
-    builder at = begin_table(page, part, run_group(page, all, run, "In detail"));
+    const char *caption = document_format(page, "%s, in detail", part->title);
+    builder at = begin_table(page, part, about_run(page, all, run, caption));
+    bool rates_shown = all->run_count == 1 && !section_has_gpu(part, run);
     at.table->is_minor = true;
     at.run = run;
+    at.group = timing_names[TIMING_CPU];
+    if (!rates_shown)
+        add_column(&at, "Threads", threads_of, TIMING_CPU, NULL);
     add_other_timings(&at);
+    if (!rates_shown)
+        add_rates(&at);
     at.group = "Phases of gpu-plain";
     for (int phase = 0; phase < PHASE_COUNT; phase++)
         add_column(&at, phase_names[phase], phase_of, TIMING_GPU_PLAIN, phase_names[phase]);
-    if (all->run_count > 1 || section_has_gpu(part, run))
-        add_rates(&at);
     add_model(&at, "The CPU's model", TIMING_CPU);
     add_model(&at, "The GPU's model", section_headline(part, run));
     at.group = NULL;

@@ -184,10 +184,17 @@ gb_status document_free(document *page) {
     return whole ? GB_OK : gb_fail(GB_NO_MEMORY, "out of host memory");
 }
 
-gb_status document_finish(document *page, FILE *out, document_writer *write) {
+gb_status document_write(document *page, FILE *out, document_writer *write) {
+    if (page->out_of_memory)
+        return gb_fail(GB_NO_MEMORY, "out of host memory");
     for (document_block *block = page->first; block; block = block->next)
         measure_columns(block);
-    if (!page->out_of_memory)
-        write(out, page);
-    return document_free(page);
+    write(out, page);
+    return GB_OK;
+}
+
+gb_status document_finish(document *page, FILE *out, document_writer *write) {
+    gb_status status = document_write(page, out, write);
+    GB_TRY(document_free(page));
+    return status;
 }

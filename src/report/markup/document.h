@@ -93,7 +93,8 @@ typedef void document_writer(FILE *out, const document *page);
 document_writer document_write_text, document_write_markdown, document_write_latex,
     document_write_html;
 
-/* Writes the document unless memory ran out, and frees it. */
+/* Writes the document unless memory ran out. document_finish() then frees it. */
+gb_status document_write(document *page, FILE *out, document_writer *write);
 gb_status document_finish(document *page, FILE *out, document_writer *write);
 /* GB_NO_MEMORY if any step of building it lacked memory. */
 gb_status document_free(document *page);

@@ -157,10 +157,20 @@ void put_csv(FILE *out, const char *text) {
 }
 
 /* Octal escapes are decoded after gnuplot has looked for commands and macros in the line. */
+static const replacement gnuplot_escapes[] = {
+    {'%', "%%"}, {'`', "\\140"}, {'"', "\\042"}, {'\'', "\\047"}, {'\\', "\\134"}, {'@', "\\100"},
+    {0}};
+
+static void put_quoted(FILE *out, const char *text, const replacement *list) {
+    fputc('"', out);
+    put_replacing(out, text, list);
+    fputc('"', out);
+}
+
 void put_gnuplot(FILE *out, const char *text) {
-    static const replacement octal[] = {{'`', "\\140"},  {'"', "\\042"}, {'\'', "\\047"},
-                                        {'\\', "\\134"}, {'@', "\\100"}, {0}};
-    fputc('"', out);
-    put_replacing(out, text, octal);
-    fputc('"', out);
+    put_quoted(out, text, gnuplot_escapes + 1);
+}
+
+void put_gnuplot_format(FILE *out, const char *text) {
+    put_quoted(out, text, gnuplot_escapes);
 }

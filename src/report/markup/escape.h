@@ -16,6 +16,8 @@ void put_latex(FILE *out, const char *text);
 void put_csv(FILE *out, const char *text);
 /* A string with its quotes, for a terminal that is set to noenhanced. */
 void put_gnuplot(FILE *out, const char *text);
+/* The same for a tic's label, in which gnuplot would expand a %. */
+void put_gnuplot_format(FILE *out, const char *text);
 
 /* In characters, not bytes. */
 size_t text_width(const char *text);

@@ -1,0 +1,226 @@
+/* Times and speedups against size. Curves differ in marker and dashes as well as in colour, and the
+ * colours are Okabe and Ito's, which colour-blind readers can tell apart. */
+#include "report/answer.h"
+#include "report/figures/plot.h"
+#include "report/markup/escape.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { PUBLISHED_CURVE = TIMING_COUNT, STYLE_COUNT, MAX_CURVES = 16 };
+
+static const struct {
+    const char *colour, *dashes;
+    int marker;
+} styles[STYLE_COUNT] = {[TIMING_CPU] = {"#000000", "(8,4)", 5},
+                         [TIMING_CPU_SERIAL] = {"#000000", "(2,4)", 4},
+                         [TIMING_GPU] = {"#0072b2", "solid", 7},
+                         [TIMING_GPU_PLAIN] = {"#d55e00", "(4,4)", 9},
+                         [TIMING_GPU_PINNED] = {"#56b4e9", "(2,4)", 6},
+                         [TIMING_GPU_RESIDENT] = {"#009e73", "(10,4,2,4)", 13},
+                         [TIMING_GPU_FIRST] = {"#cc79a7", "(2,8)", 11},
+                         [PUBLISHED_CURVE] = {"#777777", "(12,6)", 2}};
+
+typedef struct {
+    size_t run;
+    int kind; /* a timing_kind, or PUBLISHED_CURVE */
+} curve;
+
+typedef struct {
+    const plot *graph;
+    curve curves[MAX_CURVES];
+    size_t count, measured_count;
+    double lowest, highest;
+} chart;
+
+static estimate point_of(const plot *graph, curve line, size_t row) {
+    const published_row *published = graph->part->rows[row].published;
+    if (line.kind == PUBLISHED_CURVE)
+        return (estimate){published ? published->speedup : NAN, NAN, NAN};
+    const timing_result *timing = timing_at(graph->part, row, line.run, line.kind);
+    estimate point = graph->kind == PLOT_SPEEDUP ? timing->speedup : timing->seconds;
+    bool drawable = point.value > 1e-15 && point.value < 1e15;
+    return timing->status == STATUS_OK && drawable ? point : estimate_unknown();
+}
+
+static void consider(chart *drawn, curve line) {
+    bool has_points = false;
+    for (size_t row = 0; row < drawn->graph->part->row_count && drawn->count < MAX_CURVES; row++) {
+        estimate point = point_of(drawn->graph, line, row);
+        if (isnan(point.value))
+            continue;
+        has_points = true;
+        drawn->lowest = fmin(drawn->lowest, fmin(point.value, fmax(point.low, point.value / 10)));
+        drawn->highest =
+            fmax(drawn->highest, fmax(point.value, fmin(point.high, point.value * 10)));
+    }
+    if (has_points)
+        drawn->curves[drawn->count++] = line;
+}
+
+/* Several machines share a figure, with their CPU and GPU alone. */
+static chart chart_of(const plot *graph) {
+    chart drawn = {.graph = graph, .lowest = INFINITY};
+    bool every_timing = graph->kind != PLOT_PAPER && graph->all->run_count == 1;
+    for (size_t run = 0; run < graph->all->run_count; run++)
+        for (int kind = 0; kind < TIMING_COUNT; kind++)
+            if (every_timing || kind == TIMING_CPU ||
+                kind == (int)section_headline(graph->part, run))
+                consider(&drawn, (curve){run, kind});
+    drawn.measured_count = drawn.count;
+    if (graph->kind == PLOT_SPEEDUP)
+        consider(&drawn, (curve){0, PUBLISHED_CURVE});
+    return drawn;
+}
+
+bool curves_have_data(const plot *graph) {
+    return chart_of(graph).measured_count > 0;
+}
+
+static bool has_size_axis(const section *part) {
+    bool plain_numbers = true;
+    for (size_t row = 0; row < part->row_count; row++) {
+        char *end = NULL;
+        plain_numbers &= strtoull(part->rows[row].size, &end, 10) > 0 && !*end;
+    }
+    return plain_numbers && part->is_sweep && part->row_count > 1;
+}
+
+static const char *name_of(const plot *graph, curve line) {
+    if (line.kind == PUBLISHED_CURVE)
+        return "2010 paper";
+    const char *name = timing_names[line.kind];
+    if (graph->kind == PLOT_PAPER && (line.kind == TIMING_CPU || line.kind == TIMING_GPU))
+        name = line.kind == TIMING_CPU ? "CPU" : "GPU, end to end";
+    return graph->all->run_count > 1
+               ? document_join(graph->page, graph->all->names[line.run], ": ", name)
+               : name;
+}
+
+gb_status curves_write_data(FILE *out, const void *content) {
+    const plot *graph = content;
+    chart drawn = chart_of(graph);
+    bool by_size = has_size_axis(graph->part);
+    fprintf(out, "# Column 1: the %s. Then %s, and the two ends of its 95%% interval:\n",
+            by_size ? "size" : "row of the table",
+            graph->kind == PLOT_SPEEDUP ? "the speedup" : "the time in seconds");
+    for (size_t i = 0; i < drawn.count; i++) {
+        fprintf(out, "# %zu-%zu: ", 3 * i + 2, 3 * i + 4);
+        put_plain(out, name_of(graph, drawn.curves[i]));
+        fputc('\n', out);
+    }
+    for (size_t row = 0; row < graph->part->row_count; row++) {
+        fprintf(out, "%.0f", by_size ? graph->part->rows[row].magnitude : (double)row);
+        for (size_t i = 0; i < drawn.count; i++) {
+            estimate point = point_of(graph, drawn.curves[i], row);
+            fprintf(out, "\t%.9g\t%.9g\t%.9g", fabs(point.value), fabs(point.low),
+                    fabs(point.high));
+        }
+        fputc('\n', out);
+    }
+    return GB_OK;
+}
+
+/* On a log axis the sizes themselves are the tics, less those that would overlap. */
+static void write_size_axis(FILE *out, const plot *graph) {
+    const section *part = graph->part;
+    double first = part->rows[0].magnitude, last = part->rows[part->row_count - 1].magnitude;
+    if (graph->kind == PLOT_PAPER) {
+        fprintf(out, "set xrange [0:%g]\nset format x '%%.0f'\n", 1.05 * last);
+        return;
+    }
+    double span = log(last / first), named = -INFINITY;
+    fprintf(out, "set logscale x\nset xrange [%.9g:%.9g]\nunset mxtics\nset xtics (",
+            first * exp(-0.06 * span), last * exp(0.06 * span));
+    for (size_t row = 0; row < part->row_count; row++) {
+        double size = part->rows[row].magnitude, place = log(size) / span;
+        bool has_room = place - named > 0.017 * (2 + floor(log10(size)));
+        fprintf(out, has_room ? "%s'%.0f' %.0f" : "%s'' %.0f", row ? ", " : "", size, size);
+        named = has_room ? place : named;
+    }
+    fputs(")\n", out);
+}
+
+/* Tics at 1, 2 and 5, or over a wide range at powers of ten alone. */
+static void write_log_axis(FILE *out, double lowest, double highest, const char *suffix) {
+    static const double steps[] = {1, 2, 5};
+    double margin = fmax(pow(highest / lowest, 0.08), 1.6);
+    lowest /= margin;
+    highest *= margin;
+    fprintf(out, "set logscale y\nset yrange [%g:%g]\nunset mytics\nset ytics (", lowest, highest);
+    const char *separator = "";
+    for (int power = (int)floor(log10(lowest)); power <= (int)log10(highest); power++) {
+        for (size_t i = 0; i < (highest / lowest > 2000 ? 1 : 3); i++) {
+            double tic = steps[i] * pow(10, power);
+            if (tic < lowest || tic > highest)
+                continue;
+            fprintf(out, "%s'%.*f%s' %g", separator, power < 0 ? -power : 0, tic, suffix, tic);
+            separator = ", ";
+        }
+    }
+    fputs(")\n", out);
+}
+
+/* Nothing was measured between the two sizes, so the crossover is a band rather than a point. */
+static void write_crossover(FILE *out, const plot *graph) {
+    const section *part = graph->part;
+    timing_kind headline = section_headline(part, 0);
+    race_record record = race_record_of(part, 0, headline);
+    if (record.wins_from == part->row_count || record.loses_at == part->row_count)
+        return;
+    double from = part->rows[record.loses_at].magnitude,
+           to = part->rows[record.wins_from].magnitude;
+    fprintf(out,
+            "set object rectangle from first %.0f, graph 0 to first %.0f, graph 1 behind "
+            "fillcolor '#e4eef6' fillstyle solid noborder\n"
+            "set label '%s crossover' at first %.9g, graph 0.96 center textcolor '%s'\n",
+            from, to, timing_names[headline], sqrt(from * to), styles[headline].colour);
+}
+
+static void write_curve(FILE *out, const chart *drawn, size_t i, bool joined) {
+    static const int by_machine[] = {TIMING_GPU,       TIMING_GPU_PLAIN,  TIMING_GPU_RESIDENT,
+                                     TIMING_GPU_FIRST, TIMING_GPU_PINNED, TIMING_CPU};
+    curve line = drawn->curves[i];
+    bool several = drawn->graph->all->run_count > 1 && line.kind != PUBLISHED_CURVE;
+    int look = several ? by_machine[line.run % (sizeof by_machine / sizeof(int))] : line.kind;
+    size_t column = 3 * i + 2;
+    fprintf(out,
+            "    data using 1:($%zu*scale):($%zu*scale):($%zu*scale) with yerrorbars "
+            "linecolor '%s' pointtype 0 notitle, \\\n"
+            "    data using 1:($%zu*scale) with %s linewidth %d linecolor '%s' dashtype %s "
+            "pointtype %d pointsize 0.7 title ",
+            column, column + 1, column + 2, styles[look].colour, column,
+            joined ? "linespoints" : "points", line.kind == TIMING_GPU ? 3 : 2, styles[look].colour,
+            styles[line.kind].dashes, styles[look].marker);
+    put_gnuplot(out, name_of(drawn->graph, line));
+    fputs(i + 1 < drawn->count ? ", \\\n" : "\n", out);
+}
+
+gb_status curves_write_script(FILE *out, const void *content) {
+    const plot *graph = content;
+    chart drawn = chart_of(graph);
+    bool is_speedup = graph->kind == PLOT_SPEEDUP, by_size = has_size_axis(graph->part);
+    bool in_seconds = graph->kind == PLOT_PAPER ? drawn.highest >= 1 : drawn.lowest >= 0.1;
+    double scale = is_speedup || in_seconds ? 1 : 1000;
+    plot_begin_script(out, graph,
+                      is_speedup   ? "Speedup over the CPU"
+                      : in_seconds ? "Time (s)"
+                                   : "Time (ms)");
+    fprintf(out, "scale = %g\nset grid ytics linetype 1 linecolor '#e0e0e0'\n", scale);
+    (by_size ? write_size_axis : plot_name_rows)(out, graph);
+    if (graph->kind == PLOT_PAPER)
+        fputs("set yrange [0:*]\nset key inside top left vertical\n", out);
+    else if (is_speedup)
+        write_log_axis(out, fmin(drawn.lowest, 1), fmax(drawn.highest, 1), "×");
+    else
+        write_log_axis(out, scale * drawn.lowest, scale * drawn.highest, "");
+    if (is_speedup)
+        fputs("set arrow from graph 0, first 1 to graph 1, first 1 nohead linewidth 1.5\n", out);
+    if (is_speedup && by_size && graph->all->run_count == 1)
+        write_crossover(out, graph);
+    fputs("plot \\\n", out);
+    for (size_t i = 0; i < drawn.count; i++)
+        write_curve(out, &drawn, i, by_size);
+    plot_end_script(out, graph);
+    return GB_OK;
+}

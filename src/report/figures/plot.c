@@ -1,0 +1,80 @@
+#include "report/figures/plot.h"
+
+#include "compute/host.h"
+#include "report/markup/escape.h"
+
+#include <string.h>
+
+enum { AXIS_CHARACTERS = 64, MAX_NAMED_ROWS = 16, MAX_TIC_BYTES = 28 };
+
+static void set_text(FILE *out, const char *setting, const char *text) {
+    fprintf(out, "set %s ", setting);
+    put_gnuplot(out, text);
+    fputc('\n', out);
+}
+
+/* The caption says the rest, except that a figure made with TF32 must say so wherever it goes. */
+static const char *title_of(const plot *graph) {
+    const section *part = graph->part;
+    const char *title =
+        document_format(graph->page, "%s (%s)", part->name,
+                        strcmp(part->precision, precision_names[GB_TF32]) == 0 ? "TF32 on the GPU"
+                                                                               : part->precision);
+    bool one_of_several = graph->kind == PLOT_PHASES && graph->all->run_count > 1;
+    return document_join(graph->page, title, ", ",
+                         one_of_several ? graph->all->names[graph->run] : NULL);
+}
+
+void plot_begin_script(FILE *out, const plot *graph, const char *y_label) {
+    fprintf(out,
+            "# Edit this or %s.dat, then run in this folder: gnuplot %s.gp\n"
+            "set encoding utf8\n"
+            "set terminal unknown\n"
+            "data = '%s.dat'\n",
+            graph->name, graph->name, graph->name);
+    set_text(out, "title", title_of(graph));
+    set_text(out, "xlabel", document_format(graph->page, "Size (%s)", graph->part->size_label));
+    set_text(out, "ylabel", y_label);
+    fputs("set border 3\n"
+          "set tics nomirror out\n"
+          "set key below Left reverse samplen 3 width 1\n",
+          out);
+}
+
+void plot_end_script(FILE *out, const plot *graph) {
+    static const char *const terminals[][2] = {
+        {"svg", "svg size 600,420 dynamic font 'Arial,13' background 'white'"},
+        {"pdf", "pdfcairo size 5in,3.5in font 'Arial,13'"},
+        {"png",
+         "pngcairo size 1500,1050 font 'Arial,13' fontscale 1.9 linewidth 2.5 pointscale 2"}};
+    for (size_t i = 0; i < (graph->svg_only ? 1 : sizeof terminals / sizeof *terminals); i++)
+        fprintf(out, "\nset terminal %s noenhanced\nset output '%s.%s'\nreplot\n", terminals[i][1],
+                graph->name, terminals[i][0]);
+    fputs("unset output\n", out);
+}
+
+/* The end of a long label is kept, since that is where file names differ. */
+static const char *shorten(document *page, const char *label) {
+    size_t length = strlen(label);
+    if (length <= MAX_TIC_BYTES)
+        return label;
+    const char *tail = label + length - MAX_TIC_BYTES;
+    while ((*tail & 0xc0) == 0x80)
+        tail++;
+    return document_format(page, "...%s", tail);
+}
+
+void plot_name_rows(FILE *out, const plot *graph) {
+    const section *part = graph->part;
+    size_t step = 1 + (part->row_count - 1) / MAX_NAMED_ROWS, widest = 0;
+    fprintf(out, "set xrange [-0.6:%zu.6]\nset xtics (", part->row_count - 1);
+    for (size_t row = 0; row < part->row_count; row += step) {
+        const char *label = shorten(graph->page, part->rows[row].label);
+        widest = gb_max(widest, text_width(label));
+        fputs(row ? ", " : "", out);
+        put_gnuplot_format(out, label);
+        fprintf(out, " %zu", row);
+    }
+    bool crowded = (widest + 1) * (part->row_count / step) > AXIS_CHARACTERS;
+    fprintf(out, ")%s\n", crowded ? " rotate by 35 right" : "");
+}

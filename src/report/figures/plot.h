@@ -1,0 +1,38 @@
+/* One figure as a gnuplot script and its data, both written for a person to edit. */
+#ifndef REPORT_PLOT_H
+#define REPORT_PLOT_H
+
+#include "report/outline.h"
+
+typedef enum {
+    PLOT_PAPER, /* CPU and GPU time on linear axes: the paper's Figures 3-6 */
+    PLOT_TIMES,
+    PLOT_SPEEDUP,
+    PLOT_PHASES,
+} plot_kind;
+
+typedef struct {
+    document *page;
+    const outline *all;
+    const section *part;
+    plot_kind kind;
+    size_t run;       /* of PLOT_PHASES; the others show every run */
+    const char *name; /* of its files: letters, digits and - */
+    bool svg_only;
+} plot;
+
+/* Each takes a plot, as an io_writer. The script is only for a plot that has data. */
+bool curves_have_data(const plot *graph);
+gb_status curves_write_data(FILE *out, const void *graph);
+gb_status curves_write_script(FILE *out, const void *graph);
+bool bars_have_data(const plot *graph);
+gb_status bars_write_data(FILE *out, const void *graph);
+gb_status bars_write_script(FILE *out, const void *graph);
+
+/* What the scripts share: all before the figure's own settings, and all after its plot command. */
+void plot_begin_script(FILE *out, const plot *graph, const char *y_label);
+void plot_end_script(FILE *out, const plot *graph);
+/* A tic for each row, at 0, 1, 2... */
+void plot_name_rows(FILE *out, const plot *graph);
+
+#endif

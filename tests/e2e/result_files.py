@@ -1,0 +1,57 @@
+"""Result files with invented figures, for the tests of what reads them."""
+
+import json
+
+PAPER_SIZES = {
+    "matmul": [500, 800, 1000, 3000, 5000],
+    "fft": [8192, 32768, 131072, 524288, 1048576],
+    "svm-train": [3000, 5000, 8000, 10000, 30000],
+    "svm-predict": [2000, 4000, 6000, 8000, 10000],
+}
+
+
+def timing(seconds, spread=0.01, **more):
+    bounds = [seconds * (1 - spread), seconds * (1 + spread)] if spread else [None, None]
+    fields = {"seconds": seconds, "low": bounds[0], "high": bounds[1], "error": 2e-7}
+    return {"status": "ok", "samples": [], **fields, **more}
+
+
+def not_ok(status, reason):
+    return {"status": status, "reason": reason}
+
+
+def case(workload, size, precision="f32", parameters=None, **timings):
+    """Each timing is a number of seconds or a whole record; gpu_plain stands for gpu-plain."""
+    records = {
+        name.replace("_", "-"): dict(value) if isinstance(value, dict) else timing(value)
+        for name, value in timings.items()
+    }
+    for name, record in records.items():
+        cpu = records.get("cpu", {})
+        if name != "cpu" and record["status"] == cpu.get("status") == "ok":
+            baseline = record.get("cpu_seconds", {}).get("value", cpu["seconds"])
+            ends = {"value": "seconds", "low": "high", "high": "low"}
+            record["speedup"] = {end: record[of] and baseline / record[of] for end, of in ends.items()}
+    identity = "/".join(filter(None, [workload, precision, str(size), parameters]))
+    fields = {"workload": workload, "size": str(size), "precision": precision}
+    return {"id": identity, **fields, "timings": records}
+
+
+def result(cases, machine=None, **more):
+    machine = {"cpu": "Test CPU", "gpu": "Test GPU", **(machine or {})}
+    return {"schema": 1, "complete": True, "machine": machine, "warnings": [], "cases": cases, **more}
+
+
+def paper(timings_of):
+    """`timings_of(workload, row)` gives the timings at each of the paper's sizes."""
+    cases = [
+        case(workload, size, **timings_of(workload, row))
+        for workload, sizes in PAPER_SIZES.items()
+        for row, size in enumerate(sizes)
+    ]
+    return result(cases, suite="paper")
+
+
+def save(program, content, name="run.json"):
+    (program.folder / name).write_text(json.dumps(content))
+    return name
