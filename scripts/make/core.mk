@@ -30,7 +30,7 @@ STATIC_LIBRARY := $(BUILD)/libgpubench.a
 SHARED_LIBRARY := $(BUILD)/libgpubench.so.0
 # Everything but main(), for the unit tests to link too.
 PROGRAM_ARCHIVE := $(BUILD)/program.a
-GENERATED := $(addprefix $(BUILD)/generated/,registry.h build_facts.h)
+GENERATED := $(addprefix $(BUILD)/generated/,registry.h build_facts.h paper_suite.h)
 
 all: $(PROGRAM) $(SHARED_LIBRARY) $(BUILD)/libgpubench.so
 
@@ -53,6 +53,11 @@ $(BUILD)/generated/build_facts.h: FORCE
 	  echo '#define BUILD_VERSION "$(VERSION)"'; \
 	  echo '#define BUILD_COMMIT "$(COMMIT)"'; \
 	  echo '#define BUILD_FLAGS "$(subst ",\",$(CODE_FLAGS))"')
+
+# The program carries the paper's suite, so that it runs from any folder.
+$(BUILD)/generated/paper_suite.h: bench/suites/paper.json
+	@mkdir -p $(@D)
+	@{ echo 'static const char PAPER_SUITE[] ='; sed 's/["\\]/\\&/g; s/.*/"&\\n"/' $<; echo ';'; } >$@
 
 $(BUILD)/obj/%.c.o: %.c $(BUILD)/flags | $(GENERATED)
 	@mkdir -p $(@D)

@@ -1,13 +1,12 @@
 #include "harness/results.h"
 
-#include "compute/host.h"
 #include "compute/status.h"
 
 #include <errno.h>
 #include <iconv.h>
 #include <math.h>
 #include <stdarg.h>
-#include <stdlib.h>
+#include <stdint.h>
 #include <string.h>
 
 const char *const timing_names[] = {"cpu",        "cpu-serial",   "gpu",       "gpu-plain",
@@ -18,34 +17,17 @@ const char *const phase_names[] = {"allocate", "plan", "upload", "compute",
                                    "download", "free", NULL};
 const char *const precision_names[] = {"f32", "f64", "tf32", NULL};
 
-typedef struct owned_block {
-    struct owned_block *next;
-    max_align_t content[];
-} owned_block;
-
 void results_free(results *run) {
-    while (run->owned) {
-        owned_block *block = run->owned;
-        run->owned = block->next;
-        free(block);
-    }
+    arena_free(&run->owned);
     *run = (results){0};
 }
 
 void *results_allocate(results *run, size_t count, size_t element_size) {
-    size_t bytes = gb_product(count, element_size);
-    owned_block *block = bytes < PTRDIFF_MAX / 2 ? calloc(1, sizeof *block + bytes) : NULL;
-    if (!block) {
-        gb_set_error("out of host memory");
-        return NULL;
-    }
-    block->next = run->owned;
-    run->owned = block;
-    return block->content;
+    return arena_allocate(&run->owned, count, element_size);
 }
 
 /* JSON must be UTF-8, and a file's name need not be. */
-static gb_status mask_invalid_bytes(char *text) {
+gb_status mask_invalid_bytes(char *text) {
     iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
     if ((intptr_t)decoder == -1)
         return gb_fail(GB_FAILED, "iconv_open failed: %s", strerror(errno));
@@ -61,17 +43,10 @@ static gb_status mask_invalid_bytes(char *text) {
 }
 
 gb_status results_text(results *run, const char **text, const char *format, ...) {
-    char *formatted = NULL;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&formatted, format, arguments);
+    char *kept = arena_vprint(&run->owned, format, arguments);
     va_end(arguments);
-    if (length < 0)
-        return gb_fail(GB_NO_MEMORY, "out of host memory");
-    char *kept = results_allocate(run, (size_t)length + 1, 1);
-    if (kept)
-        memcpy(kept, formatted, (size_t)length);
-    free(formatted);
     *text = kept;
     return kept ? mask_invalid_bytes(kept) : GB_NO_MEMORY;
 }

@@ -3,6 +3,7 @@
 #ifndef HARNESS_RESULTS_H
 #define HARNESS_RESULTS_H
 
+#include "harness/arena.h"
 #include "harness/statistics.h"
 
 #include <stdio.h>
@@ -105,7 +106,7 @@ typedef struct {
 /* Where the search found that one timing starts to beat the CPU for good. */
 typedef struct {
     const char *workload, *precision, *timing;
-    const char *outcome;  /* "bracket", "never", "always" or "unknown" */
+    const char *outcome;  /* "bracket", "always", "never", "window" or "unknown" */
     const char *loses_at; /* the largest size at which the GPU lost */
     const char *wins_at;  /* the next size measured, from which it always won */
     const char *summary;  /* the finding in a sentence or two */
@@ -120,7 +121,7 @@ typedef struct {
     case_result *cases;
     crossover_result *crossovers;
     size_t fact_count, warning_count, case_count, crossover_count;
-    struct owned_block *owned;
+    arena owned;
 } results;
 
 void results_free(results *run);
@@ -130,6 +131,8 @@ void *results_allocate(results *run, size_t count, size_t element_size);
 /* A formatted text that lives as long as `run`, with ? for any byte that is not UTF-8. */
 gb_status results_text(results *run, const char **text, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+gb_status mask_invalid_bytes(char *text);
 
 /* These copy their texts. A fact replaces one of the same name; a repeated warning is dropped. */
 gb_status results_set_fact(results *run, const char *name, const char *value, bool is_number);

@@ -188,6 +188,12 @@ gb_status io_check_writable(const char *path) {
     return outcome(GB_INVALID, path, error);
 }
 
+bool io_is_stream(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && !S_ISDIR(facts.st_mode) &&
+           (!S_ISREG(facts.st_mode) || names_descriptor(path));
+}
+
 static int make_folder(const char *path) {
     int error = mkdir(path, ACCESSPERMS) == 0 ? 0 : errno;
     struct stat facts;

@@ -19,6 +19,9 @@ gb_status io_write_disposable(const char *path, io_writer *write, const void *co
 /* GB_INVALID, with the cause, unless io_write_atomically() could write there. Changes nothing. */
 gb_status io_check_writable(const char *path);
 
+/* Whether the path is a pipe or a device, whose content passes only once. */
+bool io_is_stream(const char *path);
+
 /* Creates the folder and its parents. */
 gb_status io_make_folders(const char *path);
 

@@ -1,0 +1,147 @@
+#include "cli/runner.h"
+#include "cli/workload_main.h"
+#include "compute/status.h"
+#include "harness/case_data.h"
+#include "harness/clock.h"
+#include "harness/crossover.h"
+#include "harness/interrupt.h"
+#include "harness/progress.h"
+#include "harness/sizes.h"
+
+#include <stdlib.h>
+
+static const timing_kind searched[SEARCHED_TIMINGS] = {TIMING_GPU, TIMING_GPU_RESIDENT};
+
+typedef struct {
+    const char *range;
+    double budget;
+    size_t low, high;
+    const workload *kind;
+    request asked;
+    runner job;
+} crossover_job;
+
+static const option search_options[] = {
+    {.name = "range",
+     .type = OPTION_TEXT,
+     .offset = offsetof(crossover_job, range),
+     .value_name = "LOW:HIGH",
+     .help = "the sizes to search; each workload has a default"},
+    {.name = "budget",
+     .type = OPTION_REAL,
+     .offset = offsetof(crossover_job, budget),
+     .initial = "60",
+     .above_min = true,
+     .value_name = "SECONDS",
+     .help = "start no size that is likely to end after this long"},
+    {0},
+};
+
+static gb_status list_size(const crossover_job *self, size_t size, case_list *list) {
+    char text[SIZE_TEXT];
+    request asked = self->asked;
+    snprintf(text, sizeof text, "%zu", size);
+    asked.sizes = text;
+    asked.measure.timings = 1U << TIMING_CPU | 1U << searched[0] | 1U << searched[1];
+    return cases_add(list, self->kind, &asked);
+}
+
+static gb_status measure_rung(crossover_job *self, rung *step, case_list *list) {
+    double start = clock_seconds();
+    GB_TRY(list_size(self, step->size, list));
+    if (cases_check_memory(list) != GB_OK ||
+        cases_check_disk(list, self->job.bench.data_folder) != GB_OK)
+        return GB_NO_MEMORY;
+    progress_subject("%s", list->first->id);
+    GB_TRY(runner_measure(&self->job, list->first));
+    const case_result *measured = results_find_case(&self->job.run, list->first->id);
+    for (int i = 0; i < SEARCHED_TIMINGS; i++)
+        step->speedups[i] = measured->timings[searched[i]].speedup;
+    step->cost = clock_seconds() - start;
+    return GB_OK;
+}
+
+static gb_status probe(void *context, rung *step) {
+    case_list list = {0};
+    gb_status status = measure_rung(context, step, &list);
+    cases_free(&list);
+    return status;
+}
+
+static gb_status record(crossover_job *self, const crossover_search *search, int timing) {
+    results *run = &self->job.run;
+    crossover_finding found = crossover_find(search, timing);
+    crossover_result stored = {.workload = self->kind->name,
+                               .precision = precision_names[__builtin_ctz(self->asked.precisions)],
+                               .timing = timing_names[searched[timing]],
+                               .outcome = crossover_outcome_names[found.outcome]};
+    if (found.last_loss)
+        GB_TRY(results_text(run, &stored.loses_at, "%zu", found.last_loss->size));
+    if (found.lasting_win)
+        GB_TRY(results_text(run, &stored.wins_at, "%zu", found.lasting_win->size));
+    char summary[GB_MESSAGE_SIZE];
+    crossover_summarise(search, &found, timing, summary, sizeof summary);
+    GB_TRY(results_text(run, &stored.summary, "%s, %s",
+                        timing == 0 ? "End to end" : "With the data resident", summary));
+    return results_add_crossover(run, &stored);
+}
+
+static int compare_sizes(const void *left, const void *right) {
+    unsigned long long a = strtoull(((const case_result *)left)->size, NULL, 10);
+    unsigned long long b = strtoull(((const case_result *)right)->size, NULL, 10);
+    return (a > b) - (a < b);
+}
+
+static gb_status search_range(crossover_job *self, case_list *smallest) {
+    crossover_search search = {0};
+    GB_TRY(runner_open(&self->job, smallest));
+    if (self->job.bench.gpu)
+        GB_TRY(crossover_run(&search, self->low, self->high, self->budget, probe, self));
+    else /* the result then says why there is no answer */
+        GB_TRY(runner_measure(&self->job, smallest->first));
+    interrupt_hold();
+    qsort(self->job.run.cases, self->job.run.case_count, sizeof(case_result), compare_sizes);
+    gb_status status = GB_OK;
+    for (int timing = 0; timing < SEARCHED_TIMINGS && status == GB_OK; timing++)
+        status = record(self, &search, timing);
+    interrupt_release();
+    return status;
+}
+
+static gb_status prepare(crossover_job *self, case_list *smallest) {
+    if (__builtin_popcount(self->asked.precisions) != 1)
+        return gb_fail(GB_INVALID, "a search takes one precision");
+    GB_TRY(sizes_parse_range(self->range ? self->range : self->kind->search_range,
+                             self->kind->accept_size, &self->low, &self->high));
+    return list_size(self, self->low, smallest);
+}
+
+static int run(const command *self, int count, char **words) {
+    crossover_job search = {0};
+    option_group groups[MAX_OPTION_GROUPS] = {0};
+    groups_add(groups, search_options, &search);
+    groups_add_runner(groups, &search.job);
+    groups_add(groups, data_options, &search.asked);
+    groups_add(groups, sampling_options, &search.asked);
+    groups_add_parameters(groups, &search.asked, NULL);
+    int exit_code = EXIT_DONE, operand_count = 0;
+    if (!command_parse(self, groups, count, words, &operand_count, &exit_code))
+        return exit_code;
+    case_list smallest = {0};
+    search.kind = workload_operand(operand_count, words);
+    exit_code = search.kind && prepare(&search, &smallest) == GB_OK
+                    ? runner_close(&search.job, search_range(&search, &smallest))
+                    : command_refuse(self);
+    cases_free(&smallest);
+    return exit_code;
+}
+
+const command crossover_command = {
+    .name = "crossover",
+    .summary = "Find the size from which the GPU pays.",
+    .usage = "WORKLOAD [options]",
+    .description =
+        "Searches for gpu and for gpu-resident, and brackets each to within a fifth of the size.",
+    .example = "gpubench crossover matmul --range 16:2048 --budget 30",
+    .run = run,
+};

@@ -1,0 +1,113 @@
+/* Finds the command, and sees to it that a failed write to standard output is an error. */
+#include "cli/runner.h"
+#include "cli/version.h"
+#include "cli/workload_main.h"
+#include "compute/status.h"
+#include "harness/first_call.h"
+#include "harness/invocation.h"
+#include "harness/rounds.h"
+#include "harness/workloads.h"
+
+#include "registry.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define DECLARE(name) extern const command name##_command;
+#define ADDRESS(name) &name##_command,
+EACH_COMMAND(DECLARE)
+static const command *const commands[] = {EACH_COMMAND(ADDRESS) NULL};
+
+static void print_overview(FILE *out) {
+    fputs("Usage: gpubench COMMAND [options]\n\n"
+          "Does the GPU pay? Times the same work on the CPU and on the GPU, and checks both "
+          "results.\n"
+          "\nWorkloads:\n",
+          out);
+    for (const workload *const *each = all_workloads; *each; each++)
+        fprintf(out, "  %-13s %s\n", (*each)->name, (*each)->title);
+    fputs("\nCommands:\n", out);
+    for (const command *const *each = commands; *each; each++)
+        fprintf(out, "  %-13s %s\n", (*each)->name, (*each)->summary);
+    fputs("\nOptions:\n"
+          "  --help        show this help; after a command, that command's\n"
+          "  --version     show the version and the libraries in use\n"
+          "\nExit codes:\n"
+          "  0             done, also without a GPU\n"
+          "  1             a regression was found, or --min-speedup was missed\n"
+          "  2             bad usage or bad input, refused before any work\n"
+          "  3             a case or a write failed, a result was wrong, or --require-gpu was not "
+          "met\n"
+          "  128+N         interrupted by signal N; the finished cases are kept\n"
+          "\nExample:\n  gpubench matmul --sizes 500,5000\n",
+          out);
+}
+
+static int run_named(const char *name, int count, char **words) {
+    const char *meant = NULL;
+    for (const command *const *each = commands; *each; each++) {
+        if (strcmp((*each)->name, name) == 0)
+            return (*each)->run(*each, count, words);
+        meant = nearer_word(name, (*each)->name, meant);
+    }
+    for (const workload *const *each = all_workloads; *each; each++) {
+        if (strcmp((*each)->name, name) == 0)
+            return workload_main(*each, count, words);
+        meant = nearer_word(name, (*each)->name, meant);
+    }
+    fprintf(stderr, "gpubench: unknown command '%s'%s%s%s\nTry 'gpubench --help'.\n", name,
+            meant ? "; did you mean '" : "", meant ? meant : "", meant ? "'?" : "");
+    return EXIT_USAGE;
+}
+
+static int dispatch(int count, char **words) {
+    if (count > 0 && strcmp(words[0], ROUND_WORD) == 0) {
+        runner_become_round();
+        count--, words++;
+    }
+    if (count <= 0) {
+        print_overview(stderr);
+        return EXIT_USAGE;
+    }
+    if (strcmp(words[0], FIRST_CALL_WORD) == 0)
+        return first_call_serve() == GB_OK ? EXIT_DONE : command_fail(GB_INVALID);
+    if (strcmp(words[0], "--version") == 0)
+        return print_version();
+    if (strcmp(words[0], "help") != 0 && !command_wants_help(1, words))
+        return run_named(words[0], count - 1, words + 1);
+    if (count > 1)
+        return run_named(words[1], 1, (char *[]){"--help"});
+    print_overview(stdout);
+    return EXIT_DONE;
+}
+
+/* A closed pipe or a file-size limit is to be an error that is reported, not a silent death. And if
+ * a standard stream is closed, no file of ours may take its place. */
+static bool prepare_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) != stream)
+            return false;
+    return signal(SIGPIPE, SIG_IGN) != SIG_ERR && signal(SIGXFSZ, SIG_IGN) != SIG_ERR;
+}
+
+int main(int argc, char **argv) {
+    char **words = calloc((size_t)argc + 1, sizeof *words);
+    int exit_code = EXIT_FAILED;
+    if (words && prepare_streams()) {
+        invocation_remember(argv);
+        memcpy(words, argv, (size_t)argc * sizeof *words);
+        exit_code = dispatch(argc - 1, words + 1);
+    } else {
+        perror("gpubench");
+    }
+    free(words);
+    errno = 0;
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return command_fail(gb_fail(GB_FAILED, "cannot write to standard output%s%s",
+                                    errno ? ": " : "", errno ? strerror(errno) : ""));
+    return exit_code;
+}
