@@ -157,5 +157,8 @@ void case_compute_speedups(case_result *measured);
 gb_status results_read(const char *path, results *run);
 gb_status results_parse(const char *source, const char *text, size_t length, results *run);
 gb_status results_write_json(FILE *out, const results *run);
+/* Adds the facts alone, as the member "machine". */
+struct cJSON;
+gb_status results_add_machine_json(struct cJSON *root, const results *run);
 
 #endif

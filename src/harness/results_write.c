@@ -83,16 +83,22 @@ static gb_status write_case(cJSON *cases, const case_result *measured) {
     return GB_OK;
 }
 
-static gb_status write_run(cJSON *root, const results *run) {
-    cJSON *machine = NULL, *cases = NULL;
-    GB_TRY(json_add(root, "schema", json_number(RESULTS_SCHEMA)));
-    GB_TRY(json_add(root, "complete", cJSON_CreateBool(run->complete)));
-    if (run->suite)
-        GB_TRY(json_add(root, "suite", json_text(run->suite)));
+gb_status results_add_machine_json(cJSON *root, const results *run) {
+    cJSON *machine = NULL;
     GB_TRY(json_add_object(root, "machine", &machine));
     for (const fact *item = run->facts; item && item < run->facts + run->fact_count; item++)
         GB_TRY(json_add(machine, item->name,
                         item->is_number ? cJSON_CreateRaw(item->value) : json_text(item->value)));
+    return GB_OK;
+}
+
+static gb_status write_run(cJSON *root, const results *run) {
+    cJSON *cases = NULL;
+    GB_TRY(json_add(root, "schema", json_number(RESULTS_SCHEMA)));
+    GB_TRY(json_add(root, "complete", cJSON_CreateBool(run->complete)));
+    if (run->suite)
+        GB_TRY(json_add(root, "suite", json_text(run->suite)));
+    GB_TRY(results_add_machine_json(root, run));
     GB_TRY(write_records(root, "warnings", warning_fields, run->warnings, run->warning_count,
                          sizeof(warning)));
     if (run->crossover_count > 0)

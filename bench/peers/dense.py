@@ -1,0 +1,118 @@
+#!/usr/bin/env python3
+"""Holds gpubench's product and FFT against bare library loops, PyTorch and CuPy, in one run.
+
+Build with `make peers` first. Peers that are not installed are left out.
+"""
+
+import argparse
+import importlib
+import json
+import os
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+BUILD = Path(__file__).resolve().parents[2] / "build"
+# Each of our timings, and the peers that do the same job.
+RIVALS = {
+    "cpu": ["bare cpu"],
+    "gpu-resident": ["bare resident"],
+    "gpu-plain": ["bare plain"],
+    "gpu": ["bare copies", "gpu-plain", "PyTorch", "CuPy"],
+    "gpu-pinned": ["gpu-resident"],
+}
+
+
+def output_of(*words: object, env: dict[str, str] | None = None) -> str:
+    line = [str(word) for word in words]
+    return subprocess.run(line, check=True, stdout=subprocess.PIPE, text=True, env=env).stdout
+
+
+def bare_loops(build: Path, case: dict[str, Any], machine: dict[str, Any]) -> dict[str, float]:
+    text = ""
+    if case["workload"] == "matmul":
+        env = dict(os.environ)
+        if "openblas_kernel_replaced" in machine:
+            env["OPENBLAS_CORETYPE"] = machine["openblas_kernel"]
+        threads = case["timings"]["cpu"]["threads"]
+        text += output_of(build / "peers/bare_cpu", case["size"], threads, env=env)
+    if machine["gpu"]:
+        text += output_of(build / "peers/bare_cuda", case["workload"], case["size"])
+    return {f"bare {name}": float(seconds) for name, seconds in map(str.split, text.splitlines())}
+
+
+def median_seconds(call: Callable[[], object]) -> float:
+    for _ in range(3):
+        call()
+    samples: list[float] = []
+    while len(samples) < 5 or sum(samples) < 0.3:
+        start = time.perf_counter()
+        call()
+        samples.append(time.perf_counter() - start)
+    return statistics.median(samples)
+
+
+def installed(name: str) -> Any:
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        return None
+
+
+def frameworks(workload: str, size: int) -> Iterator[tuple[str, Callable[[], object]]]:
+    """Calls from NumPy arrays into a kept NumPy output, which is the job that `gpu` does."""
+    random = np.random.default_rng(1)
+    if workload == "matmul":
+        inputs = [random.random((size, size), np.float32) for _ in range(2)]
+    else:
+        inputs = [random.random(2 * size, np.float32).view(np.complex64)]
+    out = inputs[0].copy()
+    if torch := installed("torch"):
+        in_torch = torch.matmul if workload == "matmul" else torch.fft.fft
+        kept, sources = torch.from_numpy(out), [torch.from_numpy(array) for array in inputs]
+        yield "PyTorch", lambda: kept.copy_(in_torch(*(source.cuda() for source in sources)))
+    if cupy := installed("cupy"):
+        in_cupy = cupy.matmul if workload == "matmul" else cupy.fft.fft
+        yield "CuPy", lambda: in_cupy(*map(cupy.asarray, inputs)).get(out=out)
+
+
+def compare(build: Path, workload: str, size: str) -> None:
+    timings = ",".join(name for name in RIVALS if name != "cpu" or workload == "matmul")
+    command = [build / "gpubench", workload, "--sizes", size, "--timings", timings]
+    run = json.loads(output_of(*command, "--format", "json"))
+    case = run["cases"][0]
+    seconds = {name: t["seconds"] for name, t in case["timings"].items() if t["status"] == "ok"}
+    seconds |= bare_loops(build, case, run["machine"])
+    if run["machine"]["gpu"]:
+        seconds |= {
+            name: median_seconds(call) for name, call in frameworks(workload, int(case["size"]))
+        }
+    for ours, rivals in RIVALS.items():
+        for rival in rivals:
+            if ours in seconds and rival in seconds:
+                print(
+                    f"{case['id']:20} {ours:13} {1e3 * seconds[ours]:9.4f} ms   {rival:14}"
+                    f" {1e3 * seconds[rival]:9.4f} ms   ratio {seconds[rival] / seconds[ours]:.3f}",
+                    flush=True,
+                )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=BUILD)
+    parser.add_argument("--matmul", default="500,800,1000,3000,5000", metavar="SIZES")
+    parser.add_argument("--fft", default="8192,32768,131072,524288,1048576", metavar="SIZES")
+    options = parser.parse_args()
+    print("A ratio above 1 means that the first is faster.")
+    for workload in ("matmul", "fft"):
+        for size in filter(None, getattr(options, workload).split(",")):
+            compare(options.build, workload, size)
+
+
+if __name__ == "__main__":
+    main()

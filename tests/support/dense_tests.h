@@ -1,0 +1,19 @@
+/* Tests of the product, the sum and the FFT that both sides must pass. */
+#ifndef TESTS_DENSE_TESTS_H
+#define TESTS_DENSE_TESTS_H
+
+#include "tests/support/testing.h"
+
+typedef enum { IN_PAGEABLE, IN_PINNED, ON_CARD } test_place;
+
+/* Each runs the operation on seeded data, into a poisoned output between guard bytes, and compares
+ * it with a direct computation in double. */
+void expect_product(gb_device *device, test_place place, gb_matmul_shape shape);
+void expect_sum(gb_device *device, test_place place, gb_precision precision, size_t count,
+                size_t misalignment);
+void expect_transform(gb_device *device, test_place place, gb_fft_shape shape);
+
+/* Small, odd and rectangular shapes of all three, in every place and precision. */
+void expect_small_shapes(gb_device *device);
+
+#endif
