@@ -133,6 +133,17 @@ static gb_status take_paths(training *job, int count, char **operands) {
     return svm_check_distinct(job->model_path, job->data_path);
 }
 
+/* A mistyped name shows here, as a class with few rows. */
+static void print_class_names(const training *job) {
+    for (size_t i = 0; i < job->encoding.class_name_count; i++) {
+        size_t count = 0;
+        for (size_t row = 0; row < job->data.features.rows; row++)
+            count += job->data.labels[row] == (double)i;
+        printf("class %zu = %s, rows = %zu\n", i,
+               io_show(io_span_of(job->encoding.class_names[i])).text, count);
+    }
+}
+
 static void find_weighted_classes(training *job) {
     for (size_t i = 0; i < job->weight_count; i++) {
         double label = io_svm_label_of(&job->encoding, job->weighted_labels[i]);
@@ -185,6 +196,8 @@ static gb_status prepare(training *job) {
                               .ignored_columns = job->tool.ignore,
                               .scale = options->scale};
     GB_TRY(io_read_training_set(job->data_path, &reading, &job->data, &job->encoding));
+    if (!job->tool.quiet)
+        print_class_names(job);
     find_weighted_classes(job);
     io_matrix *features = &job->data.features;
     job->parameters = (gb_svm_parameters){

@@ -6,9 +6,12 @@
 #include "io/span.h"
 #include "io/svm_encoding.h"
 
+#include <stdio.h>
+
 /* Replaces the file atomically. Class labels must fit an int, as io_read_training_set()'s do. */
 gb_status io_write_svm_model(const char *path, const gb_svm_model *model,
                              const io_svm_encoding *encoding);
+gb_status io_print_svm_model(FILE *out, const gb_svm_model *model, const io_svm_encoding *encoding);
 
 /* `model` and `encoding` need freeing also after a failure. */
 gb_status io_read_svm_model(const char *path, gb_precision precision, gb_svm_model *model,

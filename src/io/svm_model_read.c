@@ -2,7 +2,7 @@
 #include "compute/svm/classes.h"
 #include "io/capacity.h"
 #include "io/files.h"
-#include "io/number.h"
+#include "io/notes.h"
 #include "io/sparse.h"
 #include "io/svm_features.h"
 #include "io/svm_model.h"
@@ -198,8 +198,11 @@ static gb_status scan_vectors(reader *in) {
     if (count != expected)
         return gb_fail(GB_INVALID, "there are %zu support vectors, and total_sv is %zu%s", count,
                        expected, count < expected ? ": the file is cut short" : "");
-    if (count > 0 && !io_is_one_of(start.end[-1], "\r\n"))
+    /* Both programs end a vector with a blank and a line end. An editor may drop the latter. */
+    if (count > 0 && !io_is_one_of(start.end[-1], " \r\n"))
         return gb_fail(GB_INVALID, "the last line has no line end, so the file seems cut short");
+    if (count > 0 && start.end[-1] == ' ')
+        io_note("the model's last line has no line end; make sure that it was not cut short");
     in->rest = start;
     in->line = in->header[SV].line;
     in->encoding->zero_based = seen.has_zero;

@@ -9,8 +9,7 @@
 
 typedef struct {
     const gb_svm_model *model;
-    size_t first_index;
-    char *notes;
+    const io_svm_encoding *encoding;
 } model_file;
 
 static void put_double(FILE *out, const char *before, double value, const char *after) {
@@ -36,18 +35,18 @@ static void write_header(FILE *out, const gb_svm_model *model) {
     fputc('\n', out);
 }
 
-static void write_vector(FILE *out, const model_file *file, size_t row) {
-    const gb_samples *vectors = &file->model->vectors;
-    for (size_t layer = 0; layer + 1 < file->model->class_count; layer++)
-        put_double(out, "", file->model->coefficients[layer * vectors->rows + row], " ");
+static void write_vector(FILE *out, const gb_svm_model *model, size_t first_index, size_t row) {
+    const gb_samples *vectors = &model->vectors;
+    for (size_t layer = 0; layer + 1 < model->class_count; layer++)
+        put_double(out, "", model->coefficients[layer * vectors->rows + row], " ");
     for (size_t k = 0; k < vectors->features; k++) {
         double value = gb_element(vectors->values, vectors->precision, row * vectors->features + k);
         /* The first vector spells out the ends of the range of indices, even where it is 0. */
-        bool marks_range = row == 0 && (k + 1 == vectors->features || k + file->first_index == 0);
+        bool marks_range = row == 0 && (k + 1 == vectors->features || k + first_index == 0);
         if (value == 0 && !marks_range)
             continue;
         char pair[2 * IO_NUMBER_SIZE + 2];
-        char *end = io_format_count(pair, k + file->first_index);
+        char *end = io_format_count(pair, k + first_index);
         *end++ = ':';
         end = vectors->precision == GB_F64 ? io_format_double(end, value)
                                            : io_format_float(end, (float)value);
@@ -57,23 +56,24 @@ static void write_vector(FILE *out, const model_file *file, size_t row) {
     fputc('\n', out);
 }
 
-static gb_status write_model(FILE *out, const void *content) {
-    const model_file *file = content;
-    write_header(out, file->model);
-    if (file->notes)
-        fprintf(out, "SV " IO_SVM_NOTES_MARK "%s\n", file->notes);
-    else
-        fputs("SV\n", out);
-    for (size_t row = 0; row < file->model->vectors.rows; row++)
-        write_vector(out, file, row);
+gb_status io_print_svm_model(FILE *out, const gb_svm_model *model,
+                             const io_svm_encoding *encoding) {
+    char *notes;
+    GB_TRY(io_format_svm_notes(encoding, &notes));
+    write_header(out, model);
+    fprintf(out, "SV%s%s\n", notes ? " " IO_SVM_NOTES_MARK : "", notes ? notes : "");
+    free(notes);
+    for (size_t row = 0; row < model->vectors.rows; row++)
+        write_vector(out, model, encoding->zero_based ? 0 : 1, row);
     return GB_OK;
+}
+
+static gb_status write_file(FILE *out, const void *content) {
+    const model_file *file = content;
+    return io_print_svm_model(out, file->model, file->encoding);
 }
 
 gb_status io_write_svm_model(const char *path, const gb_svm_model *model,
                              const io_svm_encoding *encoding) {
-    model_file file = {model, encoding->zero_based ? 0 : 1, NULL};
-    GB_TRY(io_format_svm_notes(encoding, &file.notes));
-    gb_status status = io_write_atomically(path, write_model, &file);
-    free(file.notes);
-    return status;
+    return io_write_atomically(path, write_file, &(model_file){model, encoding});
 }

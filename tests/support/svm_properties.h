@@ -6,6 +6,6 @@
 
 /* Runs the tests as one cmocka group and returns the number that failed. `open` is test_cpu or
  * test_gpu. */
-int svm_test_properties(const char *group, gb_device *(*open)(void), gb_svm_solver solver);
+int svm_test_properties(const char *group, gb_device *(*open)(void), gb_svm_solver chosen);
 
 #endif
