@@ -5,8 +5,10 @@
 #include "compute/status.h"
 #include "harness/first_call.h"
 #include "harness/invocation.h"
+#include "harness/progress.h"
 #include "harness/rounds.h"
 #include "harness/workloads.h"
+#include "io/notes.h"
 
 #include "registry.h"
 
@@ -94,11 +96,17 @@ static bool prepare_streams(void) {
     return signal(SIGPIPE, SIG_IGN) != SIG_ERR && signal(SIGXFSZ, SIG_IGN) != SIG_ERR;
 }
 
+static void print_note(const char *note) {
+    progress_clear();
+    fprintf(stderr, "gpubench: note: %s\n", note);
+}
+
 int main(int argc, char **argv) {
     char **words = calloc((size_t)argc + 1, sizeof *words);
     int exit_code = EXIT_FAILED;
     if (words && prepare_streams()) {
         invocation_remember(argv);
+        io_listen_to_notes(print_note);
         memcpy(words, argv, (size_t)argc * sizeof *words);
         exit_code = dispatch(argc - 1, words + 1);
     } else {
