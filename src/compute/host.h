@@ -27,6 +27,13 @@ static inline double gb_element(const void *array, gb_precision precision, size_
     return precision == GB_F64 ? ((const double *)array)[index] : ((const float *)array)[index];
 }
 
+static inline void gb_store(void *array, gb_precision precision, size_t index, double value) {
+    if (precision == GB_F64)
+        ((double *)array)[index] = value;
+    else
+        ((float *)array)[index] = (float)value;
+}
+
 static inline size_t gb_min(size_t a, size_t b) {
     return a < b ? a : b;
 }

@@ -3,26 +3,19 @@
 
 enum { GRAIN = 32768 };
 
-static inline void store(void *array, gb_precision precision, size_t index, double value) {
-    if (precision == GB_F64)
-        ((double *)array)[index] = value;
-    else
-        ((float *)array)[index] = (float)value;
-}
-
 /* Inlined with a constant precision, so that each gets its own vector loops. */
 static inline void reorder_range(gb_reordering job, gb_precision precision, size_t first) {
     size_t end = gb_min(first + GRAIN, job.count);
     for (size_t i = first; job.to_pairs && i < end; i++) {
-        store(job.pairs, precision, 2 * i, gb_element(job.real, precision, i));
-        store(job.pairs, precision, 2 * i + 1,
-              job.imaginary ? gb_element(job.imaginary, precision, i) : 0);
+        gb_store(job.pairs, precision, 2 * i, gb_element(job.real, precision, i));
+        gb_store(job.pairs, precision, 2 * i + 1,
+                 job.imaginary ? gb_element(job.imaginary, precision, i) : 0);
     }
     for (size_t i = first; !job.to_pairs && i < end; i++) {
-        store(job.real, precision, i, job.factor * gb_element(job.pairs, precision, 2 * i));
+        gb_store(job.real, precision, i, job.factor * gb_element(job.pairs, precision, 2 * i));
         if (job.imaginary)
-            store(job.imaginary, precision, i,
-                  job.factor * gb_element(job.pairs, precision, 2 * i + 1));
+            gb_store(job.imaginary, precision, i,
+                     job.factor * gb_element(job.pairs, precision, 2 * i + 1));
     }
 }
 
