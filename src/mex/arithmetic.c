@@ -1,0 +1,111 @@
+/* Products, scaling and sums, of host or resident arrays. The library's are real, and a complex one
+ * is made of them plane by plane. The result is resident if an operand is. */
+#include "mex/commands.h"
+#include "mex/resident.h"
+#include "mex/session.h"
+
+#include <string.h>
+
+static gb_status read_operands(const mex_call *call, array *a, array *b) {
+    GB_TRY(operand_read(call->arguments[0], "A", a));
+    return operand_read(call->arguments[1], "B", b);
+}
+
+static gb_status bring_together(array *a, array *b) {
+    if (a->precision != b->precision)
+        return REFUSE("class", "one operand is single and the other double; convert one of them");
+    if (a->where == b->where)
+        return GB_OK;
+    GB_TRY(operand_upload(a));
+    return operand_upload(b);
+}
+
+static gb_status refuse_sizes(const char *rule, const array *a, const array *b) {
+    return REFUSE("shape", "%s, but A is %s and B is %s", rule, array_size_text(a).text,
+                  array_size_text(b).text);
+}
+
+static bool is_host_number(const array *values) {
+    return values->where == GB_HOST && array_count(values) == 1;
+}
+
+/* One plane of `a` times one of `b`. A scalar operand is always `b`. */
+static gb_status multiply_planes(const array *a, int of_a, const array *b, int of_b, void *out) {
+    if (is_host_number(b))
+        return gb_scale(session_device(), a->where, a->precision, array_count(a),
+                        gb_element(b->planes[of_b], b->precision, 0), a->planes[of_a], out);
+    /* Column-major arrays read as their transposes, and C' = B' A'. */
+    gb_matmul_shape shape = {b->sizes[1], b->sizes[0],
+                             array_count(b) == 1 ? array_count(a) : a->sizes[0], a->precision};
+    return gb_matmul(session_device(), a->where, &shape, b->planes[of_b], a->planes[of_a], out);
+}
+
+static gb_status multiply(const array *a, const array *b, const array *c) {
+    GB_TRY(multiply_planes(a, REAL, b, REAL, c->planes[REAL]));
+    if (a->is_complex)
+        GB_TRY(multiply_planes(a, IMAGINARY, b, REAL, c->planes[IMAGINARY]));
+    else if (b->is_complex)
+        GB_TRY(multiply_planes(a, REAL, b, IMAGINARY, c->planes[IMAGINARY]));
+    if (!a->is_complex || !b->is_complex)
+        return GB_OK;
+
+    gb_device *device = session_device();
+    size_t count = array_count(c);
+    void *term = NULL, *real = c->planes[REAL], *imaginary = c->planes[IMAGINARY];
+    GB_TRY(session_temporary(c->where, array_plane_bytes(c), &term));
+    GB_TRY(multiply_planes(a, REAL, b, IMAGINARY, term));
+    GB_TRY(gb_add(device, c->where, c->precision, count, imaginary, term, imaginary));
+    GB_TRY(multiply_planes(a, IMAGINARY, b, IMAGINARY, term));
+    GB_TRY(gb_scale(device, c->where, c->precision, count, -1, term, term));
+    return gb_add(device, c->where, c->precision, count, real, term, real);
+}
+
+/* Whether `a` is the scalar that scales `b`. Of two host numbers, the result keeps the wider. */
+static bool scales(const array *a, const array *b) {
+    if (is_host_number(a) && is_host_number(b))
+        return b->precision == GB_F64;
+    return array_count(a) == 1 && !is_host_number(b);
+}
+
+gb_status command_mtimes(mex_call *call) {
+    array first, second;
+    GB_TRY(read_operands(call, &first, &second));
+    bool swapped = scales(&first, &second);
+    array *a = swapped ? &second : &first, *b = swapped ? &first : &second;
+    bool scaling = array_count(b) == 1;
+    if (!scaling && (a->rank > 2 || b->rank > 2 || a->sizes[1] != b->sizes[0]))
+        return refuse_sizes("A and B must be matrices whose inner sizes agree", a, b);
+    if (!is_host_number(b))
+        GB_TRY(bring_together(a, b));
+
+    array c = *a;
+    c.sizes[1] = scaling ? a->sizes[1] : b->sizes[1];
+    c.is_complex = a->is_complex || b->is_complex;
+    c.symmetric = scaling && a->symmetric && !b->is_complex;
+    GB_TRY(result_begin(call, &c));
+    GB_TRY(multiply(a, b, &c));
+    return result_end(call, &c);
+}
+
+gb_status command_plus(mex_call *call) {
+    array a, b;
+    GB_TRY(read_operands(call, &a, &b));
+    if (a.rank != b.rank || memcmp(a.sizes, b.sizes, a.rank * sizeof *a.sizes) != 0)
+        return refuse_sizes("the sizes must be equal", &a, &b);
+    GB_TRY(bring_together(&a, &b));
+
+    array c = a;
+    c.is_complex = a.is_complex || b.is_complex;
+    c.symmetric = a.symmetric && b.symmetric;
+    GB_TRY(result_begin(call, &c));
+    for (int plane = 0; plane < array_plane_count(&c); plane++) {
+        const void *left = a.planes[plane], *right = b.planes[plane];
+        if (left && right)
+            GB_TRY(gb_add(session_device(), c.where, c.precision, array_count(&c), left, right,
+                          c.planes[plane]));
+        else
+            GB_TRY(gb_scale(session_device(), c.where, c.precision, array_count(&c), 1,
+                            left ? left : right, c.planes[plane]));
+    }
+    return result_end(call, &c);
+}

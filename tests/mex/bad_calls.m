@@ -1,0 +1,67 @@
+function calls = bad_calls(n)
+% Rows of an error's kind, a call on arrays of about N x N that raises it, and words of its message.
+A = rand(n);
+G = gbArray(A);
+y = 2 * mod(1:n, 2)' - 1;
+holed = A;
+holed(3, 2) = NaN;
+tall = ones(3e6, 1, 'single');  % times its transpose, 36 TB
+wide = tall';
+calls = {
+    'argumentCount', @() gbmtimes(A), 'takes 2 arguments, not 1'
+    'argumentCount', @() gbplus(G, G, G), 'not 3'
+    'argumentCount', @() gbfft(), 'not 0'
+    'argumentCount', @() gbifft(A, 1, 1, 1), 'not 4'
+    'argumentCount', @() gbArray(), 'not 0'
+    'argumentCount', @() cuSVMTrain(y, A, 1, 1), '5 to 6'
+    'argumentCount', @() cuSVMPredict(A, A, y, 0, 1), 'takes 6'
+    'argumentCount', @() gbdevice('cpu', 1), 'index'
+    'argumentCount', @() gbmex(), 'help'
+    'argumentCount', @() gbload(), 'not 0'
+    'class', @() gbmtimes(A, single(A)), 'single'
+    'class', @() G + single(A), 'single'
+    'class', @() gbmtimes(int32(A), A), 'int32'
+    'class', @() gbplus(A, A > 0), 'logical'
+    'class', @() gbfft('text'), 'char'
+    'class', @() gbfft(G, 4), 'gbArray'
+    'class', @() gbArray({A}), 'cell'
+    'class', @() gbArray(struct('a', 1)), 'struct'
+    'class', @() gbplus(A, @sin), 'function_handle'
+    'class', @() cuSVMTrain(y, A * 1i, 1, 1, []), 'real'
+    'class', @() cuSVMTrain(y, G, 1, 1, []), 'train'
+    'class', @() cuSVMTrain(y, A, 'C', 1, []), 'C must'
+    'class', @() gbdevice(1), 'characters'
+    'sparse', @() gbmtimes(sparse(A), A), 'full()'
+    'sparse', @() gbArray(sparse(A)), 'full()'
+    'sparse', @() gbfft(sparse(A), 4), 'full()'
+    'sparse', @() cuSVMTrain(y, sparse(A), 1, 1, []), 'train'
+    'shape', @() gbmtimes(A, ones(2, 3)), 'B is 2x3'
+    'shape', @() G * ones(n, 2, 2), 'x2x2'
+    'shape', @() G + A(:, 1), 'equal'
+    'shape', @() gbplus([], A), 'A is 0x0'
+    'shape', @() cuSVMTrain(y(2:end), A, 1, 1, []), 'rows of train'
+    'shape', @() cuSVMTrain(y, A, [1 2], 1, []), 'C must be one'
+    'shape', @() cuSVMPredict(A(:, 1:2), A, y, 0, 1, 0), 'test has 2 columns'
+    'shape', @() cuSVMPredict(A, A, [y; 1], 0, 1, 0), 'alphas'
+    'invalidInput', @() cuSVMTrain(y, holed, 1, 1, []), 'row 3'
+    'invalidInput', @() cuSVMTrain(holed(:, 2), A, 1, 1, 0.1), 'y(3)'
+    'invalidInput', @() cuSVMTrain(y + 1, A, 1, 1, []), '+1 or -1'
+    'invalidInput', @() cuSVMTrain(abs(y), A, 1, 1, []), 'class'
+    'invalidInput', @() cuSVMTrain(y, A, -1, 1, []), 'C must'
+    'invalidInput', @() cuSVMTrain([], [], 1, 1, []), 'samples'
+    'invalidInput', @() cuSVMPredict(holed, A, y, 0, 1, 0), 'row 3'
+    'invalidInput', @() cuSVMPredict(A, A, y, NaN, 1, 0), 'beta'
+    'invalidInput', @() cuSVMPredict(A, A, y, 0, 1, 2), 'regind'
+    'invalidInput', @() gbfft(A, 2.5), 'N must'
+    'invalidInput', @() gbfft(A, [], 3), 'DIM must'
+    'invalidInput', @() gbdevice('tpu'), 'tpu'
+    'invalidInput', @() gbdevice('gpu', -1), 'numbered'
+    'invalidInput', @() gbload('no such file'), 'no such file'
+    'unsupported', @() G .* G, 'number'
+    'unsupported', @() 1 / G, 'divisor'
+    'unsupported', @() G(1), 'gather'
+    'staleHandle', @() gbmex('gather', struct('gbhandle', NaN)), 'no longer'
+    'outOfMemory', @() gbmtimes(tall, wide), '3000000x3000000'
+    'outOfMemory', @() gbArray(tall) * wide, 'memory'
+};
+end

@@ -1,0 +1,4 @@
+function count = held_arrays()
+device = gbdevice();
+count = device.arrays;
+end
