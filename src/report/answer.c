@@ -50,7 +50,7 @@ static const char *winning_sizes(document *page, const section *part, size_t run
                                  race_record record) {
     if (record.won == record.known)
         return record.known == part->row_count ? "at every size" : "at every size with a result";
-    if (part->is_sweep && record.wins_from == record.first_win)
+    if (part->is_sweep && record.won == part->row_count - record.first_win)
         return document_format(page, record.won > 1 ? "from size %s up" : "only at size %s",
                                part->rows[record.wins_from].label);
     if (record.won > MAX_LISTED_SIZES)

@@ -9,9 +9,9 @@ typedef enum { UNTESTED, FAILS, PARTLY, HOLDS, FINDING_COUNT } finding;
 typedef enum { CLAIM_TRANSFERS, CLAIM_GROWTH, CLAIM_SLOPES, CLAIM_COUNT } claim;
 
 static const char *const claims[] = {
-    "transfers cancel the gain at small sizes",
-    "the speedup grows faster for simple algorithms than for the SVM",
-    "CPU time climbs more steeply with size than GPU time"};
+    "(a) Transfers cancel the gain at small sizes",
+    "(b) The speedup grows faster for simple algorithms than for the SVM",
+    "(c) CPU time climbs more steeply with size than GPU time"};
 static const char *const verdicts[] = {"cannot be tested with this run", "does not hold here",
                                        "holds in part", "holds here"};
 
@@ -103,7 +103,7 @@ static finding combine(finding so_far, finding next) {
     return so_far == next ? next : PARTLY;
 }
 
-/* Each simple algorithm is set against each SVM workload. */
+/* For the growth, each simple algorithm is set against each SVM workload. */
 static void gather(const outline *all, size_t run, evidence tables[PUBLISHED_TABLES]) {
     for (int i = 0; i < PUBLISHED_TABLES; i++)
         tables[i] = examine(&(section){.published = &published_tables[i]}, run);
@@ -120,46 +120,44 @@ static void gather(const outline *all, size_t run, evidence tables[PUBLISHED_TAB
     }
 }
 
-static const char *verdict_of(const evidence *tables, claim tested) {
+static const char *verdict_of(document *page, const evidence *tables, claim tested) {
     finding overall = UNTESTED;
     for (int i = 0; i < PUBLISHED_TABLES; i++)
         overall = combine(overall, tables[i].findings[tested]);
-    return verdicts[overall];
+    return document_format(page, "%s: %s.", claims[tested], verdicts[overall]);
 }
 
-const char *conclusions_in_brief(document *page, const outline *all, size_t run) {
+void add_verdicts(document *page, const outline *all, size_t run) {
     evidence tables[PUBLISHED_TABLES];
     gather(all, run, tables);
-    const char *text = NULL;
     for (int each = 0; each < CLAIM_COUNT; each++)
-        text = document_join(
-            page, text, " ",
-            document_format(page, "That %s %s.", claims[each], verdict_of(tables, each)));
-    return text;
+        document_add(page, BLOCK_ITEM, NULL, verdict_of(page, tables, each));
 }
 
 static const char *reasons_for(document *page, const evidence *tables, claim tested) {
     static const char *const reasons[CLAIM_COUNT][FINDING_COUNT] = {
-        {"The timings that would tell are missing",
-         "At the smallest size the GPU wins despite its transfers",
-         "At the smallest size the GPU does not win even with the data resident",
-         "At the smallest size the GPU wins with the data resident and not end to end"},
-        {"The timings that would tell are missing",
-         "The speedup does not grow clearly faster than the SVM's",
-         "The speedup grows faster than only one of the SVM's two",
-         "The speedup grows faster than the SVM's"},
-        {"The timings that would tell are missing", "The CPU's slope is not the steeper one",
-         "The slopes are too close to tell apart", "The CPU's slope is the steeper one"}};
+        {NULL, "the GPU wins at the smallest size despite its transfers",
+         "the GPU does not win at the smallest size even with the data resident",
+         "the GPU wins at the smallest size only with the data resident"},
+        {NULL, "it does not grow clearly faster",
+         "it grows faster than for only one of the two SVM workloads", "it grows faster"},
+        {NULL, "it does not", "the slopes are too close to tell apart", "it does"}};
     const char *text = NULL;
     for (int found = HOLDS; found >= UNTESTED; found--) {
-        const char *names = NULL;
-        for (const evidence *each = tables; each < tables + PUBLISHED_TABLES; each++)
-            if ((int)each->findings[tested] == found &&
-                (tested != CLAIM_GROWTH || each->paper->is_simple))
-                names = document_join(page, names, ", ", each->paper->workload);
-        if (names)
-            text = document_join(page, text, " ",
-                                 document_format(page, "%s: %s.", reasons[tested][found], names));
+        const char *names = NULL, *last = NULL;
+        for (const evidence *each = tables; each < tables + PUBLISHED_TABLES; each++) {
+            if ((int)each->findings[tested] != found ||
+                (tested == CLAIM_GROWTH && !each->paper->is_simple))
+                continue;
+            names = document_join(page, names, ", ", last);
+            last = each->paper->workload;
+        }
+        const char *reason = found ? reasons[tested][found] : "timings that would tell are missing";
+        if (last)
+            text =
+                document_join(page, text, " ",
+                              document_format(page, "For %s, %s.",
+                                              document_join(page, names, " and ", last), reason));
     }
     return text;
 }
@@ -206,9 +204,7 @@ void add_conclusions(document *page, const outline *all, size_t run) {
     evidence tables[PUBLISHED_TABLES];
     gather(all, run, tables);
     for (int each = 0; each < CLAIM_COUNT; each++)
-        document_add(page, BLOCK_ITEM,
-                     document_format(page, "(%c) That %s %s.", 'a' + each, claims[each],
-                                     verdict_of(tables, each)),
+        document_add(page, BLOCK_ITEM, verdict_of(page, tables, each),
                      reasons_for(page, tables, each));
     add_evidence_table(page, tables);
 }

@@ -4,8 +4,8 @@
 
 #include "report/outline.h"
 
-/* One sentence with the three verdicts. */
-const char *conclusions_in_brief(document *page, const outline *all, size_t run);
+/* The three verdicts alone. */
+void add_verdicts(document *page, const outline *all, size_t run);
 /* Each verdict with its reasons, and a table of the figures behind them. */
 void add_conclusions(document *page, const outline *all, size_t run);
 

@@ -31,9 +31,12 @@ static gb_status write_table(FILE *out, const void *content) {
         add_main_table(&page, file->all, file->part);
         for (size_t run = 0; run < file->all->run_count; run++)
             add_problems(&page, file->all, file->part, run);
+        add_misprints(&page, file->part);
     } else {
         add_speedup_table(&page, file->all);
     }
+    if (!file->part || file->part->published)
+        document_add(&page, BLOCK_NOTE, "2010 paper:", published_citation);
     return document_finish(&page, out, file->write);
 }
 

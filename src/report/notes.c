@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { MAX_LISTED_ROWS = 10 };
+
 static const char *const timing_meanings[TIMING_COUNT] = {
     "host arrays to host arrays, at the best thread count tried, with plans made beforehand",
     "the CPU on one thread",
@@ -81,7 +83,7 @@ static bool same_problem(const timing_result *a, const timing_result *b) {
 static const char *list_affected(document *page, const section *part, size_t run,
                                  const timing_result *problem) {
     const char *sizes = NULL, *names = NULL;
-    unsigned kinds = 0;
+    unsigned kinds = 0, row_count = 0;
     for (size_t row = 0; row < part->row_count; row++) {
         bool affected = false;
         for (int kind = 0; kind < TIMING_COUNT; kind++) {
@@ -95,9 +97,11 @@ static const char *list_affected(document *page, const section *part, size_t run
             kinds |= 1U << kind;
             affected = true;
         }
-        if (affected)
+        if (affected && row_count++ < MAX_LISTED_ROWS)
             sizes = document_join(page, sizes, ", ", part->rows[row].label);
     }
+    if (row_count > MAX_LISTED_ROWS)
+        sizes = document_format(page, "%s and %u more", sizes, row_count - MAX_LISTED_ROWS);
     return document_join(page, names, " at ", sizes);
 }
 

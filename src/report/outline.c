@@ -106,6 +106,21 @@ static section *section_for(document *page, outline *all, const case_result *mea
     return added;
 }
 
+/* Another program's file may lack a speedup, or keep one although the CPU's result was wrong. */
+static const case_result *with_sound_speedups(document *page, const case_result *stored) {
+    case_result *copy = document_allocate(page, 1, sizeof *copy);
+    if (!copy)
+        return stored;
+    *copy = *stored;
+    case_compute_speedups(copy);
+    for (int kind = TIMING_CPU + 1; kind < TIMING_COUNT; kind++) {
+        bool allowed = copy->timings[kind].speedup.value > 0 || kind == TIMING_GPU_FIRST;
+        if (allowed && stored->timings[kind].speedup.value > 0)
+            copy->timings[kind].speedup = stored->timings[kind].speedup;
+    }
+    return copy;
+}
+
 static void place_case(document *page, outline *all, size_t run, const case_result *measured,
                        const case_result *missing) {
     section *part = section_for(page, all, measured);
@@ -126,7 +141,7 @@ static void place_case(document *page, outline *all, size_t run, const case_resu
                              .cases = cases};
         part->row_count++;
     }
-    row->cases[run] = measured;
+    row->cases[run] = with_sound_speedups(page, measured);
 }
 
 static void finish_section(document *page, section *part) {

@@ -112,10 +112,11 @@ static void add_answer(document *page, const outline *all) {
     add_crossovers(page, all);
     for (size_t run = 0; run < all->run_count; run++) {
         size_t bad = count_bad_timings(&all->runs[run]);
-        if (all->is_paper && has_speedups(all, run))
+        if (all->is_paper && has_speedups(all, run)) {
             document_add(page, BLOCK_PARAGRAPH,
-                         about_run(page, all, run, "The 2010 paper drew three conclusions."),
-                         conclusions_in_brief(page, all, run));
+                         about_run(page, all, run, "The 2010 paper's conclusions, tested:"), NULL);
+            add_verdicts(page, all, run);
+        }
         if (bad)
             document_add(page, BLOCK_PARAGRAPH,
                          about_run(page, all, run, "Failed or wrong timings:"),

@@ -31,7 +31,9 @@ def case(workload, size, precision="f32", parameters=None, **timings):
         if name != "cpu" and record["status"] == cpu.get("status") == "ok":
             baseline = record.get("cpu_seconds", {}).get("value", cpu["seconds"])
             ends = {"value": "seconds", "low": "high", "high": "low"}
-            record["speedup"] = {end: record[of] and baseline / record[of] for end, of in ends.items()}
+            record["speedup"] = {
+                end: record[of] and baseline / record[of] for end, of in ends.items()
+            }
     identity = "/".join(filter(None, [workload, precision, str(size), parameters]))
     fields = {"workload": workload, "size": str(size), "precision": precision}
     return {"id": identity, **fields, "timings": records}
@@ -39,7 +41,14 @@ def case(workload, size, precision="f32", parameters=None, **timings):
 
 def result(cases, machine=None, **more):
     machine = {"cpu": "Test CPU", "gpu": "Test GPU", **(machine or {})}
-    return {"schema": 1, "complete": True, "machine": machine, "warnings": [], "cases": cases, **more}
+    return {
+        "schema": 1,
+        "complete": True,
+        "machine": machine,
+        "warnings": [],
+        "cases": cases,
+        **more,
+    }
 
 
 def paper(timings_of):
@@ -55,3 +64,28 @@ def paper(timings_of):
 def save(program, content, name="run.json"):
     (program.folder / name).write_text(json.dumps(content))
     return name
+
+
+def rendered(program, content, form="table"):
+    return program("report", save(program, content), "--format", form).stdout
+
+
+def prose(program, content):
+    """The text table, with single spaces between its words."""
+    return " ".join(rendered(program, content).split())
+
+
+def every_timing(cpu, gpu):
+    phases = {"allocate": gpu / 4, "upload": gpu, "compute": gpu / 2, "download": gpu / 4}
+    return {
+        "cpu": timing(cpu, threads=12, gflops=3030),
+        "gpu": timing(gpu, gflops=30500),
+        "gpu_plain": timing(2 * gpu, phases=phases),
+        "gpu_pinned": 0.75 * gpu,
+        "gpu_resident": gpu / 2,
+        "gpu_first": timing(0.5, spread=None, cpu_seconds={"value": cpu}),
+    }
+
+
+def whole_paper():
+    return paper(lambda _, row: every_timing(0.001 * 3**row, 0.002 * 1.5**row))

@@ -50,9 +50,9 @@ static void consider(chart *drawn, curve line) {
         if (isnan(point.value))
             continue;
         has_points = true;
-        drawn->lowest = fmin(drawn->lowest, fmin(point.value, fmax(point.low, point.value / 10)));
+        drawn->lowest = fmin(drawn->lowest, fmax(fmin(point.value, point.low), point.value / 10));
         drawn->highest =
-            fmax(drawn->highest, fmax(point.value, fmin(point.high, point.value * 10)));
+            fmax(drawn->highest, fmin(fmax(point.value, point.high), point.value * 10));
     }
     if (has_points)
         drawn->curves[drawn->count++] = line;
@@ -92,6 +92,8 @@ static const char *name_of(const plot *graph, curve line) {
     const char *name = timing_names[line.kind];
     if (graph->kind == PLOT_PAPER && (line.kind == TIMING_CPU || line.kind == TIMING_GPU))
         name = line.kind == TIMING_CPU ? "CPU" : "GPU, end to end";
+    else if (line.kind == TIMING_GPU && graph->all->run_count == 1)
+        name = "gpu (end to end)";
     return graph->all->run_count > 1
                ? document_join(graph->page, graph->all->names[line.run], ": ", name)
                : name;
@@ -173,8 +175,8 @@ static void write_crossover(FILE *out, const plot *graph) {
     fprintf(out,
             "set object rectangle from first %.0f, graph 0 to first %.0f, graph 1 behind "
             "fillcolor '#e4eef6' fillstyle solid noborder\n"
-            "set label '%s crossover' at first %.9g, graph 0.96 center textcolor '%s'\n",
-            from, to, timing_names[headline], sqrt(from * to), styles[headline].colour);
+            "set label 'crossover' at first %.9g, graph 0.96 center textcolor '%s'\n",
+            from, to, sqrt(from * to), styles[headline].colour);
 }
 
 static void write_curve(FILE *out, const chart *drawn, size_t i, bool joined) {
@@ -188,7 +190,7 @@ static void write_curve(FILE *out, const chart *drawn, size_t i, bool joined) {
             "    data using 1:($%zu*scale):($%zu*scale):($%zu*scale) with yerrorbars "
             "linecolor '%s' pointtype 0 notitle, \\\n"
             "    data using 1:($%zu*scale) with %s linewidth %d linecolor '%s' dashtype %s "
-            "pointtype %d pointsize 0.7 title ",
+            "pointtype %d pointsize 0.9 title ",
             column, column + 1, column + 2, styles[look].colour, column,
             joined ? "linespoints" : "points", line.kind == TIMING_GPU ? 3 : 2, styles[look].colour,
             styles[line.kind].dashes, styles[look].marker);

@@ -33,20 +33,22 @@ void plot_begin_script(FILE *out, const plot *graph, const char *y_label) {
             "data = '%s.dat'\n",
             graph->name, graph->name, graph->name);
     set_text(out, "title", title_of(graph));
-    set_text(out, "xlabel", document_format(graph->page, "Size (%s)", graph->part->size_label));
+    const char *unit = graph->part->size_label;
+    set_text(out, "xlabel",
+             strcmp(unit, "size") == 0 ? "Size" : document_format(graph->page, "Size (%s)", unit));
     set_text(out, "ylabel", y_label);
     fputs("set border 3\n"
-          "set tics nomirror out\n"
-          "set key below Left reverse samplen 3 width 1\n",
+          "set tics nomirror out scale 0.6\n"
+          "set key below Left reverse samplen 3 height 1\n",
           out);
 }
 
 void plot_end_script(FILE *out, const plot *graph) {
     static const char *const terminals[][2] = {
-        {"svg", "svg size 600,420 dynamic font 'Arial,13' background 'white'"},
-        {"pdf", "pdfcairo size 5in,3.5in font 'Arial,13'"},
-        {"png",
-         "pngcairo size 1500,1050 font 'Arial,13' fontscale 1.9 linewidth 2.5 pointscale 2"}};
+        {"svg", "svg size 620,500 dynamic font 'Arial,13' background 'white'"},
+        {"pdf", "pdfcairo size 5in,3.75in font 'Arial,13'"},
+        {"png", "pngcairo size 1500,1125 font 'Arial,13' fontscale 1.9 linewidth 2.5 pointscale 2 "
+                "dashlength 2"}};
     for (size_t i = 0; i < (graph->svg_only ? 1 : sizeof terminals / sizeof *terminals); i++)
         fprintf(out, "\nset terminal %s noenhanced\nset output '%s.%s'\nreplot\n", terminals[i][1],
                 graph->name, terminals[i][0]);

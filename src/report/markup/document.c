@@ -127,6 +127,10 @@ size_t table_width(const document_block *table) {
     return width;
 }
 
+bool table_is_continued(const document_block *table) {
+    return table->next && table->next->kind == BLOCK_TABLE && !table->next->text;
+}
+
 bool table_has_groups(const document_block *table) {
     for (const table_column *column = table->columns; column; column = column->next)
         if (column->group)

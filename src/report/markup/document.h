@@ -101,6 +101,8 @@ gb_status document_free(document *page);
 
 /* For the writers. */
 size_t table_width(const document_block *table);
+/* Whether the next block is a table without a caption, which belongs to this one. */
+bool table_is_continued(const document_block *table);
 bool table_has_groups(const document_block *table);
 /* The column after the last one of `first`'s group. `count` may be NULL. */
 table_column *group_end(const table_column *first, size_t *count);

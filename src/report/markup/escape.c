@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+#include <strings.h>
 
 typedef struct {
     uint32_t code;
@@ -43,12 +44,17 @@ static const char *look_up(const replacement *list, uint32_t code) {
     return list->text;
 }
 
+static void put_character(FILE *out, character each, const replacement *list) {
+    const char *instead = look_up(list, each.code);
+    if (instead)
+        fputs(instead, out);
+    else
+        fwrite(each.bytes, 1, (size_t)each.length, out);
+}
+
 static void put_replacing(FILE *out, const char *text, const replacement *list) {
-    for (character each; next_character(&text, &each);) {
-        const char *instead = look_up(list, each.code);
-        fprintf(out, "%.*s", instead ? (int)strlen(instead) : each.length,
-                instead ? instead : each.bytes);
-    }
+    for (character each; next_character(&text, &each);)
+        put_character(out, each, list);
 }
 
 size_t text_width(const char *text) {
@@ -86,7 +92,14 @@ void put_markdown(FILE *out, const char *text) {
     size_t marker = list_marker(text);
     if (marker)
         fprintf(out, "%.*s\\%c", (int)marker - 1, text, text[marker - 1]);
-    put_replacing(out, text + marker, escapes);
+    const char *start = text;
+    text += marker;
+    for (character each; next_character(&text, &each);) {
+        if ((each.code == ':' && *text == '/') ||
+            (each.code == '.' && text - start > 3 && !strncasecmp(text - 4, "www", 3)))
+            fputc('\\', out); /* or it would become a link */
+        put_character(out, each, escapes);
+    }
 }
 
 /* Brackets and stars are braced because \\ and \item would read them as their options. */
@@ -161,9 +174,15 @@ static const replacement gnuplot_escapes[] = {
     {'%', "%%"}, {'`', "\\140"}, {'"', "\\042"}, {'\'', "\\047"}, {'\\', "\\134"}, {'@', "\\100"},
     {0}};
 
+/* The svg terminal copies "&#x" and "]]>" as they are, which would be markup; a space parts them.
+ */
 static void put_quoted(FILE *out, const char *text, const replacement *list) {
     fputc('"', out);
-    put_replacing(out, text, list);
+    for (character each; next_character(&text, &each);) {
+        put_character(out, each, list);
+        if ((each.code == '&' && *text == '#') || (each.code == ']' && !strncmp(text, "]>", 2)))
+            fputc(' ', out);
+    }
     fputc('"', out);
 }
 

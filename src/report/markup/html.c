@@ -28,12 +28,13 @@ static const char head[] =
     "th.group div { border-bottom: 1px solid #8c959f }\n"
     "tr > :first-child { position: sticky; left: 0; background: inherit }\n"
     "tr { background: #fff } tbody tr:nth-child(even) { background: #f3f5f7 }\n"
-    "td small { display: inline-block; min-width: 3.1em; padding-left: .3em; text-align: left;\n"
+    "td small { display: inline-block; min-width: 3.7em; padding-left: .3em; text-align: left;\n"
     "  font-weight: 400 }\n"
     ".figures { display: grid; gap: 1.5rem;\n"
     "  grid-template-columns: repeat(auto-fill, minmax(min(26rem, 100%), 1fr)) }\n"
     "figure { margin: 0; break-inside: avoid } img { width: 100% }\n"
     "pre { background: #f3f5f7; padding: .8rem; white-space: pre-wrap }\n"
+    "@media (max-width: 40rem) { table { font-size: .75rem } th, td { padding: .2rem .3rem } }\n"
     "</style>\n";
 
 static void put_element(FILE *out, const char *tag, const char *text) {
@@ -86,10 +87,6 @@ static void write_cell(FILE *out, const table_column *column, table_cell cell) {
     fputs("</td>", out);
 }
 
-static bool is_continued(const document_block *table) {
-    return table->next && table->next->kind == BLOCK_TABLE && !table->next->text;
-}
-
 static void write_table(FILE *out, const document_block *table) {
     if (table->text && table->is_minor)
         put_sentence(out, "<details><summary>", table, "</summary>");
@@ -105,7 +102,7 @@ static void write_table(FILE *out, const document_block *table) {
         fputs("</tr>\n", out);
     }
     fputs("</tbody>\n</table></div>\n", out);
-    fputs(table->is_minor && !is_continued(table) ? "</details>\n" : "", out);
+    fputs(table->is_minor && !table_is_continued(table) ? "</details>\n" : "", out);
 }
 
 /* As an image rather than inline: the drawings' ids would clash, and an image runs no script. */

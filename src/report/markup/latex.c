@@ -1,4 +1,5 @@
-/* A document for pdflatex, with booktabs tables. */
+/* A document for pdflatex, with booktabs tables. Of a figure, only the caption is written. */
+#include "compute/host.h"
 #include "report/markup/document.h"
 #include "report/markup/escape.h"
 
@@ -13,7 +14,7 @@ static const char preamble[] = "\\documentclass{article}\n"
                                "\\begin{document}\n";
 
 /* A tabular cannot cross a page, so a longer table is written in parts. */
-enum { ROWS_A_PAGE = 45 };
+enum { ROWS_A_PAGE = 45, ROWS_OF_A_HEAD = 4 };
 
 static void put_between(FILE *out, const char *before, const char *text, const char *after) {
     if (!text)
@@ -76,30 +77,48 @@ static void write_row(FILE *out, const document_block *table, size_t row) {
     }
 }
 
-static void write_table(FILE *out, const document *page, const document_block *table) {
-    for (size_t row = 0; row < table->row_count;) {
-        if (table->number && !page->is_fragment && row == 0)
-            fprintf(out, "\\setcounter{table}{%d}\n", table->number - 1);
-        fputs("\\begin{table}\n\\centering\n", out);
-        if (row == 0 && table->is_minor)
-            put_between(out, "\\emph{", table->text, "}\\par\\smallskip\n");
-        else if (row == 0)
-            put_between(out, "\\caption{", table->text, "}\n");
-        fputs("\\small\n\\providecommand{\\resizebox}[3]{#3}% graphicx shrinks a wide table\n"
-              "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n",
-              out);
-        write_head(out, table);
-        do
-            write_row(out, table, row++);
-        while (row < table->row_count && row % ROWS_A_PAGE);
-        fputs("\\bottomrule\n\\end{tabular}}\n\\end{table}\n", out);
-    }
+static void write_tabular(FILE *out, const document_block *table, size_t from, size_t to) {
+    fputs("\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n", out);
+    write_head(out, table);
+    for (size_t row = from; row < to; row++)
+        write_row(out, table, row);
+    fputs("\\bottomrule\n\\end{tabular}}\\par\\medskip\n", out);
 }
 
-static void write_block(FILE *out, const document *page, const document_block *block) {
+/* A table's parts share a float while they fit a page, and in a fragment its notes join them: they
+ * would otherwise be left behind in the text. `rows_held` is 0 when no float is open. */
+static void close_float(FILE *out, size_t *rows_held) {
+    fputs(*rows_held ? "\\end{table}\n" : "", out);
+    *rows_held = 0;
+}
+
+static void write_table(FILE *out, const document *page, const document_block *table,
+                        size_t *rows_held) {
+    for (size_t from = 0; from < table->row_count; from += ROWS_A_PAGE) {
+        size_t count = gb_min(table->row_count - from, ROWS_A_PAGE);
+        if (*rows_held + count > ROWS_A_PAGE)
+            close_float(out, rows_held);
+        if (table->number && !page->is_fragment && from == 0)
+            fprintf(out, "\\setcounter{table}{%d}\n", table->number - 1);
+        if (!*rows_held)
+            fputs("\\begin{table}\n\\centering\\small\n"
+                  "\\providecommand{\\resizebox}[3]{#3}% with graphicx, a wide table shrinks\n",
+                  out);
+        if (from == 0)
+            put_between(out, table->is_minor ? "\\emph{" : "\\caption{", table->text,
+                        table->is_minor ? "}\\par\\smallskip\n" : "}\n");
+        write_tabular(out, table, from, from + count);
+        *rows_held += count + ROWS_OF_A_HEAD;
+    }
+    if (!table_is_continued(table) && !page->is_fragment)
+        close_float(out, rows_held);
+}
+
+static void write_block(FILE *out, const document *page, const document_block *block,
+                        size_t *rows_held) {
     switch (block->kind) {
     case BLOCK_TABLE:
-        write_table(out, page, block);
+        write_table(out, page, block, rows_held);
         break;
     case BLOCK_HEADING:
         put_between(out, "\\section*{", block->text, "}\n");
@@ -108,8 +127,6 @@ static void write_block(FILE *out, const document *page, const document_block *b
         put_between(out, "\\texttt{", block->text, "}\n");
         break;
     default:
-        if (block->kind == BLOCK_FIGURE)
-            fprintf(out, "\\includegraphics[width=0.7\\linewidth]{%s.pdf}\\\\*\n", block->file);
         fputs(block->kind == BLOCK_NOTE ? "{\\footnotesize " : "{", out);
         put_between(out, "\\textbf{", block->lead, "} ");
         put_latex(out, block->text);
@@ -120,9 +137,11 @@ static void write_block(FILE *out, const document *page, const document_block *b
 void document_write_latex(FILE *out, const document *page) {
     fputs(page->is_fragment ? "% Needs \\usepackage{booktabs}.\n" : preamble, out);
     put_between(out, "{\\LARGE ", page->title, "\\par}\n");
+    size_t rows_held = 0;
     for (const document_block *block = page->first; block; block = block->next) {
         fputc('\n', out);
-        write_block(out, page, block);
+        write_block(out, page, block, &rows_held);
     }
+    close_float(out, &rows_held);
     fputs(page->is_fragment ? "" : "\n\\end{document}\n", out);
 }
