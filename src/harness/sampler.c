@@ -13,9 +13,9 @@ enum {
 };
 static const double SHORTEST_SAMPLE = 1e-3, TIGHT_SPREAD = 0.02, CLOCK_TICK = 1e-9;
 
-/* For warming up, and the least over which samples are spread so that they see some noise. */
+/* For warming up. Samples are spread over twice as long at least, so that they see some noise. */
 static double short_while(double max_time) {
-    return fmin(0.1, max_time / 20);
+    return fmin(0.05, max_time / 20);
 }
 
 static gb_status take(sample_source source, size_t calls, double *each, double *spent) {
@@ -54,7 +54,7 @@ gb_status sampler_warm_up(sample_source source, double max_time, warm_state *war
 static gb_status is_enough(const series *samples, double spent, double max_time, bool *enough) {
     size_t count = samples->count;
     *enough = count >= MOST_SAMPLES || (count >= FEWEST_SAMPLES && spent >= max_time);
-    if (*enough || count < FEWEST_TO_TRUST || spent < short_while(max_time))
+    if (*enough || count < FEWEST_TO_TRUST || spent < 2 * short_while(max_time))
         return GB_OK;
     estimate median;
     GB_TRY(median_of(samples->values, count, &median));

@@ -20,7 +20,7 @@ typedef struct {
     double seconds;          /* of one call, roughly */
 } warm_state;
 
-/* Runs the subject for a twentieth of `max_time`, at most 0.1 s, after a first call that does not
+/* Runs the subject for a twentieth of `max_time`, at most 50 ms, after a first call that does not
  * count. A call that takes half of `max_time` is made only once. */
 gb_status sampler_warm_up(sample_source source, double max_time, warm_state *warm);
 

@@ -8,8 +8,11 @@
 
 #include <math.h>
 
-/* How far behind a plan that was only estimated can be, and still win once it is measured. */
-static const double PLANNING_GAIN = 2.5;
+enum { MAX_CANDIDATES = 16 };
+/* How far behind a count can be with an estimated plan, and still be worth a measured one. */
+static const double WORTH_PLANNING = 1.6;
+/* A call of this many seconds is small enough to plan in any case. */
+static const double QUICK_TO_PLAN = 30e-6;
 /* Once fewer threads are this much slower, fewer still will not be faster; but one may be. */
 static const double CLEARLY_SLOWER = 1.3;
 
@@ -50,21 +53,31 @@ static int next_thread_count(int usable, const candidate *tried, const candidate
     return next < 1 || tried->seconds > CLEARLY_SLOWER * best->seconds ? 1 : next;
 }
 
+static const candidate *fastest(const candidate *tried, size_t count) {
+    const candidate *best = tried;
+    for (size_t i = 1; i < count; i++)
+        best = tried[i].seconds < best->seconds ? &tried[i] : best;
+    return best;
+}
+
+/* Measuring a plan takes seconds, so the counts are first compared without. */
 static gb_status find_best(const timing_job *job, candidate *best) {
-    double plan_time = job->planned->measure.plan_time;
-    int usable = best->threads;
-    for (candidate tried = *best; tried.threads;
-         tried.threads = next_thread_count(usable, &tried, best)) {
-        bool first = tried.threads == usable;
-        GB_TRY(try_candidate(job, &tried, first ? plan_time : plan_time / 10));
-        if (!first && tried.plan_cut_short && tried.seconds < PLANNING_GAIN * best->seconds)
-            GB_TRY(try_candidate(job, &tried, plan_time));
-        char name[16];
-        snprintf(name, sizeof name, "%d", tried.threads);
-        GB_TRY(figures_add(job->run, &job->timing->thread_trials, name, tried.seconds));
-        if (first || tried.seconds < best->seconds)
-            *best = tried;
+    candidate tried[MAX_CANDIDATES];
+    size_t count = 0;
+    for (int usable = best->threads, threads = usable; threads && count < MAX_CANDIDATES; count++) {
+        tried[count] = (candidate){.threads = threads};
+        GB_TRY(try_candidate(job, &tried[count], 0));
+        threads = next_thread_count(usable, &tried[count], fastest(tried, count + 1));
     }
+    double worthwhile = WORTH_PLANNING * fastest(tried, count)->seconds + QUICK_TO_PLAN;
+    for (candidate *each = tried; each < tried + count; each++) {
+        if (each->plan_cut_short && each->seconds <= worthwhile)
+            GB_TRY(try_candidate(job, each, job->planned->measure.plan_time));
+        char name[16];
+        snprintf(name, sizeof name, "%d", each->threads);
+        GB_TRY(figures_add(job->run, &job->timing->thread_trials, name, each->seconds));
+    }
+    *best = *fastest(tried, count);
     return GB_OK;
 }
 

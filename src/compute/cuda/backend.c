@@ -2,7 +2,8 @@
 #include "compute/cuda/operations.h"
 
 static void set_threads(void *context, int threads) {
-    ((gb_cuda *)context)->threads = threads;
+    enum { ENOUGH_FOR_THE_LINK = 16 };
+    ((gb_cuda *)context)->threads = threads < ENOUGH_FOR_THE_LINK ? threads : ENOUGH_FOR_THE_LINK;
 }
 
 static gb_status allocate(void *context, gb_location where, size_t bytes, void **memory) {

@@ -3,8 +3,9 @@
 #include "compute/host.h"
 
 enum {
-    PANEL_BYTES = 4 << 20, /* of input and output; with less, queueing costs what overlap gains */
+    PANEL_BYTES = 2 << 20, /* of input and output; with less, queueing costs what overlap gains */
     PANELS = 8,
+    STAGED_PANELS = 4, /* staging has to fill and drain for each */
     LIBRARY_ROOM = 256 << 20,
 };
 _Static_assert((int)PANELS <= (int)GB_CUDA_MAX_PANELS, "each panel needs an event");
@@ -57,6 +58,10 @@ static gb_status fetch_panel(gb_cuda *cuda, const gb_pipeline *pipeline, cudaStr
 gb_status gb_cuda_run_pipeline(gb_cuda *cuda, const gb_pipeline *pipeline) {
     size_t rows = pipeline->output.rows, multiple = pipeline->row_multiple;
     size_t panels = gb_max(1, gb_min(PANELS, rows * row_bytes(pipeline) / PANEL_BYTES));
+    bool pinned = true;
+    if (panels > STAGED_PANELS)
+        GB_TRY(gb_cuda_is_pinned(pipeline->output.start, &pinned));
+    panels = pinned ? panels : STAGED_PANELS;
     size_t step = gb_divide_up(gb_divide_up(rows, panels), multiple) * multiple;
     if (step >= rows) {
         GB_TRY(start_panel(cuda, pipeline, cuda->stream, 0, rows));

@@ -3,17 +3,19 @@
  * pinned ring while the engine sends the piece before, so that the link stays busy. */
 #include "compute/cuda/transfer.h"
 
+#include "compute/cuda/uncached_copy.h"
 #include "compute/host.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    PIECES = 4,
+    PIECES = 8,
     LARGEST_PIECE = 4 << 20,
     SMALLEST_PIECE = 1 << 20, /* below this, calling the driver costs more than overlap gains */
-    SLICE = 64 << 10,         /* the least that is worth a thread */
-    STAGED_FROM = 256 << 10,  /* the driver's own path is as fast for less */
+    SLICE = 32 << 10,         /* the least that is worth a thread */
+    STAGED_FROM = 128 << 10,  /* the driver's own path is as fast for less */
+    CACHED_UP_TO = 8 << 20,
 };
 
 typedef struct gb_cuda_staging {
@@ -46,20 +48,26 @@ static gb_status need_staging(gb_cuda *cuda) {
     return GB_OK;
 }
 
-/* Copies `bytes` between `piece` and the block, from `offset` of the block's packed form on. */
+/* Copies `bytes` between `piece` and the block, from `offset` of the block's packed form on. The
+ * copy engine reads memory faster than it reads the cores' caches, and a large result would not
+ * stay in them, so both are written past the caches. */
 static void copy_slice(gb_direction direction, const gb_host_block *host, size_t offset,
                        size_t bytes, char *piece) {
+    bool stays_cached = host->rows * host->width <= CACHED_UP_TO;
     while (bytes > 0) {
         size_t column = offset % host->width, run = gb_min(host->width - column, bytes);
         char *place = host->start + offset / host->width * host->pitch + column;
         if (direction == GB_UPLOAD)
-            memcpy(piece, place, run);
-        else
+            gb_copy_uncached(piece, place, run);
+        else if (stays_cached)
             memcpy(place, piece, run);
+        else
+            gb_copy_uncached(place, piece, run);
         piece += run;
         offset += run;
         bytes -= run;
     }
+    gb_finish_uncached_copies();
 }
 
 static void copy_piece(const gb_cuda *cuda, gb_direction direction, const gb_host_block *host,
@@ -71,7 +79,7 @@ static void copy_piece(const gb_cuda *cuda, gb_direction direction, const gb_hos
 }
 
 static size_t piece_size(size_t bytes) {
-    return gb_min(LARGEST_PIECE, gb_max(SMALLEST_PIECE, bytes / PIECES / SLICE * SLICE));
+    return gb_min(LARGEST_PIECE, gb_max(SMALLEST_PIECE, bytes / 2 / SLICE * SLICE));
 }
 
 static gb_status upload_staged(gb_cuda *cuda, cudaStream_t stream, const gb_host_block *host,

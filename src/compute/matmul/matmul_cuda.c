@@ -12,7 +12,7 @@
 #include <cublas_v2.h>
 
 enum {
-    FIRST_SLAB = 256,     /* thin, since nothing overlaps its upload */
+    FIRST_SLAB = 512,     /* thin, since nothing overlaps its upload */
     SLAB_BYTES = 8 << 20, /* the least that a slab is worth sending apart */
     TILE_MULTIPLE = 128,  /* of cuBLAS's own tiles */
 };
@@ -84,7 +84,7 @@ static gb_status accumulate_slabs(gb_cuda *cuda, tile *rest, size_t depth) {
     size_t step = gb_divide_up(gb_divide_up(SLAB_BYTES, layer_bytes), FIRST_SLAB) * FIRST_SLAB;
     /* Slabs grow, since every one reads and writes all of C, but slowly enough to arrive in time.
      */
-    for (size_t done = 0; done < depth; step += FIRST_SLAB / 2) {
+    for (size_t done = 0; done < depth; step += FIRST_SLAB / 4) {
         size_t width = depth - done < step + step / 2 ? depth - done : step;
         tile slab = some_depth(*rest, 0, width);
         gb_matmul_shape shape = shape_of(&slab);
