@@ -154,9 +154,18 @@ static void print_row(FILE *out, const option *row) {
     print_wrapped(out, column, text);
 }
 
+/* Two groups may hold the very same row, so it is the group that tells them apart. */
+static const option_group *first_group_with(const option_group *groups, const char *name) {
+    EACH_ROW(group, row, groups) {
+        if (strcmp(row->name, name) == 0)
+            return group;
+    }
+    return NULL;
+}
+
 void options_print_help(FILE *out, const option_group *groups) {
     EACH_ROW(group, row, groups) {
-        if (options_find(groups, row->name) == row)
+        if (first_group_with(groups, row->name) == group)
             print_row(out, row);
     }
 }
