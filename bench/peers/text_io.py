@@ -67,7 +67,7 @@ def describe(shape: str, ours: Timing) -> None:
     for name, seconds in ("write", ours.write), ("read", ours.read):
         print(f"  {name:13} {seconds:6.2f} s, {1e9 * seconds / ours.values:.1f} ns a value")
     print(
-        f"  the reader's peak is {ours.peak_mib:.0f} MiB; the matrix {4 * ours.values / MIB:.0f} MiB"
+        f"  reader's peak {ours.peak_mib:.0f} MiB, for a matrix of {4 * ours.values / MIB:.0f} MiB"
     )
 
 
