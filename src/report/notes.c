@@ -55,13 +55,15 @@ static const char *describe_machine(document *page, const results *run) {
     return document_join(page, cpu, " ", gpu ? document_format(page, "GPU: %s.", gpu) : NULL);
 }
 
-void add_introduction(document *page, const outline *all) {
+void add_introduction(document *page, const outline *all, bool with_reason) {
     for (size_t run = 0; run < all->run_count; run++) {
         const char *machine = about_run(page, all, run, describe_machine(page, &all->runs[run]));
         const char *reason = why_no_gpu(all, run);
         if (machine)
             document_add(page, BLOCK_PARAGRAPH, NULL, machine);
-        if (reason)
+        if (reason && !with_reason)
+            document_add(page, BLOCK_PARAGRAPH, NULL, "No GPU was measured.");
+        else if (reason)
             document_add(page, BLOCK_PARAGRAPH, about_run(page, all, run, "No GPU was measured:"),
                          reason);
         if (!all->runs[run].complete)
@@ -154,18 +156,25 @@ void add_crossovers(document *page, const outline *all) {
     }
 }
 
-bool add_warnings(document *page, const outline *all) {
-    const document_block *before = page->last;
+bool has_warnings(const outline *all) {
+    for (size_t run = 0; run < all->run_count; run++)
+        if (all->runs[run].warning_count)
+            return true;
+    return false;
+}
+
+void add_warnings(document *page, const outline *all) {
+    document_add(page, BLOCK_HEADING, NULL, "Warnings");
+    if (!has_warnings(all))
+        document_add(page, BLOCK_PARAGRAPH, NULL, "None.");
     for (size_t run = 0; run < all->run_count; run++) {
         for (size_t i = 0; i < all->runs[run].warning_count; i++) {
             const warning *each = &all->runs[run].warnings[i];
-            document_add(
-                page, BLOCK_ITEM,
-                about_run(page, all, run, document_format(page, "Warning (%s):", each->code)),
-                each->message);
+            document_add(page, BLOCK_ITEM,
+                         about_run(page, all, run, document_format(page, "%s:", each->code)),
+                         each->message);
         }
     }
-    return page->last != before;
 }
 
 void add_warning_codes(document *page, const outline *all) {

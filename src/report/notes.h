@@ -8,15 +8,15 @@
 const char *about_run(document *page, const outline *all, size_t run, const char *text);
 
 /* Each machine in a line, and whether its run is incomplete or had no GPU. */
-void add_introduction(document *page, const outline *all);
+void add_introduction(document *page, const outline *all, bool with_reason);
 /* The reason for each timing that is not ok. */
 void add_problems(document *page, const outline *all, const section *part, size_t run);
 /* Published speedups that disagree with their own times beyond rounding. */
 void add_misprints(document *page, const section *part);
 void add_crossovers(document *page, const outline *all);
 
-/* Whether there were any. */
-bool add_warnings(document *page, const outline *all);
+bool has_warnings(const outline *all);
+void add_warnings(document *page, const outline *all);
 void add_warning_codes(document *page, const outline *all);
 
 /* The words of the main tables, and those of the details. */

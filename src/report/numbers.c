@@ -38,15 +38,21 @@ estimate rough(double value) {
     return (estimate){value, NAN, NAN};
 }
 
-const char *format_seconds(document *page, estimate seconds) {
+/* Gives the unit, and in `scale` how many of it make a second. */
+static const char *unit_for(estimate seconds, double *scale) {
     static const char *const units[] = {"s", "ms", "µs", "ns"};
-    if (!isfinite(seconds.value))
-        return NULL;
-    int digits = digits_for(seconds), exponent = 0, unit = 0;
-    double value = round_to(seconds.value, digits, &exponent);
-    for (; exponent < 0 && unit < 3; exponent += 3, unit++)
-        value *= 1000;
-    return document_format(page, "%s %s", format_digits(page, value, digits), units[unit]);
+    int exponent = 0, unit = 0;
+    round_to(seconds.value, digits_for(seconds), &exponent);
+    for (*scale = 1; exponent < 0 && unit < 3; exponent += 3, unit++)
+        *scale *= 1000;
+    return units[unit];
+}
+
+const char *format_seconds(document *page, estimate seconds) {
+    double scale = 1;
+    const char *unit = unit_for(seconds, &scale);
+    const char *digits = format_digits(page, scale * seconds.value, digits_for(seconds));
+    return digits ? document_format(page, "%s %s", digits, unit) : NULL;
 }
 
 const char *format_speedup(document *page, estimate speedup) {
@@ -84,19 +90,30 @@ const char *format_error(document *page, double error) {
     return document_format(page, "%.0fe%d", rounded / pow(10, exponent), exponent);
 }
 
+/* A wide interval is lopsided, and "±300%" would suggest negative times; so its ends are given. */
+static const char *format_interval(document *page, estimate measured, double scale) {
+    const char *low = format_digits(page, scale * measured.low, 2);
+    const char *high = format_digits(page, scale * measured.high, 2);
+    return low && high && estimate_reach(measured) > measured.value / 2
+               ? document_format(page, "(%s–%s)", low, high)
+               : format_spread(page, measured);
+}
+
 table_cell seconds_cell(document *page, const timing_result *timing) {
     if (timing->status == STATUS_ABSENT)
         return (table_cell){0};
     if (timing->status != STATUS_OK)
         return (table_cell){status_names[timing->status], NULL,
                             timing->status >= STATUS_FAILED ? TONE_BAD : TONE_MUTED};
-    return (table_cell){format_seconds(page, timing->seconds), format_spread(page, timing->seconds),
-                        TONE_PLAIN};
+    double scale = 1;
+    unit_for(timing->seconds, &scale);
+    return (table_cell){format_seconds(page, timing->seconds),
+                        format_interval(page, timing->seconds, scale), TONE_PLAIN};
 }
 
 table_cell speedup_cell(document *page, const timing_result *timing) {
     if (timing->status != STATUS_OK)
         return (table_cell){0};
-    return (table_cell){format_speedup(page, timing->speedup), format_spread(page, timing->speedup),
-                        TONE_PLAIN};
+    return (table_cell){format_speedup(page, timing->speedup),
+                        format_interval(page, timing->speedup, 1), TONE_PLAIN};
 }

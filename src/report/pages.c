@@ -70,7 +70,9 @@ static void add_short_answers(document *page, const outline *all, const char *he
 static gb_status write_tables(FILE *out, const report_input *input, document_writer *write) {
     document page = {0};
     outline all = outline_of(&page, input);
-    add_introduction(&page, &all);
+    /* A live run has told its warnings, and why it has no GPU, on standard error. */
+    bool told = all.is_live && write == document_write_text;
+    add_introduction(&page, &all, !told);
     add_tables(&page, &all);
     add_crossovers(&page, &all);
     add_all_details(&page, &all);
@@ -78,9 +80,9 @@ static gb_status write_tables(FILE *out, const report_input *input, document_wri
     if (write == document_write_text && all.section_count > 1)
         add_short_answers(&page, &all, "In short");
     add_fleet_ranking(&page, &all);
-    if (all.is_live && write == document_write_text)
+    if (told)
         add_warning_codes(&page, &all);
-    else
+    else if (has_warnings(&all))
         add_warnings(&page, &all);
     return document_finish(&page, out, write);
 }
@@ -107,7 +109,7 @@ static size_t count_bad_timings(const results *run) {
 
 static void add_answer(document *page, const outline *all) {
     add_heading(page, "The answer");
-    add_introduction(page, all);
+    add_introduction(page, all, true);
     add_short_answers(page, all, NULL);
     add_crossovers(page, all);
     for (size_t run = 0; run < all->run_count; run++) {
@@ -155,9 +157,7 @@ gb_status add_full_report(document *page, const outline *all, const char *folder
         document_add(page, BLOCK_PARAGRAPH, NULL, "Not all figures could be drawn.");
     add_heading(page, all->run_count > 1 ? "Machines" : "Machine");
     add_machine_table(page, all);
-    add_heading(page, "Warnings");
-    if (!add_warnings(page, all))
-        document_add(page, BLOCK_PARAGRAPH, NULL, "None.");
+    add_warnings(page, all);
     add_heading(page, "Method");
     add_method(page, all);
     add_commands(page, all);

@@ -187,3 +187,15 @@ def test_a_live_run_renders_like_its_file(standin):
     live = standin("matmul", *words).stdout
     assert "Speedup: end to end" in live
     assert live == standin("report", "live.json", "--format", "md").stdout
+
+
+def test_a_live_run_says_once_why_it_has_no_gpu(gpubench):
+    done = gpubench("matmul", "--sizes", 8, "--max-time", 0.02, "--output", "live.json")
+    reason = json.loads((gpubench.folder / "live.json").read_text())["machine"]["no_gpu_reason"]
+    assert " ".join((done.stdout + done.stderr).split()).count(reason) == 1
+    assert "No GPU was measured" in done.stdout
+
+
+def test_a_wide_interval_shows_its_ends(gpubench):
+    noisy = timing(0.0008, low=0.0007, high=0.012)
+    assert "800 µs (700–12000)" in prose(gpubench, result([case("fft", 8, cpu=noisy)]))

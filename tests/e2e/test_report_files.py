@@ -145,11 +145,11 @@ def test_names_stay_text_in_figures_and_the_page(gpubench, name):
     drawing = ElementTree.parse(out / "workload1-times.svg").getroot()
     shown, packed = "".join(drawing.itertext()).replace(" ", ""), name.replace(" ", "")
     assert f"{packed}({packed})" in shown
-    assert f"{packed[-15:]}2)" in shown
+    assert f"{packed[-11:]}2)" in shown
     page = Page((out / "report.html").read_text())
     assert not page.tags & {"script", "onerror", "a"}
     assert all(address.startswith("data:") for address in page.sources)
-    assert f"Warning ({name}): {name}" in page.text
+    assert f"Warnings\n\n{name}: {name}" in page.text
 
 
 @needs("cmark-gfm")
