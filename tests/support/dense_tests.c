@@ -157,6 +157,34 @@ void expect_transform(gb_device *device, test_place place, gb_fft_shape shape) {
     release(&out);
 }
 
+/* To pairs and back, doubled on the way back. */
+static void expect_reordering(gb_device *device, test_place place, gb_precision precision,
+                              size_t count, bool is_complex) {
+    uint64_t seed = count;
+    test_array re = make_array(device, place, precision, count, 1, &seed);
+    test_array im = make_array(device, place, precision, count, 0, &seed);
+    test_array pairs = make_array(device, place, precision, 2 * count, 0, NULL);
+    void *imaginary = is_complex ? im.data : NULL;
+    gb_location where = location_of(place);
+    assert_ok(gb_interleave(device, where, precision, count, re.data, imaginary, pairs.data));
+    fetch(&pairs);
+    for (int factor = 1; factor <= 2; factor++) {
+        for (size_t i = 0; i < count; i++)
+            require(factor * gb_element(pairs.host, precision, 2 * i) ==
+                            gb_element(re.host, precision, i) &&
+                        factor * gb_element(pairs.host, precision, 2 * i + 1) ==
+                            (is_complex ? gb_element(im.host, precision, i) : 0),
+                    "value %zu of %zu is wrong", i, count);
+        assert_ok(
+            gb_deinterleave(device, where, precision, count, 2, pairs.data, re.data, imaginary));
+        fetch(&re);
+        fetch(&im);
+    }
+    release(&re);
+    release(&im);
+    release(&pairs);
+}
+
 void expect_small_shapes(gb_device *device) {
     static const size_t products[][3] = {{1, 1, 1}, {1, 7, 5},    {5, 7, 1},      {6, 1, 4},
                                          {2, 3, 4}, {33, 65, 17}, {130, 31, 257}, {3, 0, 2}};
@@ -170,6 +198,8 @@ void expect_small_shapes(gb_device *device) {
                     (gb_matmul_shape){products[i][0], products[i][1], products[i][2], precision});
             for (size_t i = 0; i < 2 * GB_COUNT_OF(sums); i++)
                 expect_sum(device, place, precision, sums[i / 2], i % 2);
+            for (size_t i = 0; i < 2 * GB_COUNT_OF(sums); i++)
+                expect_reordering(device, place, precision, sums[i / 2], i % 2);
             for (size_t i = 0; i < 2 * GB_COUNT_OF(signals); i++)
                 expect_transform(
                     device, place,
