@@ -199,7 +199,7 @@ static gb_status check(problem *loaded, check_outcome *outcome) {
     bool held_out = has_held_out(data);
     svm_add_score(outcome, &model, arrays[VALUES],
                   held_out ? data->held_out.labels : data->training.labels, rows.rows, held_out);
-    return held_out && loaded->device ? score_training_rows(loaded, &model, rows, outcome) : GB_OK;
+    return held_out ? score_training_rows(loaded, &model, rows, outcome) : GB_OK;
 }
 
 static void release(void *untyped) {

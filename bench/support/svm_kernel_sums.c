@@ -26,6 +26,17 @@ typedef struct {
     double *values, *coefficients;
 } panels;
 
+/* Of one row's terms. */
+typedef struct {
+    double sum, absolute, squares;
+} totals;
+
+/* Rounding errors of single terms add up like a random walk, and one that all terms share scales
+ * with their sum. A small part of the worst case is left for errors that are neither. */
+static double error_scale(totals terms) {
+    return fmin(terms.absolute, 2 * sqrt(terms.squares) + fabs(terms.sum) + terms.absolute / 50);
+}
+
 static void pack(const gb_samples *vectors, const double *coefficients, panels *packed) {
     size_t features = packed->features, source = 0;
     for (size_t i = 0; i < packed->count * PANEL; i++, source++) {
@@ -42,7 +53,7 @@ static void pack(const gb_samples *vectors, const double *coefficients, panels *
 }
 
 WIDEST_INSTRUCTIONS static void add_tile(const panels *packed, size_t panel, const double *rows,
-                                         double *sums, double *magnitudes) {
+                                         totals *terms) {
     size_t features = packed->features;
     const lanes *vectors = (const lanes *)(packed->values + panel * PANEL * features);
     lanes squares[TILE_ROWS][2] = {0};
@@ -59,8 +70,9 @@ WIDEST_INSTRUCTIONS static void add_tile(const panels *packed, size_t panel, con
             /* Gamma 0 makes the kernel 1, even where a distance overflows. */
             double kernel = packed->gamma == 0 ? 1 : exp(-packed->gamma * distances[row][i]);
             double term = packed->coefficients[panel * PANEL + i] * kernel;
-            sums[row] += term;
-            magnitudes[row] += fabs(term);
+            terms[row].sum += term;
+            terms[row].absolute += fabs(term);
+            terms[row].squares += term * term;
         }
 }
 
@@ -71,15 +83,14 @@ static void sum_block(const panels *packed, const gb_samples *rows, size_t start
         block[i] = i < count * features
                        ? gb_element(rows->values, rows->precision, start * features + i)
                        : 0;
-    double block_sums[BLOCK_ROWS] = {0}, block_magnitudes[BLOCK_ROWS] = {0};
+    totals terms[BLOCK_ROWS] = {0};
     for (size_t panel = 0; panel < packed->count; panel++)
         for (size_t row = 0; row < count; row += TILE_ROWS)
-            add_tile(packed, panel, block + row * features, block_sums + row,
-                     block_magnitudes + row);
+            add_tile(packed, panel, block + row * features, terms + row);
     for (size_t row = 0; row < count; row++) {
-        sums[start + row] = block_sums[row];
+        sums[start + row] = terms[row].sum;
         if (magnitudes)
-            magnitudes[start + row] = block_magnitudes[row];
+            magnitudes[start + row] = error_scale(terms[row]);
     }
 }
 

@@ -6,7 +6,7 @@
 #include "harness/workload.h"
 
 /* sums[i] = the sum over j of coefficients[j] * K(vectors[j], rows[i]). `magnitudes`, which may be
- * NULL, adds up the terms' absolute values. */
+ * NULL, get what each sum's rounding error is in proportion to. */
 gb_status svm_reference_sums(const gb_samples *vectors, const double *coefficients, double gamma,
                              const gb_samples *rows, double *sums, double *magnitudes);
 
@@ -22,7 +22,7 @@ typedef struct {
  * is the recomputed gap, unless something else is wrong. */
 void svm_check_answer(const svm_answer *answer, check_outcome *outcome, double *objective);
 
-/* The decision values of a model on the host, with the size of each one's terms. */
+/* The decision values of a model on the host, each with its magnitude. */
 typedef struct {
     size_t count;
     double *values, *magnitudes;

@@ -154,8 +154,50 @@ static void reference_sums_follow_the_definition(void **state) {
             sum += term;
             magnitude += fabs(term);
         }
-        assert_true(fabs(sums[i] - sum) < 1e-13 && fabs(magnitudes[i] - magnitude) < 1e-13);
+        assert_true(fabs(sums[i] - sum) < 1e-13);
+        assert_true(magnitudes[i] > magnitude / 50 && magnitudes[i] < magnitude + 1e-13);
     }
+    svm_input_free(&vectors);
+    svm_input_free(&rows);
+}
+
+static void keep_ten_bits(const gb_samples *samples) {
+    float *values = (float *)samples->values;
+    for (size_t i = 0; i < samples->rows * samples->features; i++) {
+        int exponent;
+        float fraction = frexpf(values[i], &exponent);
+        values[i] = ldexpf(rintf(ldexpf(fraction, 11)), exponent - 11);
+    }
+}
+
+/* Thousands of terms of either sign hide it, if the limit grows with their absolute sum. */
+static void tf32_arithmetic_is_caught(void **state) {
+    (void)state;
+    enum { VECTORS = 5000, ROWS = 100 };
+    svm_input vectors =
+        svm_make_input((svm_recipe){.rows = VECTORS, .features = 100, .spread = 0.1});
+    svm_input rows = svm_make_input((svm_recipe){.rows = ROWS, .features = 100, .spread = 0.1});
+    uint64_t seed = 1;
+    for (size_t i = 0; i < VECTORS; i++)
+        vectors.labels[i] *= -5 * log(1 - test_uniform(&seed));
+    gb_svm_model model = {.task = GB_SVM_REGRESS,
+                          .gamma = 0.5,
+                          .class_count = 2,
+                          .rho = (double[]){0},
+                          .vectors = vectors.samples,
+                          .coefficients = vectors.labels};
+    svm_decisions expected;
+    assert_ok(svm_reference_decisions(&model, &rows.samples, &expected));
+    for (int rounded = 0; rounded < 2; rounded++) {
+        double values[ROWS];
+        check_outcome outcome = {0};
+        assert_ok(gb_svm_decide(test_cpu(), GB_HOST, &model, &rows.samples, values));
+        svm_check_decisions(&expected, values, &outcome);
+        require(outcome.passed == !rounded, "the error is %g", outcome.error);
+        keep_ten_bits(&vectors.samples);
+        keep_ten_bits(&rows.samples);
+    }
+    svm_decisions_free(&expected);
     svm_input_free(&vectors);
     svm_input_free(&rows);
 }
@@ -164,6 +206,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(training_errors_are_caught),
         cmocka_unit_test(prediction_errors_are_caught),
+        cmocka_unit_test(tf32_arithmetic_is_caught),
         cmocka_unit_test(reference_sums_follow_the_definition),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
