@@ -31,6 +31,14 @@ static gb_status accept_size(case_size *size) {
     return GB_OK;
 }
 
+static gb_status accept_case(const case_spec *spec) {
+    char text[32];
+    if (spec->input_count > 0 &&
+        options_format(svm_option_rows, spec->parameters, text, sizeof text))
+        return gb_fail(GB_INVALID, "--train-size is for generated data; --input is used whole");
+    return svm_accept_case(spec);
+}
+
 static size_t recipes(const case_spec *spec, io_recipe files[MAX_CASE_FILES]) {
     return svm_recipes(spec, svm_options_of(spec)->train_size, spec->size.dimensions[0], files);
 }
@@ -102,10 +110,6 @@ static bool has_held_out(const svm_data *data) {
 
 static gb_status load(const case_spec *spec, const char *const *paths, size_t path_count,
                       gb_device *cpu, problem *loaded) {
-    char text[32];
-    if (spec->input_count > 0 &&
-        options_format(svm_option_rows, spec->parameters, text, sizeof text))
-        return gb_fail(GB_INVALID, "--train-size is for generated data; --input is used whole");
     prediction_reference *reference = loaded->reference = calloc(1, sizeof *reference);
     if (!reference)
         return gb_fail(GB_NO_MEMORY, "out of host memory");
@@ -227,6 +231,7 @@ const workload svm_predict_workload = {
     .inputs_per_case = 2,
     .parameters = svm_option_rows,
     .accept_size = accept_size,
+    .accept_case = accept_case,
     .recipes = recipes,
     .memory_needed = memory_needed,
     .load = load,

@@ -295,6 +295,7 @@ const workload svm_train_workload = {
     .inputs_per_case = 2,
     .parameters = svm_option_rows + 1,
     .accept_size = accept_size,
+    .accept_case = svm_accept_case,
     .recipes = recipes,
     .memory_needed = memory_needed,
     .load = load,

@@ -62,6 +62,15 @@ gb_svm_parameters svm_parameters_of(const case_spec *spec) {
     };
 }
 
+gb_status svm_accept_case(const case_spec *spec) {
+    const svm_options *options = svm_options_of(spec);
+    if (spec->input_count > 0 && options->distribution != PAPER)
+        return gb_fail(GB_INVALID, "--distribution is for generated data, not for --input");
+    if (spec->input_count == 0 && (options->label || options->ignore))
+        return gb_fail(GB_INVALID, "--label and --ignore are for a table given as --input");
+    return GB_OK;
+}
+
 static size_t generated_features(const case_spec *spec) {
     return svm_options_of(spec)->distribution == RINGS ? 10 : 100;
 }
@@ -93,10 +102,6 @@ static gb_status read_held_out(const char *path, const io_svm_reading *reading,
 gb_status svm_data_read(const case_spec *spec, const char *const *paths, size_t path_count,
                         svm_data *data) {
     const svm_options *options = svm_options_of(spec);
-    if (spec->input_count > 0 && options->distribution != PAPER)
-        return gb_fail(GB_INVALID, "--distribution is for generated data, not for --input");
-    if (spec->input_count == 0 && (options->label || options->ignore))
-        return gb_fail(GB_INVALID, "--label and --ignore are for a table given as --input");
     io_svm_reading reading = {.precision = spec->precision,
                               .task = (gb_svm_task)options->task,
                               .label_column = options->label,

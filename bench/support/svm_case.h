@@ -22,6 +22,7 @@ static inline const svm_options *svm_options_of(const case_spec *spec) {
 }
 
 gb_svm_parameters svm_parameters_of(const case_spec *spec);
+gb_status svm_accept_case(const case_spec *spec);
 
 /* The generated training set, then the held-out set. */
 size_t svm_recipes(const case_spec *spec, size_t training_rows, size_t held_out_rows,

@@ -78,6 +78,8 @@ static bool same_settings(const planned_case *a, const planned_case *b) {
 
 static gb_status add_case(case_list *list, const request *asked, const case_spec *spec) {
     planned_case added = {.spec = *spec, .measure = asked->measure};
+    if (spec->workload->accept_case)
+        GB_TRY(spec->workload->accept_case(spec));
     GB_TRY(name_parameters(&list->owned, &asked->inputs, &added));
     GB_TRY(name_case(&list->owned, &added));
     for (planned_case *known = list->first; known; known = known->next) {

@@ -104,6 +104,8 @@ struct workload {
 
     /* Refuses a size that makes no sense here, and rewrites the others in their one stored form. */
     gb_status (*accept_size)(case_size *size);
+    /* Optional: refuses parameters that contradict each other or the source of the data. */
+    gb_status (*accept_case)(const case_spec *spec);
     /* The files that a generated case reads, in the order that `load` gets them. */
     size_t (*recipes)(const case_spec *spec, io_recipe recipes[MAX_CASE_FILES]);
     /* Host memory for the arrays and the check of a generated case, to refuse it beforehand. */
