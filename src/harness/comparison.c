@@ -19,9 +19,11 @@ verdict verdict_of(estimate ratio, double threshold) {
                                                                      : VERDICT_INCONCLUSIVE;
 }
 
-static bool is_broken(const timing_result *timing) {
-    return timing->status == STATUS_FAILED || timing->status == STATUS_WRONG;
-}
+static const char *const no_base[] = {[STATUS_ABSENT] = "not in the base run",
+                                      [STATUS_UNAVAILABLE] = "the base had no GPU",
+                                      [STATUS_SKIPPED] = "the base skipped it",
+                                      [STATUS_FAILED] = "the base failed",
+                                      [STATUS_WRONG] = "the base's result was wrong"};
 
 static bool settle(comparison_row *row, verdict found, const char *reason) {
     row->verdict = found;
@@ -40,7 +42,7 @@ static comparison_basis basis_of(const comparison_row *row, const comparison_rul
  * result or a lost card counts even in a timing whose speed is not judged. */
 static bool screen(comparison_row *row, const comparison_rules *rules) {
     const timing_result *base = row->base, *changed = row->changed;
-    if (is_broken(changed))
+    if (changed->status == STATUS_FAILED || changed->status == STATUS_WRONG)
         return settle(row, changed->status == STATUS_WRONG ? VERDICT_WRONG : VERDICT_FAILED,
                       changed->reason);
     bool lost = base->status == STATUS_OK && changed->status != STATUS_OK;
@@ -53,12 +55,9 @@ static bool screen(comparison_row *row, const comparison_rules *rules) {
                       changed->reason ? changed->reason : "not in the new run");
     if (changed->status != STATUS_OK)
         return false;
-    if (is_broken(base))
-        return settle(row, VERDICT_INCONCLUSIVE,
-                      base->status == STATUS_WRONG ? "the base's result was wrong"
-                                                   : "the base failed");
     if (base->status != STATUS_OK)
-        return settle(row, VERDICT_NEW, "not measured in the base");
+        return settle(row, base->status == STATUS_ABSENT ? VERDICT_NEW : VERDICT_INCONCLUSIVE,
+                      no_base[base->status]);
     row->basis = basis_of(row, rules);
     return true;
 }
@@ -159,6 +158,15 @@ static gb_status add_notes(const results *base, const results *changed,
     return differences_list(base, changed, made);
 }
 
+static gb_status refuse_as_empty(const results *base, const comparison_rules *rules,
+                                 const comparison *made) {
+    const char *cause = made->row_count > 0 ? made->rows[0].reason
+                        : lacks_gpu(base)   ? no_base[STATUS_UNAVAILABLE]
+                                            : "neither has any";
+    return gb_fail(GB_INVALID, "nothing to compare: no timing%s was measured in both runs (%s)",
+                   rules->timings ? " among --timings" : "", cause);
+}
+
 gb_status comparison_make(const results *base, const results *changed,
                           const comparison_rules *rules, comparison *made) {
     GB_TRY(differences_check(base, changed, rules->allowed));
@@ -174,11 +182,7 @@ gb_status comparison_make(const results *base, const results *changed,
         made->failure = "the new run did not finish";
     made->outcome = outcome_of(made, rules->strict);
     if (family == 0 && made->outcome != OUTCOME_FAILED)
-        return gb_fail(GB_INVALID, "nothing to compare: no timing%s was measured in both runs%s",
-                       rules->timings ? " among --timings" : "",
-                       made->counts[VERDICT_INCONCLUSIVE] ? " (the base failed)"
-                       : lacks_gpu(base)                  ? " (the base had no GPU)"
-                                                          : "");
+        return refuse_as_empty(base, rules, made);
     return add_notes(base, changed, rules, made);
 }
 

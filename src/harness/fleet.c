@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const fleet_state_names[] = {"ok",       "alone",  "slow", "missing",
-                                         "lost-gpu", "failed", "wrong"};
+const char *const fleet_state_names[] = {"ok",      "alone",    "noisy",  "slow",
+                                         "missing", "lost-gpu", "failed", "wrong"};
 
 typedef struct {
     const results *runs;
@@ -50,12 +50,14 @@ static void mark(fleet_member *member, fleet_state state, const contest *held, d
 
 static void score(fleet_member *member, const contest *held, const timing_result *timing,
                   double median) {
-    double low = fmin(bounded_seconds(timing).low, timing->seconds.value);
-    bool slow = low > (1 + FLEET_SLOW_SHARE) * median;
+    double limit = (1 + FLEET_SLOW_SHARE) * median, seconds = timing->seconds.value;
+    fleet_state state = seconds <= limit                      ? FLEET_OK
+                        : bounded_seconds(timing).low > limit ? FLEET_SLOW
+                                                              : FLEET_NOISY;
     member->compared++;
-    member->slow += slow;
-    member->relative += log(timing->seconds.value / median);
-    mark(member, slow ? FLEET_SLOW : FLEET_OK, held, timing->seconds.value / median);
+    member->slow += state == FLEET_SLOW;
+    member->relative += log(seconds / median);
+    mark(member, state, held, seconds / median);
 }
 
 static void hold_contest(fleet *all, const contest *held) {
@@ -116,9 +118,8 @@ static gb_status prepare(fleet *all) {
     return GB_OK;
 }
 
-/* The sound and the slow share the first tier, in which speed alone decides. */
 static int tier_of(const fleet_member *member) {
-    return member->state == FLEET_SLOW ? FLEET_OK : (int)member->state;
+    return fleet_is_ranked(member) ? FLEET_OK : (int)member->state;
 }
 
 static int compare_members(const void *left, const void *right) {

@@ -11,6 +11,7 @@
 typedef enum {
     FLEET_OK,
     FLEET_ALONE, /* no other run has its hardware and a case in common */
+    FLEET_NOISY, /* a median lies that far above, but not all of its interval */
     FLEET_SLOW,
     FLEET_MISSING,
     FLEET_LOST_GPU,
@@ -31,6 +32,11 @@ typedef struct {
         double relative; /* NaN for a timing that has no time */
     } worst;
 } fleet_member;
+
+/* Whether speed alone decides its place. */
+static inline bool fleet_is_ranked(const fleet_member *member) {
+    return member->state <= FLEET_SLOW && member->state != FLEET_ALONE;
+}
 
 /* Fills `count` members: the fastest first, those with a fault last. */
 gb_status fleet_rank(const results *runs, size_t count, fleet_member *members);

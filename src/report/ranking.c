@@ -22,7 +22,7 @@ static void fill_row(document *page, table_column *const *columns, size_t at, co
     const char *texts[COLUMNS] = {[NAME] = name,
                                   [TIME] = format_change(page, member->relative),
                                   [STATE] = fleet_state_names[member->state]};
-    if (member->state == FLEET_OK || member->state == FLEET_SLOW)
+    if (fleet_is_ranked(member))
         texts[RANK] = document_format(page, "%zu", at + 1);
     if (member->slow > 0)
         texts[SLOW] = document_format(page, "%zu of %zu", member->slow, member->compared);
@@ -58,7 +58,7 @@ static void add_ranking(document *page, const outline *all, const fleet_member *
         document_format(page,
                         "Times are against the median of the nodes with the same hardware. "
                         "A timing is slow when its whole interval lies more than %g%% "
-                        "above that median.",
+                        "above that median, and noisy when only its own median does.",
                         100 * FLEET_SLOW_SHARE));
     if (marked)
         document_add(page, BLOCK_PARAGRAPH, "To check:", marked);
