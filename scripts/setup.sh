@@ -28,8 +28,8 @@ for_build() {
 
 for_tests() {
   need libcmocka-dev has_library cmocka
-  for package in pytest numpy jsonschema; do
-    need "python3-$package" has_module "pytest, numpy, jsonschema"
+  for package in pytest numpy jsonschema yaml; do
+    need "python3-$package" has_module "pytest, numpy, jsonschema, yaml"
   done
   want libsvm-tools has_program svm-train
   want git has_program git

@@ -1,7 +1,7 @@
 # tests/unit and tests/gpu hold one cmocka program a file; tests/e2e runs the real binary.
 
 # Debian's packages are visible to the system's interpreter alone, which may not be first on PATH.
-PYTHON ?= $(firstword $(foreach python,python3 /usr/bin/python3,$(shell $(python) -c 'import numpy, pytest' 2>/dev/null && echo $(python))) python3)
+PYTHON ?= $(firstword $(foreach python,python3 /usr/bin/python3,$(shell $(python) -c 'import numpy, pytest, jsonschema, yaml' 2>/dev/null && echo $(python))) python3)
 
 test_programs = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/$(1)/test_*.c))
 UNIT_TESTS := $(call test_programs,unit)
