@@ -8,6 +8,7 @@ UNIT_TESTS := $(call test_programs,unit)
 GPU_TESTS := $(call test_programs,gpu)
 TEST_ARCHIVE := $(BUILD)/test-support.a
 STANDIN := $(BUILD)/tests/standin.so
+OLD_OPENBLAS := $(BUILD)/tests/old_openblas.so
 TEST_ENV := GPUBENCH_BUILD=$(abspath $(BUILD)) $(if $(REQUIRE_GPU),GPUBENCH_REQUIRE_GPU=1)
 # $(call run_each,PROGRAMS) runs all of them, also after one has failed.
 run_each = failed=0; for test in $(1); do \
@@ -17,7 +18,7 @@ run_each = failed=0; for test in $(1); do \
 test: test-programs
 	@$(MAKE) --no-print-directory -j1 -k test-unit test-gpu test-e2e
 
-test-programs: all $(UNIT_TESTS) $(GPU_TESTS) $(STANDIN)
+test-programs: all $(UNIT_TESTS) $(GPU_TESTS) $(STANDIN) $(OLD_OPENBLAS)
 
 test-unit: $(UNIT_TESTS) $(STANDIN)
 	@$(call run_each,$(UNIT_TESTS))
@@ -25,7 +26,7 @@ test-unit: $(UNIT_TESTS) $(STANDIN)
 test-gpu: all $(GPU_TESTS)
 	@$(call run_each,$(GPU_TESTS))
 
-test-e2e: all $(STANDIN)
+test-e2e: all $(STANDIN) $(OLD_OPENBLAS)
 	@$(TEST_ENV) $(PYTHON) -m pytest -q -p no:cacheprovider tests/e2e $(PYTEST_FLAGS)
 
 $(TEST_ARCHIVE): $(call objects,$(wildcard tests/support/*.c))
@@ -37,3 +38,7 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.c.o $(TEST_ARCHIVE) $(PROGRAM_ARCHIVE) $(
 $(STANDIN): $(call objects,$(wildcard tests/standin/*.c)) $(STATIC_LIBRARY)
 	@mkdir -p $(@D)
 	$(call announce,LINK)$(CC) -shared -Wl,--exclude-libs,ALL $(LINK_FLAGS) $^ $(LIBRARY_LIBS) -o $@
+
+$(OLD_OPENBLAS): tests/preload/old_openblas.c
+	@mkdir -p $(@D)
+	$(call announce,CC)$(CC) -shared -fPIC $(WARNINGS) $< -o $@

@@ -12,6 +12,7 @@
 #include "compute/host.h"
 #include "compute/status.h"
 #include "harness/clock.h"
+#include "tests/standin/setting.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -20,21 +21,9 @@
 
 static double timer_start;
 
-static double setting(const char *name) {
-    const char *text = getenv(name);
-    return text ? strtod(text, NULL) : 0;
-}
-
 static bool has_fault(const char *name, size_t count) {
     const char *fault = getenv("STANDIN_FAULT");
     return fault && strcmp(fault, name) == 0 && (double)count > setting("STANDIN_ABOVE");
-}
-
-static void set_element(void *array, gb_precision precision, size_t index, double value) {
-    if (precision == GB_F64)
-        ((double *)array)[index] = value;
-    else
-        ((float *)array)[index] = (float)value;
 }
 
 static bool skips_work(size_t count) {
@@ -55,13 +44,13 @@ static gb_status tamper(gb_status status, void *output, gb_precision precision, 
         return gb_diagnose(&(gb_cuda_failure){.error = 700});
     size_t victim = count / 3;
     if (has_fault("wrong", count))
-        set_element(output, precision, victim, gb_element(output, precision, victim) + 0.5);
+        gb_store(output, precision, victim, gb_element(output, precision, victim) + 0.5);
     if (has_fault("nan", count))
-        set_element(output, precision, victim, NAN);
+        gb_store(output, precision, victim, NAN);
     for (size_t i = has_fault("tf32", count) ? 0 : count; i < count; i++) {
         int exponent = 0;
         double fraction = frexp(gb_element(output, precision, i), &exponent);
-        set_element(output, precision, i, ldexp(round(ldexp(fraction, 11)), exponent - 11));
+        gb_store(output, precision, i, ldexp(round(ldexp(fraction, 11)), exponent - 11));
     }
     return status;
 }

@@ -1,0 +1,155 @@
+/* The checks of the product, the sum and the FFT: they catch planted errors, and they accept a
+ * right answer on awkward data. */
+#include "compute/host.h"
+#include "harness/workloads.h"
+#include "tests/support/scratch.h"
+#include "tests/support/testing.h"
+
+#include <math.h>
+
+typedef enum {
+    RANDOM,
+    POSITIVE,
+    CONSTANT,
+    SORTED_SIGNS,
+    GRADED,
+    TINY,
+    ZERO,
+    TONE,
+    PATTERNS
+} pattern;
+
+static double entry(pattern kind, size_t row, size_t column, size_t columns, uint64_t *seed) {
+    double random = 2 * test_uniform(seed) - 1;
+    double values[PATTERNS] = {[RANDOM] = random,
+                               [POSITIVE] = 2 + random,
+                               [CONSTANT] = 0.1,
+                               [SORTED_SIGNS] = (2 * column < columns ? 1 : -1) * (2 + random),
+                               [GRADED] = random * pow(10, (double)(row % 13) - 6),
+                               [TINY] = 1e-30 * random,
+                               [TONE] = cos(2 * M_PI * (double)row / 16 + (double)column)};
+    return values[kind];
+}
+
+static const char *write_matrix(const char *name, pattern kind, size_t rows, size_t columns) {
+    uint64_t seed = rows + (uint64_t)*name;
+    FILE *file = fopen(scratch_path(name), "w");
+    require(file, "cannot write %s", name);
+    for (size_t i = 0; i < rows * columns; i++)
+        fprintf(file, "%.17g%c", entry(kind, i / columns, i % columns, columns, &seed),
+                (i + 1) % columns ? ' ' : '\n');
+    assert_int_equal(fclose(file), 0);
+    return scratch_path(name);
+}
+
+static problem solve(const workload *kind, gb_precision precision, const char *a, const char *b) {
+    case_spec spec = {.workload = kind, .precision = precision};
+    assert_ok(options_reset((option_group[]){{kind->parameters, spec.parameters}, {0}}));
+    problem loaded = {0};
+    assert_ok(gb_set_threads(test_cpu(), 1));
+    assert_ok(kind->load(&spec, (const char *[]){a, b}, b ? 2 : 1, test_cpu(), &loaded));
+    void *arrays[] = {loaded.arrays[0].data, loaded.arrays[1].data, loaded.arrays[2].data};
+    assert_ok(kind->run(test_cpu(), GB_HOST, loaded.shape, arrays));
+    return loaded;
+}
+
+static check_outcome judge(const workload *kind, problem *loaded) {
+    check_outcome outcome = {0};
+    assert_ok(kind->check(loaded, &outcome));
+    return outcome;
+}
+
+static void expect_pass(const workload *kind, problem loaded, const char *what, int number) {
+    check_outcome outcome = judge(kind, &loaded);
+    require(outcome.passed, "%s %d: %s", what, number, outcome.reason);
+    problem_release(kind, &loaded);
+}
+
+static void expect_plants_caught(const workload *kind, gb_precision precision, problem loaded) {
+    const problem_array *output = &loaded.arrays[loaded.array_count - 1];
+    size_t count = output->bytes / gb_element_size(precision);
+    double slip = precision == GB_F64 ? 1e-9 : precision == GB_F32 ? 0.01 : 2;
+    const double plants[] = {slip, -slip, 1e30, NAN, INFINITY};
+    for (size_t at = 0; at < count; at += at == 0 ? count / 2 : count - count / 2 - 1)
+        for (size_t i = 0; i < GB_COUNT_OF(plants); i++) {
+            double right = gb_element(output->data, precision, at);
+            gb_store(output->data, precision, at, right + plants[i]);
+            require(!judge(kind, &loaded).passed, "%s missed %g at %zu", kind->name, plants[i], at);
+            gb_store(output->data, precision, at, right);
+        }
+    expect_pass(kind, loaded, "unspoiled", precision);
+}
+
+static void one_wrong_element_is_caught(void **state) {
+    (void)state;
+    const workload *matmul = find_workload("matmul"), *add = find_workload("add"),
+                   *fft = find_workload("fft");
+    for (gb_precision precision = GB_F32; precision <= GB_TF32; precision++) {
+        const char *a = write_matrix("a", RANDOM, 70, 90), *b = write_matrix("b", RANDOM, 90, 50);
+        expect_plants_caught(matmul, precision, solve(matmul, precision, a, b));
+        if (precision == GB_TF32)
+            continue;
+        expect_plants_caught(add, precision, solve(add, precision, a, NULL));
+        for (size_t points = 256; points <= 257; points++)
+            expect_plants_caught(fft, precision,
+                                 solve(fft, precision, write_matrix("x", RANDOM, points, 2), NULL));
+    }
+}
+
+static void round_to_tf32(const problem_array *array) {
+    for (uint32_t *bits = array->data; bits < (uint32_t *)array->data + array->bytes / 4; bits++)
+        *bits = (*bits + 0x1000) & ~0x1fffU;
+}
+
+static void tf32_arithmetic_passes_only_as_tf32(void **state) {
+    (void)state;
+    const workload *matmul = find_workload("matmul");
+    const char *a = write_matrix("a", RANDOM, 20, 5000), *b = write_matrix("b", RANDOM, 5000, 20);
+    for (gb_precision precision = GB_F32; precision <= GB_TF32; precision += GB_TF32) {
+        problem loaded = solve(matmul, precision, a, b);
+        round_to_tf32(&loaded.arrays[0]);
+        round_to_tf32(&loaded.arrays[1]);
+        assert_ok(gb_matmul(test_cpu(), GB_HOST, (gb_matmul_shape *)loaded.shape,
+                            loaded.arrays[0].data, loaded.arrays[1].data, loaded.arrays[2].data));
+        assert_int_equal(judge(matmul, &loaded).passed, precision == GB_TF32);
+        problem_release(matmul, &loaded);
+    }
+}
+
+/* One running sum in single precision, as on a GPU: the order that rounds worst. */
+static void multiply_in_sequence(const problem *loaded) {
+    const gb_matmul_shape *shape = (const gb_matmul_shape *)loaded->shape;
+    const float *a = loaded->arrays[0].data, *b = loaded->arrays[1].data;
+    for (size_t at = 0; at < shape->m * shape->n; at++) {
+        float sum = 0;
+        for (size_t i = 0; i < shape->k; i++)
+            sum += a[at / shape->n * shape->k + i] * b[i * shape->n + at % shape->n];
+        ((float *)loaded->arrays[2].data)[at] = sum;
+    }
+}
+
+static void right_answers_pass_on_awkward_data(void **state) {
+    (void)state;
+    const workload *matmul = find_workload("matmul"), *fft = find_workload("fft");
+    for (pattern kind = 0; kind < PATTERNS; kind++) {
+        const char *a = write_matrix("a", kind, 14, 3000);
+        const char *b = write_matrix("b", kind == SORTED_SIGNS ? POSITIVE : kind, 3000, 3);
+        problem loaded = solve(matmul, GB_F32, a, b);
+        multiply_in_sequence(&loaded);
+        expect_pass(matmul, loaded, "product of pattern", kind);
+        expect_pass(matmul, solve(matmul, GB_F64, a, b), "double product of pattern", kind);
+        expect_pass(fft, solve(fft, GB_F32, write_matrix("x", kind, 4096, 2), NULL),
+                    "FFT of pattern", kind);
+        expect_pass(fft, solve(fft, GB_F64, write_matrix("x", kind, 1009, 2), NULL),
+                    "prime FFT of pattern", kind);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_wrong_element_is_caught),
+        cmocka_unit_test(tf32_arithmetic_passes_only_as_tf32),
+        cmocka_unit_test(right_answers_pass_on_awkward_data),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

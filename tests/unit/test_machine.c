@@ -1,0 +1,97 @@
+/* What is read from the machine: control groups, library kernels and load. */
+#include "compute/cgroup.h"
+#include "harness/audit.h"
+#include "harness/cpu_libraries.h"
+#include "harness/workloads.h"
+#include "io/files.h"
+#include "tests/support/scratch.h"
+#include "tests/support/testing.h"
+
+#include <libgen.h>
+#include <math.h>
+
+static void put(const char *name, const char *text) {
+    assert_ok(io_make_folders(dirname((char *)scratch_path(name))));
+    scratch_text(name, text);
+}
+
+static void the_tightest_version_2_limit_counts(void **state) {
+    (void)state;
+    put("v2/proc/self/cgroup", "0::/job/step\n");
+    put("v2/sys/fs/cgroup/job/cpu.max", "250000 100000\n");
+    put("v2/sys/fs/cgroup/job/memory.max", "1000\n");
+    put("v2/sys/fs/cgroup/job/memory.current", "300\n");
+    put("v2/sys/fs/cgroup/job/step/cpu.max", "max 100000\n");
+    put("v2/sys/fs/cgroup/job/step/memory.max", "max\n");
+    assert_true(gb_cgroup_cpu_quota(scratch_path("v2")) == 2.5);
+    assert_true(gb_cgroup_available_memory(scratch_path("v2")) == 700);
+}
+
+static void version_1_limits_count(void **state) {
+    (void)state;
+    put("v1/proc/self/cgroup", "4:memory:/box\n3:cpu,cpuacct:/box\n");
+    put("v1/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+    put("v1/sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+    assert_true(isinf(gb_cgroup_cpu_quota(scratch_path("v1"))));
+    put("v1/sys/fs/cgroup/cpu/box/cpu.cfs_quota_us", "300000\n");
+    put("v1/sys/fs/cgroup/cpu/box/cpu.cfs_period_us", "100000\n");
+    put("v1/sys/fs/cgroup/memory/box/memory.limit_in_bytes", "5000\n");
+    put("v1/sys/fs/cgroup/memory/box/memory.usage_in_bytes", "1000\n");
+    assert_true(gb_cgroup_cpu_quota(scratch_path("v1")) == 3);
+    assert_true(gb_cgroup_available_memory(scratch_path("v1")) == 4000);
+}
+
+static void libraries_are_placed_by_their_instructions(void **state) {
+    (void)state;
+    assert_int_equal(blas_kernel_level("Prescott"), GB_VECTOR_BASE);
+    assert_int_equal(blas_kernel_level("SANDYBRIDGE"), GB_VECTOR_AVX);
+    assert_int_equal(blas_kernel_level("Zen"), GB_VECTOR_AVX2);
+    assert_int_equal(blas_kernel_level("SapphireRapids"), GB_VECTOR_AVX512);
+    assert_int_equal(fftw_level("fftw-3.3.10"), GB_VECTOR_BASE);
+    assert_int_equal(fftw_level("fftw-3.3.10-sse2-avx"), GB_VECTOR_AVX);
+    assert_int_equal(fftw_level("fftw-3.3.10-sse2-avx-avx2-avx2_128-avx512"), GB_VECTOR_AVX512);
+}
+
+static void only_load_on_our_share_of_the_cores_counts(void **state) {
+    (void)state;
+    load_reading before = {10, 100, 5, 16}, after = {12, 116, 13, 16};
+    assert_true(cores_taken(before, after, 16) == 4);
+    assert_true(cores_taken(before, after, 4) < 0);
+}
+
+static const char *audit_cpu(double gflops, double spread) {
+    static char codes[128];
+    results run = {0};
+    auditor audit = {.run = &run, .core_rate = 100};
+    planned_case planned = {.spec.workload = find_workload("matmul"),
+                            .id = "case",
+                            .measure.threads = 1,
+                            .loaded.near_peak = true};
+    case_result measured = {.id = "case"};
+    for (int kind = 0; kind < TIMING_COUNT; kind++)
+        measured.timings[kind] = timing_blank(kind == TIMING_CPU ? STATUS_OK : STATUS_ABSENT);
+    measured.timings[TIMING_CPU].seconds = (estimate){1, 1 - spread, 1 + spread};
+    measured.timings[TIMING_CPU].gflops = gflops;
+    assert_ok(audit_case(&audit, &planned, &measured));
+    snprintf(codes, sizeof codes, "%s", run.warning_count ? run.warnings[0].code : "");
+    results_free(&run);
+    return codes;
+}
+
+static void a_clean_case_has_no_warning_and_a_doubtful_one_has(void **state) {
+    (void)state;
+    assert_string_equal(audit_cpu(80, 0.02), "");
+    assert_string_equal(audit_cpu(15, 0.02), "cpu-rate");
+    assert_string_equal(audit_cpu(80, 0.3), "wide-interval");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_tightest_version_2_limit_counts),
+        cmocka_unit_test(version_1_limits_count),
+        cmocka_unit_test(libraries_are_placed_by_their_instructions),
+        cmocka_unit_test(only_load_on_our_share_of_the_cores_counts),
+        cmocka_unit_test(a_clean_case_has_no_warning_and_a_doubtful_one_has),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
