@@ -13,16 +13,23 @@
 
 enum { A, B, C };
 
-/* For a row of B: its product with t, its squared length and its length. For a row of A: its
- * product with B t, the squared length that its row of C has if the terms' signs are random, and
- * the length that it cannot exceed. */
+/* Of a row of B or of C. */
 typedef struct {
-    long double projection, squares, length;
+    long double projection; /* its product with t */
+    long double sum, squares, length;
 } row_summary;
+
+/* Of a row of C, from A and B alone. */
+typedef struct {
+    long double projection;
+    long double typical; /* its length if the terms' signs are random */
+    long double longest; /* the length that it cannot exceed */
+    long double passing; /* roughly the length of its partial sums, which may cancel later */
+} row_forecast;
 
 typedef struct {
     double *probe; /* t; it follows the rows in memory */
-    row_summary rows[];
+    row_forecast rows[];
 } product_reference;
 
 static gb_matmul_shape shape_of(const case_spec *spec) {
@@ -51,44 +58,47 @@ static double memory_needed(const case_spec *spec) {
     gb_matmul_shape shape = shape_of(spec);
     double m = (double)shape.m, k = (double)shape.k, n = (double)shape.n;
     return (m * k + k * n + m * n) * (double)gb_element_size(shape.precision) +
-           (m + k) * sizeof(row_summary) + n * sizeof(double);
+           m * sizeof(row_forecast) + k * sizeof(row_summary) + n * sizeof(double);
 }
 
 static row_summary summarise_row(const void *matrix, gb_precision precision, size_t row,
                                  size_t columns, const double *probe) {
-    long double projection = 0, squares = 0;
+    long double projection = 0, sum = 0, squares = 0;
     for (size_t j = 0; j < columns; j++) {
         long double value = gb_element(matrix, precision, row * columns + j);
         projection += value * probe[j];
+        sum += value;
         squares += value * value;
     }
-    return (row_summary){projection, squares, sqrtl(squares)};
+    return (row_summary){projection, sum, squares, sqrtl(squares)};
 }
 
-static row_summary predict_row(const void *a, const gb_matmul_shape *shape, size_t row,
-                               const row_summary *of_b) {
-    long double projection = 0, squares = 0, length = 0;
+static row_forecast forecast_row(const void *a, const gb_matmul_shape *shape, size_t row,
+                                 const row_summary *of_b) {
+    long double projection = 0, sum = 0, squares = 0, longest = 0, passing = 0;
+    double per_column = 1 / (double)shape->n;
     for (size_t j = 0; j < shape->k; j++) {
         long double value = gb_element(a, shape->precision, row * shape->k + j);
         projection += value * of_b[j].projection;
+        sum += value * of_b[j].sum;
         squares += value * value * of_b[j].squares;
-        length += fabsl(value) * of_b[j].length;
+        longest += fabsl(value) * of_b[j].length;
+        passing += projection * projection + sum * sum * per_column;
     }
-    return (row_summary){projection, squares, length};
+    return (row_forecast){projection, sqrtl(squares), longest, sqrtl(passing / (2 * shape->k))};
 }
 
 static gb_status make_reference(problem *loaded, const gb_matmul_shape *shape) {
-    size_t summaries = shape->m + shape->k;
     product_reference *reference = loaded->reference = gb_host_allocate(
-        sizeof *reference + summaries * sizeof(row_summary) + shape->n * sizeof(double), 1);
-    if (!reference)
+        sizeof *reference + shape->m * sizeof(row_forecast) + shape->n * sizeof(double), 1);
+    row_summary *of_b = reference ? gb_host_allocate(shape->k, sizeof *of_b) : NULL;
+    if (!of_b)
         return GB_NO_MEMORY;
-    reference->probe = (double *)(reference->rows + summaries);
+    reference->probe = (double *)(reference->rows + shape->m);
     for (size_t j = 0; j < shape->n; j++) { /* far from 0, so that no column is overlooked */
         uint64_t bits = io_checksum(loaded->checksum, &j, sizeof j);
         reference->probe[j] = (bits & 1 ? 1 : -1) * (0.75 + ldexp((double)(bits >> 11), -54));
     }
-    row_summary *of_b = reference->rows + shape->m;
 #pragma omp parallel num_threads(gb_usable_cores())
     {
 #pragma omp for
@@ -97,8 +107,9 @@ static gb_status make_reference(problem *loaded, const gb_matmul_shape *shape) {
                                     reference->probe);
 #pragma omp for
         for (size_t i = 0; i < shape->m; i++)
-            reference->rows[i] = predict_row(loaded->arrays[A].data, shape, i, of_b);
+            reference->rows[i] = forecast_row(loaded->arrays[A].data, shape, i, of_b);
     }
+    free(of_b);
     return GB_OK;
 }
 
@@ -131,13 +142,12 @@ static gb_status run(gb_device *device, gb_location where, const void *shape, vo
 /* What a row's error is relative to. For terms of random sign that is the row's length. Terms of
  * one sign make a longer row, and their roundings can add up rather than cancel, which the last
  * case allows for. Results too small for the precision are not errors. */
-static long double error_scale(const gb_matmul_shape *shape, row_summary expected,
+static long double error_scale(const gb_matmul_shape *shape, row_forecast expected,
                                long double length) {
     long double smallest = (shape->precision == GB_F64 ? DBL_MIN : FLT_MIN) /
                            (long double)unit_roundoff(shape->precision);
-    long double typical =
-        sqrtl(expected.squares) + smallest * sqrtl((long double)(shape->k * shape->n));
-    long double coherence = fminl(length, expected.length) / typical;
+    long double typical = expected.typical + smallest * sqrtl((long double)(shape->k * shape->n));
+    long double coherence = fmaxl(fminl(length, expected.longest), expected.passing) / typical;
     return typical *
            fmaxl(1, fmaxl(coherence, shape->precision == GB_TF32 ? 0 : coherence * coherence / 8));
 }

@@ -125,6 +125,8 @@ static gb_status load(const case_spec *spec, const char *const *paths, size_t pa
     training->features.values = NULL;
     GB_TRY(problem_add_input(
         loaded, values, shape->rows * shape->features * gb_element_size(shape->precision), false));
+    /* The operations depend on the solver's path, so the rate is that of the training data. */
+    loaded->bytes = (double)loaded->arrays[0].bytes;
     return add_problems(loaded, shape, reference);
 }
 
