@@ -7,27 +7,38 @@
 
 /* All arrays with one element a sample: here, in the cache, in the dual and in a solver. */
 enum { BYTES_PER_SAMPLE = 256 };
+enum { LANES = 64 };
 
-void gb_svm_active_move(svm_active *active, size_t position, double coefficient) {
+static void enter(svm_active *active, size_t position, double coefficient) {
     svm_dual *dual = active->dual;
     size_t sample = active->samples[position];
     svm_box box = svm_box_of(dual, sample);
-    dual->coefficients[sample] = coefficient;
+    active->coefficients[position] = dual->coefficients[sample] = coefficient;
     active->rise[position] = svm_rise(coefficient, box, dual->epsilon);
     active->fall[position] = svm_fall(coefficient, box, dual->epsilon);
+    active->vectors += coefficient != 0;
+    active->free_count += svm_active_is_free(active, position);
+}
+
+void gb_svm_active_move(svm_active *active, size_t position, double coefficient) {
+    double old = active->coefficients[position];
+    active->vectors -= old != 0;
+    active->free_count -= svm_active_is_free(active, position);
+    enter(active, position, coefficient);
 }
 
 /* Derives everything but the cache from `samples` and `count`. */
 static void load(svm_active *active) {
     const svm_dual *dual = active->dual;
     active->grouping++;
+    active->vectors = active->free_count = 0;
     memset(active->positions, 0xFF, dual->points.count * sizeof *active->positions);
     for (size_t i = 0; i < active->count; i++) {
         size_t sample = active->samples[i];
         active->positions[sample] = (uint32_t)i;
         active->residuals[i] = dual->residuals[sample];
         active->published[i] = dual->coefficients[sample];
-        gb_svm_active_move(active, i, dual->coefficients[sample]);
+        enter(active, i, dual->coefficients[sample]);
     }
     for (size_t i = active->count; i < svm_padded(active->count); i++)
         active->residuals[i] = 0;
@@ -43,6 +54,7 @@ gb_status gb_svm_active_open(svm_active *active, svm_dual *dual, const svm_kerne
                            .positions = gb_host_allocate(count, sizeof(uint32_t)),
                            .samples = gb_host_allocate(count, sizeof(uint32_t)),
                            .residuals = gb_host_allocate(svm_padded(count), sizeof(double)),
+                           .coefficients = gb_host_allocate(count, sizeof(double)),
                            .rise = gb_host_allocate(count, sizeof(double)),
                            .fall = gb_host_allocate(count, sizeof(double)),
                            .published = gb_host_allocate(count, sizeof(double)),
@@ -51,9 +63,9 @@ gb_status gb_svm_active_open(svm_active *active, svm_dual *dual, const svm_kerne
                            .missing_rows = gb_host_allocate(batch, sizeof(void *)),
                            .fetched = gb_host_allocate(batch, sizeof(void *)),
                            .kept = gb_host_allocate(count, sizeof(uint32_t))};
-    if (!active->positions || !active->samples || !active->residuals || !active->rise ||
-        !active->fall || !active->published || !active->missing_samples || !active->missing_rows ||
-        !active->fetched || !active->kept)
+    if (!active->positions || !active->samples || !active->coefficients || !active->residuals ||
+        !active->rise || !active->fall || !active->published || !active->missing_samples ||
+        !active->missing_rows || !active->fetched || !active->kept)
         return GB_NO_MEMORY;
     GB_TRY(gb_svm_packed_open(&active->columns, kernel, count, SVM_AS_COLUMNS));
     GB_TRY(gb_svm_packed_open(&active->missing, kernel, batch, SVM_AS_ROWS));
@@ -70,6 +82,7 @@ void gb_svm_active_close(svm_active *active) {
     free(active->positions);
     free(active->samples);
     free(active->residuals);
+    free(active->coefficients);
     free(active->rise);
     free(active->fall);
     free(active->published);
@@ -83,16 +96,36 @@ void gb_svm_active_close(svm_active *active) {
     *active = (svm_active){0};
 }
 
+/* Each of the lanes keeps its own result, which lets the compiler use vectors. */
 svm_extremes gb_svm_active_extremes(const svm_active *active) {
-    double up = -INFINITY, low = INFINITY;
-#pragma omp simd reduction(max : up) reduction(min : low)
-    for (size_t i = 0; i < active->count; i++) {
-        double gain = active->residuals[i] + active->rise[i];
-        double loss = active->residuals[i] + active->fall[i];
-        up = gain > up ? gain : up;
-        low = loss < low ? loss : low;
+    double up[LANES], low[LANES];
+    for (size_t lane = 0; lane < LANES; lane++) {
+        up[lane] = -INFINITY;
+        low[lane] = INFINITY;
     }
-    return (svm_extremes){up, low};
+    for (size_t first = 0; first < active->count; first += LANES) {
+        size_t length = gb_min(LANES, active->count - first);
+        for (size_t lane = 0; lane < length; lane++) {
+            double gain = active->residuals[first + lane] + active->rise[first + lane];
+            double loss = active->residuals[first + lane] + active->fall[first + lane];
+            up[lane] = gain > up[lane] ? gain : up[lane];
+            low[lane] = loss < low[lane] ? loss : low[lane];
+        }
+    }
+    svm_extremes extremes = {-INFINITY, INFINITY};
+    for (size_t lane = 0; lane < LANES; lane++) {
+        extremes.up = up[lane] > extremes.up ? up[lane] : extremes.up;
+        extremes.low = low[lane] < extremes.low ? low[lane] : extremes.low;
+    }
+    return extremes;
+}
+
+size_t gb_svm_active_count_idle(const svm_active *active, svm_extremes extremes) {
+    size_t idle = 0;
+    for (size_t i = 0; i < active->count; i++)
+        idle += (active->residuals[i] + active->rise[i] < extremes.low) &
+                (active->residuals[i] + active->fall[i] > extremes.up);
+    return idle;
 }
 
 static void compute_missing(svm_active *active, size_t count, size_t first_column) {

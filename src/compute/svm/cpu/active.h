@@ -10,12 +10,13 @@ typedef struct {
     svm_dual *dual;
     const svm_kernel *kernel;
     size_t count;
-    uint64_t grouping;   /* goes up, from 1, whenever positions or residuals are replaced */
-    uint32_t *positions; /* of each sample, or SVM_NOWHERE */
+    size_t vectors, free_count; /* coefficients that are not 0, and that are at no bound either */
+    uint64_t grouping;          /* goes up, from 1, whenever positions or residuals are replaced */
+    uint32_t *positions;        /* of each sample, or SVM_NOWHERE */
 
     /* By position. The dual's residuals follow at gb_svm_active_publish(). */
     uint32_t *samples;
-    double *residuals, *rise, *fall;
+    double *coefficients, *residuals, *rise, *fall;
     double *published; /* the coefficients at that time */
 
     svm_packed columns;
@@ -45,14 +46,12 @@ void gb_svm_active_add_rows(svm_active *active, const uint32_t *positions, const
 
 /* Brings the dual's residuals and doubts up to date. */
 void gb_svm_active_publish(svm_active *active);
+/* How many variables have slack. */
+size_t gb_svm_active_count_idle(const svm_active *active, svm_extremes extremes);
 /* Lets the variables with slack rest. */
 void gb_svm_active_shrink(svm_active *active, svm_extremes extremes);
 /* Adds the resting samples without slack, and takes all residuals from the dual. */
 void gb_svm_active_wake(svm_active *active, svm_extremes extremes);
-
-static inline double svm_active_coefficient(const svm_active *active, size_t position) {
-    return active->dual->coefficients[active->samples[position]];
-}
 
 static inline bool svm_active_is_free(const svm_active *active, size_t position) {
     return active->rise[position] == active->fall[position];

@@ -6,6 +6,7 @@
 #include "compute/svm/cpu/leap.h"
 #include "compute/svm/cpu/method.h"
 #include "compute/svm/cpu/pairs.h"
+#include "compute/svm/cpu/violators.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,11 +18,6 @@ enum {
 };
 
 typedef struct {
-    double score;
-    uint32_t position;
-} candidate;
-
-typedef struct {
     svm_active *active;
     svm_pairs pairs;
     svm_leap leap;
@@ -29,7 +25,6 @@ typedef struct {
     uint32_t *positions, *samples; /* of the block's variables */
     uint32_t *history;             /* the same samples, the longest serving first */
     uint8_t *taken;                /* by position */
-    candidate *heap;
 
     svm_packed packed;
     char *tile;
@@ -39,26 +34,32 @@ typedef struct {
     double *weights;
 } block;
 
+/* A larger block needs fewer rounds, but with few samples its tile would outweigh their rows. */
+static size_t block_size(size_t samples, const svm_kernel *kernel) {
+    if (samples <= BLOCK_SIZE)
+        return samples;
+    return samples < 100 * gb_min(kernel->cost, COPY_COST) ? BLOCK_SIZE / 2 : BLOCK_SIZE;
+}
+
 static gb_status open_block(void **state, svm_active *active, svm_dual *dual,
                             const svm_kernel *kernel, size_t bytes) {
     block *self = *state = gb_host_allocate(1, sizeof *self);
     if (!self)
         return GB_NO_MEMORY;
-    size_t capacity = gb_min(dual->points.count, BLOCK_SIZE);
+    size_t capacity = block_size(dual->points.count, kernel);
     size_t row_bytes = svm_padded(capacity) * svm_real_size(kernel);
     *self = (block){.active = active,
                     .capacity = capacity,
                     .positions = gb_host_allocate(capacity, sizeof(uint32_t)),
                     .samples = gb_host_allocate(capacity, sizeof(uint32_t)),
                     .taken = gb_host_allocate(dual->points.count, 1),
-                    .heap = gb_host_allocate(capacity, sizeof(candidate)),
                     .tile = gb_host_allocate(capacity, row_bytes),
                     .history = gb_host_allocate(capacity, sizeof(uint32_t)),
                     .row_bytes = row_bytes,
                     .changed = gb_host_allocate(capacity, sizeof(uint32_t)),
                     .weights = gb_host_allocate(capacity, sizeof(double))};
-    if (!self->positions || !self->samples || !self->taken || !self->heap || !self->tile ||
-        !self->history || !self->changed || !self->weights)
+    if (!self->positions || !self->samples || !self->taken || !self->tile || !self->history ||
+        !self->changed || !self->weights)
         return GB_NO_MEMORY;
     memset(self->taken, 0, dual->points.count);
     memset(self->tile, 0, capacity * row_bytes);
@@ -81,7 +82,6 @@ static void close_block(void *state) {
     free(self->positions);
     free(self->samples);
     free(self->taken);
-    free(self->heap);
     free(self->tile);
     free(self->history);
     free(self->changed);
@@ -94,34 +94,14 @@ static void take(block *self, size_t position) {
     self->positions[self->count++] = (uint32_t)position;
 }
 
-static void replace_least(candidate *heap, size_t size, candidate entry) {
-    size_t at = 0;
-    for (size_t child = 1; child < size; at = child, child = 2 * at + 1) {
-        child += child + 1 < size && heap[child + 1].score < heap[child].score;
-        if (heap[child].score >= entry.score)
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = entry;
+static void take_violators(block *self, svm_side side, svm_extremes extremes, size_t wanted) {
+    uint32_t *found = self->positions + self->count;
+    size_t count = gb_svm_find_violators(self->active, side, extremes, self->taken, wanted, found);
+    for (size_t i = 0; i < count; i++)
+        take(self, found[i]);
 }
 
-/* Takes up to `wanted` variables with the highest sign * (residual + offset). */
-static void take_steepest(block *self, const double *offsets, double sign, size_t wanted) {
-    const svm_active *active = self->active;
-    candidate *heap = self->heap;
-    for (size_t i = 0; i < wanted; i++)
-        heap[i] = (candidate){-INFINITY, SVM_NOWHERE};
-    for (size_t i = 0; wanted > 0 && i < active->count; i++) {
-        double score = sign * (active->residuals[i] + offsets[i]);
-        if (score > heap[0].score && !self->taken[i])
-            replace_least(heap, wanted, (candidate){score, (uint32_t)i});
-    }
-    for (size_t i = 0; i < wanted; i++)
-        if (heap[i].position != SVM_NOWHERE)
-            take(self, heap[i].position);
-}
-
-static void choose_block(block *self) {
+static void choose_block(block *self, svm_extremes extremes) {
     const svm_active *active = self->active;
     size_t previous = self->count;
     self->count = 0;
@@ -136,8 +116,8 @@ static void choose_block(block *self) {
             if (position != SVM_NOWHERE && svm_active_is_free(active, position))
                 take(self, position);
         }
-        take_steepest(self, active->rise, 1, (self->capacity - self->count) / 2);
-        take_steepest(self, active->fall, -1, self->capacity - self->count);
+        take_violators(self, SVM_RISING, extremes, (self->capacity - self->count) / 2);
+        take_violators(self, SVM_FALLING, extremes, self->capacity - self->count);
     }
     for (size_t i = 0; i < self->count; i++)
         self->history[i] = active->samples[self->positions[i]];
@@ -208,7 +188,7 @@ static size_t apply_changes(block *self) {
 static gb_status run_round(void *state, svm_extremes extremes, double goal, size_t *work) {
     block *self = state;
     svm_active *active = self->active;
-    choose_block(self);
+    choose_block(self, extremes);
     make_tile(self);
     gb_svm_pairs_load(&self->pairs, active, self->positions, self->count, extremes);
     /* Polishing a block is wasted while the variables around it are still wrong. */
@@ -220,7 +200,9 @@ static gb_status run_round(void *state, svm_extremes extremes, double goal, size
     active->dual->iterations += steps;
     size_t changed = apply_changes(self);
     *work = changed ? changed * active->count + 2 * steps * self->count : 0;
-    return changed ? gb_svm_leap_consider(&self->leap, changed, *work) : GB_OK;
+    gb_status status;
+    status = changed ? gb_svm_leap_consider(&self->leap, changed, *work) : GB_OK;
+    return status;
 }
 
 const svm_method gb_svm_block_method = {"block-smo", 1000, open_block, close_block, run_round};

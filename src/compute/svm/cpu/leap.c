@@ -32,10 +32,8 @@ static void drop_anchor(svm_leap *self) {
     const svm_active *active = self->active;
     self->anchor.grouping = active->grouping;
     self->anchor.changes = 0;
-    for (size_t i = 0; i < active->count; i++) {
-        self->anchor.coefficients[i] = svm_active_coefficient(active, i);
-        self->anchor.residuals[i] = active->residuals[i];
-    }
+    memcpy(self->anchor.coefficients, active->coefficients, active->count * sizeof(double));
+    memcpy(self->anchor.residuals, active->residuals, active->count * sizeof(double));
 }
 
 /* The best fraction of the way to the goals. */
@@ -43,7 +41,7 @@ static double search_line(const svm_leap *self) {
     const svm_active *active = self->active;
     double slope = 0, curvature = 0, middle = NAN;
     for (size_t i = 0; i < active->count; i++) {
-        double move = self->goals[i] - svm_active_coefficient(active, i);
+        double move = self->goals[i] - active->coefficients[i];
         if (move == 0)
             continue;
         /* Moves sum to 0, so any one slope can be taken from all, which spares a cancellation. */
@@ -66,7 +64,7 @@ static void take_leap(svm_leap *self) {
                            self->shifts);
     double fraction = search_line(self);
     for (size_t i = 0; fraction > 0 && i < active->count; i++) {
-        double now = svm_active_coefficient(active, i), goal = self->goals[i];
+        double now = active->coefficients[i], goal = self->goals[i];
         active->residuals[i] += fraction * self->shifts[i];
         if (goal != now)
             gb_svm_active_move(active, i, fraction == 1 ? goal : now + fraction * (goal - now));
@@ -77,9 +75,7 @@ static void take_leap(svm_leap *self) {
  * the rounds have done as much work as it costs: easy problems end before that. */
 gb_status gb_svm_leap_consider(svm_leap *self, size_t changes, size_t work) {
     const svm_active *active = self->active;
-    size_t free_count = 0;
-    for (size_t i = 0; i < active->count; i++)
-        free_count += svm_active_is_free(active, i);
+    size_t free_count = active->free_count;
     self->anchor.changes += changes;
     self->credit += (double)work;
     self->corrected_count = 0;
@@ -88,14 +84,14 @@ gb_status gb_svm_leap_consider(svm_leap *self, size_t changes, size_t work) {
     double size = (double)free_count;
     if (free_count > 2 && free_count <= SVM_MOST_NEWTON_VARIABLES &&
         self->credit > size * (size * size + 4 * (double)active->count) / 3) {
-        GB_TRY(gb_svm_propose_newton(self, free_count, &proposed));
+        GB_TRY(gb_svm_propose_newton(self, &proposed));
         if (proposed)
             take_leap(self);
         drop_anchor(self);
     } else if (self->anchor.grouping != active->grouping) {
         drop_anchor(self);
     } else if (3 * self->anchor.changes >= free_count) {
-        gb_svm_propose_momentum(self, free_count, &proposed);
+        gb_svm_propose_momentum(self, &proposed);
         drop_anchor(self);
         if (proposed)
             take_leap(self);

@@ -31,12 +31,12 @@ void gb_svm_leap_close(svm_leap *leap);
 gb_status gb_svm_leap_consider(svm_leap *leap, size_t changes, size_t work);
 
 /* The two kinds of proposal. Goals and shifts count only if `proposed`. */
-void gb_svm_propose_momentum(svm_leap *leap, size_t free_count, bool *proposed);
-gb_status gb_svm_propose_newton(svm_leap *leap, size_t free_count, bool *proposed);
+void gb_svm_propose_momentum(svm_leap *leap, bool *proposed);
+gb_status gb_svm_propose_newton(svm_leap *leap, bool *proposed);
 
 /* Where a variable can go without a jump in its slope. */
 static inline svm_box svm_room_of(const svm_active *active, size_t position) {
-    double coefficient = svm_active_coefficient(active, position);
+    double coefficient = active->coefficients[position];
     if (!svm_active_is_free(active, position))
         return (svm_box){coefficient, coefficient};
     svm_box box = svm_box_of(active->dual, active->samples[position]);

@@ -11,7 +11,7 @@ static double extrapolate(svm_leap *leap) {
     const svm_active *active = leap->active;
     double excess = 0;
     for (size_t i = 0; i < active->count; i++) {
-        double now = svm_active_coefficient(active, i);
+        double now = active->coefficients[i];
         double goal = leap->goals[i] = now + (now - leap->anchor.coefficients[i]);
         leap->shifts[i] = active->residuals[i] - leap->anchor.residuals[i];
         if (goal == now)
@@ -24,10 +24,11 @@ static double extrapolate(svm_leap *leap) {
     return excess;
 }
 
-void gb_svm_propose_momentum(svm_leap *leap, size_t free_count, bool *proposed) {
+void gb_svm_propose_momentum(svm_leap *leap, bool *proposed) {
     double excess = extrapolate(leap);
     /* Some free variables share the excess, if enough of them have room for it. */
-    size_t shares = gb_min(leap->corrected_count + FEWEST_BALANCERS, free_count / 4 + 1);
+    size_t shares =
+        gb_min(leap->corrected_count + FEWEST_BALANCERS, leap->active->free_count / 4 + 1);
     for (size_t i = 0; i < leap->active->count && shares > 0; i++) {
         svm_box room = svm_room_of(leap->active, i);
         double share = excess / (double)shares, goal = leap->goals[i] - share;

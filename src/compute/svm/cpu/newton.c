@@ -36,7 +36,7 @@ static void load_system(newton_system *system, svm_active *active) {
         double slope = active->residuals[position] + active->rise[position];
         middle = i == 0 ? slope : middle;
         system->slopes[i] = slope - middle;
-        system->goals[i] = svm_active_coefficient(active, position);
+        system->goals[i] = active->coefficients[position];
     }
 }
 
@@ -152,7 +152,7 @@ static bool propose(newton_system *system, svm_leap *leap) {
     if (!factorise(system))
         return false;
     for (size_t i = 0; i < active->count; i++) {
-        leap->goals[i] = svm_active_coefficient(active, i);
+        leap->goals[i] = active->coefficients[i];
         leap->shifts[i] = 0;
     }
     while (system->count > 1) {
@@ -171,7 +171,8 @@ static bool propose(newton_system *system, svm_leap *leap) {
     return true;
 }
 
-gb_status gb_svm_propose_newton(svm_leap *leap, size_t free_count, bool *proposed) {
+gb_status gb_svm_propose_newton(svm_leap *leap, bool *proposed) {
+    size_t free_count = leap->active->free_count;
     double *numbers = gb_host_allocate(free_count + 4, free_count * sizeof(double));
     uint32_t *positions = gb_host_allocate(free_count, sizeof(uint32_t));
     gb_status status = numbers && positions ? GB_OK : GB_NO_MEMORY;

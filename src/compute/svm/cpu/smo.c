@@ -52,7 +52,7 @@ static gb_status run_round(void *state, svm_extremes extremes, double goal, size
     size_t steps = gb_svm_pairs_run(pairs, fetch_row, self, goal, STEPS_BETWEEN_SHRINKING);
     bool moved = false;
     for (size_t i = 0; i < active->count; i++) {
-        moved |= pairs->coefficients[i] != svm_active_coefficient(active, i);
+        moved |= pairs->coefficients[i] != active->coefficients[i];
         gb_svm_active_move(active, i, pairs->coefficients[i]);
         active->residuals[i] += gb_svm_pairs_residual_change(pairs, i, active->residuals[i]);
     }

@@ -16,6 +16,7 @@ static const size_t DEFAULT_BUDGET = (size_t)2 << 30;
 enum {
     READ_COST = 8,                   /* of a cached kernel value, in multiplications */
     FEWEST_PATIENT_SAMPLES = 100000, /* smaller problems get as many iterations as this one */
+    LEAST_SHRINKING = 6,             /* removes one variable in so many */
     NOISY_ROUNDS = 200, /* with a gap close to the rounding of double, before a check */
     FLOAT_SETBACKS = 4, /* failed checks before the descent turns to double */
     DOUBLE_SETBACKS = 8 /* and before it gives up */
@@ -64,17 +65,14 @@ static void consider_shrinking(training *self, svm_extremes extremes, size_t wor
     /* A few outliers set the extremes, so the rule is a little bolder than LIBSVM's. */
     double trim = svm_gap(extremes) / 10;
     extremes = (svm_extremes){extremes.up - trim, extremes.low + trim};
-    size_t idle = 0, vectors = 0;
-    for (size_t i = 0; i < active->count; i++) {
-        idle += (active->residuals[i] + active->rise[i] < extremes.low) &
-                (active->residuals[i] + active->fall[i] > extremes.up);
-        vectors += svm_active_coefficient(active, i) != 0;
-    }
-    size_t new_rows = vectors - gb_min(vectors, self->vectors);
+    size_t vectors = active->vectors, new_rows = vectors - gb_min(vectors, self->vectors);
     self->vectors = vectors;
+    if ((active->count - active->free_count) * LEAST_SHRINKING < active->count)
+        return;
+    size_t idle = gb_svm_active_count_idle(active, extremes);
     self->waste += (double)idle * ((double)work / (double)active->count +
                                    (double)(new_rows * self->kernel->cost) / READ_COST);
-    if (idle * 6 < active->count ||
+    if (idle * LEAST_SHRINKING < active->count ||
         self->waste < 2 * (double)vectors * (double)(active->count - idle))
         return;
     gb_svm_active_shrink(active, extremes);
