@@ -61,8 +61,9 @@ static inline double squared_distance(const void *sample, gb_precision precision
 static double reach(const svm_points *points, const double *centre, int threads) {
     size_t features = points->samples.features;
     double largest = 0;
-    threads = svm_team(threads, points->count * features * 8);
-#pragma omp parallel for num_threads(threads) reduction(max : largest)
+#pragma omp parallel for num_threads(svm_team(threads, points->count *features * 16))              \
+    reduction(max                                                                                  \
+              : largest)
     for (size_t i = 0; i < points->count; i++) {
         const void *sample = svm_sample(points, i);
         double distance = points->samples.precision == GB_F64

@@ -154,8 +154,8 @@ static void make_tile(block *self) {
     gb_svm_fill(kernel, &active->missing, &self->packed, 0, active->missing_rows);
     if (missing == self->count)
         return;
-    int team = svm_team(kernel->threads, self->count * self->count * 16);
-#pragma omp parallel for num_threads(team) schedule(dynamic, 8)
+#pragma omp parallel for num_threads(svm_team(kernel->threads, self->count * self->count * 64))    \
+    schedule(dynamic, 8)
     for (size_t i = 0; i < self->count; i++) {
         const void *row = gb_svm_cache_find(&active->cache, self->positions[i]);
         if (row)
@@ -174,7 +174,7 @@ static size_t apply_changes(block *self) {
     svm_active *active = self->active;
     size_t count = 0;
     for (size_t i = 0; i < self->count; i++) {
-        double old = active->dual->coefficients[self->samples[i]];
+        double old = active->coefficients[self->positions[i]];
         if (self->pairs.coefficients[i] == old)
             continue;
         self->changed[count] = self->positions[i];
@@ -194,15 +194,12 @@ static gb_status run_round(void *state, svm_extremes extremes, double goal, size
     /* Polishing a block is wasted while the variables around it are still wrong. */
     bool whole = self->count == active->count;
     goal = fmax(goal * 0.9, svm_gap(extremes) * (whole ? 0.01 : 0.3));
-    size_t steps;
-    steps =
+    size_t steps =
         gb_svm_pairs_run(&self->pairs, tile_row, self, goal, self->capacity * STEPS_PER_VARIABLE);
     active->dual->iterations += steps;
     size_t changed = apply_changes(self);
     *work = changed ? changed * active->count + 2 * steps * self->count : 0;
-    gb_status status;
-    status = changed ? gb_svm_leap_consider(&self->leap, changed, *work) : GB_OK;
-    return status;
+    return changed ? gb_svm_leap_consider(&self->leap, changed, *work) : GB_OK;
 }
 
 const svm_method gb_svm_block_method = {"block-smo", 1000, open_block, close_block, run_round};

@@ -87,8 +87,7 @@ static void compact(svm_cache *cache, const uint32_t *sources, const uint32_t *k
     size_t size = cache->real_size;
     for (size_t begin = 0, end; begin < cache->used; begin = end) {
         end = gb_min(cache->used, gb_max(begin + 1, sources[begin] * cache->stride / stride));
-        int team = svm_team(threads, (end - begin - 1) * count * 16);
-#pragma omp parallel for num_threads(team)
+#pragma omp parallel for num_threads(svm_team(threads, (end - begin - 1) * count * 32))
         for (size_t row = begin; row < end; row++) {
             char *to = cache->memory + row * stride * size;
             gb_svm_copy_columns(to, svm_cache_slot(cache, sources[row]), kept, count, size);

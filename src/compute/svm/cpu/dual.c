@@ -5,6 +5,8 @@
 #include <float.h>
 #include <stdlib.h>
 
+enum { VECTORS_AT_ONCE = 2400 }; /* packed in a refresh */
+
 static svm_extremes slopes_of(const svm_dual *dual, size_t sample) {
     svm_box box = svm_box_of(dual, sample);
     double coefficient = dual->coefficients[sample], residual = dual->residuals[sample];
@@ -23,6 +25,8 @@ double gb_svm_slack(const svm_dual *dual, size_t sample, svm_extremes extremes) 
 svm_extremes gb_svm_dual_extremes(const svm_dual *dual, double caution) {
     svm_extremes extremes = {-INFINITY, INFINITY};
     for (size_t i = 0; i < dual->points.count; i++) {
+        if (!isfinite(dual->residuals[i]))
+            return (svm_extremes){INFINITY, -INFINITY};
         svm_extremes own = slopes_of(dual, i);
         double doubt = caution > 0 ? caution * dual->doubts[i] : 0;
         if (own.up + doubt > extremes.up)
@@ -50,17 +54,26 @@ double gb_svm_fresh_doubt(const svm_dual *dual, const svm_kernel *kernel) {
     return kernel->error * largest * sqrt(squares) + DBL_EPSILON * target;
 }
 
-double gb_svm_objective_doubt(const svm_dual *dual, const svm_kernel *kernel) {
-    double squares = 0;
-    for (size_t i = 0; i < dual->points.count; i++)
+double gb_svm_objective_allowance(const svm_dual *dual, const svm_kernel *kernel) {
+    double sum = 0, squares = 0;
+    for (size_t i = 0; i < dual->points.count; i++) {
+        sum += fabs(dual->coefficients[i]);
         squares += dual->coefficients[i] * dual->coefficients[i];
+    }
     gb_svm_solution solution;
     gb_svm_dual_summarise(dual, &solution);
-    return kernel->error * squares / fmax(fabs(solution.objective), DBL_MIN);
+    double size = fabs(solution.objective);
+    /* Any will do if the likely error is a millionth. Otherwise the worst case is held to 1e-4. */
+    return kernel->error * squares <= 1e-6 * size ? INFINITY : 2e-4 * size / sum;
+}
+
+size_t gb_svm_refresh_bytes(const svm_dual *dual, const svm_kernel *kernel) {
+    size_t bytes = gb_svm_packed_bytes(kernel, gb_min(dual->points.count, VECTORS_AT_ONCE));
+    return kernel->metric.form == SVM_SPARSE_PRODUCTS ? 2 * bytes : bytes;
 }
 
 typedef struct {
-    uint32_t *samples;
+    uint32_t *samples, *rows;
     double *weights, *sums;
     svm_packed vectors;
 } refresh_room;
@@ -70,24 +83,30 @@ static gb_status evaluate_chosen(const svm_dual *dual, const svm_kernel *kernel,
     size_t total = dual->points.count, vectors = 0, place = 0;
     room->samples = gb_host_allocate(total, sizeof(uint32_t));
     room->weights = gb_host_allocate(total, sizeof(double));
+    room->rows = gb_host_allocate(count, sizeof(uint32_t));
     room->sums = gb_host_allocate(count, sizeof(double));
-    if (!room->samples || !room->weights || !room->sums)
+    if (!room->samples || !room->weights || !room->rows || !room->sums)
         return GB_NO_MEMORY;
     for (size_t i = 0; i < total; i++) {
         room->samples[vectors] = (uint32_t)i;
         room->weights[vectors] = dual->coefficients[i];
         vectors += dual->coefficients[i] != 0;
     }
-    GB_TRY(gb_svm_packed_open(&room->vectors, kernel, vectors, SVM_AS_ROWS));
-    gb_svm_pack(kernel, &dual->points, room->samples, 0, vectors, &room->vectors);
-
     for (size_t i = 0; i < count; i++) {
-        room->samples[i] = dual->points.subset ? dual->points.subset[chosen[i]] : chosen[i];
+        room->rows[i] = dual->points.subset ? dual->points.subset[chosen[i]] : chosen[i];
         room->sums[i] = 0;
     }
-    svm_points points = {dual->points.samples, room->samples, count};
-    svm_expansion expansion = {&room->vectors, room->weights, .outputs = 1, .places = &place};
-    return gb_svm_evaluate(kernel, &expansion, 1, &points, room->sums, 1);
+    svm_points points = {dual->points.samples, room->rows, count};
+    GB_TRY(
+        gb_svm_packed_open(&room->vectors, kernel, gb_min(vectors, VECTORS_AT_ONCE), SVM_AS_ROWS));
+    for (size_t first = 0; first < vectors; first += VECTORS_AT_ONCE) {
+        gb_svm_pack(kernel, &dual->points, room->samples, first,
+                    gb_min(vectors - first, VECTORS_AT_ONCE), &room->vectors);
+        svm_expansion part = {&room->vectors, room->weights + first, .outputs = 1,
+                              .places = &place};
+        GB_TRY(gb_svm_evaluate(kernel, &part, 1, &points, room->sums, 1));
+    }
+    return GB_OK;
 }
 
 gb_status gb_svm_dual_refresh(svm_dual *dual, const svm_kernel *kernel, const uint32_t *chosen,
@@ -106,6 +125,7 @@ gb_status gb_svm_dual_refresh(svm_dual *dual, const svm_kernel *kernel, const ui
     }
     gb_svm_packed_close(&room.vectors);
     free(room.samples);
+    free(room.rows);
     free(room.weights);
     free(room.sums);
     return status;

@@ -64,12 +64,15 @@ svm_extremes gb_svm_dual_extremes(const svm_dual *dual, double caution);
 /* The doubt of a residual that `kernel` has just computed. */
 double gb_svm_fresh_doubt(const svm_dual *dual, const svm_kernel *kernel);
 
-/* The likely relative error of the objective, with residuals from `kernel`. */
-double gb_svm_objective_doubt(const svm_dual *dual, const svm_kernel *kernel);
+/* The doubt in support vectors' residuals from `kernel` that would not show in the objective. */
+double gb_svm_objective_allowance(const svm_dual *dual, const svm_kernel *kernel);
 
 /* Computes the chosen samples' residuals anew, and gives the largest correction. */
 gb_status gb_svm_dual_refresh(svm_dual *dual, const svm_kernel *kernel, const uint32_t *chosen,
                               size_t count, double *correction);
+
+/* The most memory that a refresh takes, besides a few numbers for each sample. */
+size_t gb_svm_refresh_bytes(const svm_dual *dual, const svm_kernel *kernel);
 
 /* Fills in everything but the solver's name. */
 void gb_svm_dual_summarise(const svm_dual *dual, gb_svm_solution *solution);

@@ -71,9 +71,9 @@ static void pack_panel(const svm_kernel *kernel, const svm_points *points, const
 void gb_svm_pack(const svm_kernel *kernel, const svm_points *points, const uint32_t *chosen,
                  size_t first, size_t count, svm_packed *packed) {
     size_t width = kernel->routines->width, panels = panel_count(kernel, count);
-    int team = panels > 1 ? svm_team(kernel->threads, count * kernel->metric.features * 24) : 1;
     packed->count = count;
-#pragma omp parallel for num_threads(team)
+#pragma omp parallel for num_threads(                                                              \
+    svm_team(kernel->threads, count * kernel->metric.features * 64)) if (panels > 1)
     for (size_t panel = 0; panel < panels; panel++)
         pack_panel(kernel, points, chosen, first + panel * width, first + count,
                    panel_at(kernel, packed, panel));

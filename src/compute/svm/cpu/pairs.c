@@ -116,8 +116,7 @@ static svm_pick scan_pieces(const svm_pairs *pairs, scan pass, double *gap) {
     *gap = 0;
     for (size_t first = 0; first < pieces; first += PIECES_AT_ONCE) {
         size_t count = gb_min(PIECES_AT_ONCE, pieces - first);
-        int team = count < THREADED_PIECES ? 1 : pairs->kernel->threads;
-#pragma omp parallel for num_threads(team)
+#pragma omp parallel for num_threads(pairs->kernel->threads) if (count >= THREADED_PIECES)
         for (size_t i = 0; i < count; i++)
             picks[i] = scan_piece(pairs, pass, first + i, &gaps[i]);
         for (size_t i = 0; i < count; i++) {

@@ -51,9 +51,7 @@ static gb_status start_method(training *self, const svm_kernel *kernel) {
     stop_method(self);
     self->kernel = kernel;
     self->setbacks = 0;
-    /* A check packs the support vectors, which may be all samples. */
-    size_t check = gb_svm_packed_bytes(&self->kernels.exact, self->dual.points.count);
-    check += self->kernels.exact.metric.form == SVM_SPARSE_PRODUCTS ? check / 2 : 0;
+    size_t check = gb_svm_refresh_bytes(&self->dual, &self->kernels.exact);
     return self->method->open(&self->state, &self->active, &self->dual, kernel,
                               self->budget - gb_min(self->budget, check));
 }
@@ -110,23 +108,20 @@ static gb_status descend(training *self, svm_extremes *extremes, bool *settled) 
 }
 
 /* Computes again the residuals that are in more doubt than `kernel` leaves, if that matters: near
- * the extremes, or for a support vector whose error would show in the objective. */
+ * the extremes, or for a resting support vector, which counts in the objective. */
 static gb_status refresh(training *self, const svm_kernel *kernel, svm_extremes extremes,
                          bool resting, double *correction) {
     svm_dual *dual = &self->dual;
     double fresh = gb_svm_fresh_doubt(dual, kernel);
-    bool vectors = resting || gb_svm_objective_doubt(dual, self->kernel) > 1e-6;
     size_t count = 0;
     for (size_t i = 0; i < dual->points.count; i++) {
         if (dual->doubts[i] <= fresh || (resting && self->active.positions[i] != SVM_NOWHERE))
             continue;
         if (gb_svm_slack(dual, i, extremes) <= dual->doubts[i] ||
-            (vectors && dual->coefficients[i] != 0))
+            (resting && dual->coefficients[i] != 0))
             self->chosen[count++] = (uint32_t)i;
     }
-    gb_status status;
-    status = gb_svm_dual_refresh(dual, kernel, self->chosen, count, correction);
-    return status;
+    return gb_svm_dual_refresh(dual, kernel, self->chosen, count, correction);
 }
 
 static bool proven(const training *self) {
@@ -155,6 +150,19 @@ static gb_status check(training *self, svm_extremes extremes, bool settled, doub
     return GB_OK;
 }
 
+/* The check leaves the residuals of bounded support vectors in float, but a large C magnifies
+ * their errors in the objective. */
+static gb_status sharpen_objective(training *self) {
+    svm_dual *dual = &self->dual;
+    double allowed = gb_svm_objective_allowance(dual, self->kernel);
+    size_t count = 0;
+    for (size_t i = 0; i < dual->points.count; i++)
+        if (dual->coefficients[i] != 0 && dual->doubts[i] > allowed)
+            self->chosen[count++] = (uint32_t)i;
+    double correction;
+    return gb_svm_dual_refresh(dual, &self->kernels.exact, self->chosen, count, &correction);
+}
+
 static gb_status optimise(training *self) {
     double tolerance = self->dual.problem->tolerance;
     GB_TRY(start_method(self, &self->kernels.fast));
@@ -165,7 +173,7 @@ static gb_status optimise(training *self) {
         GB_TRY(descend(self, &extremes, &settled));
         GB_TRY(check(self, extremes, settled, &error));
         if (proven(self))
-            return GB_OK;
+            return sharpen_objective(self);
         extremes = gb_svm_dual_extremes(&self->dual, 0);
         if (self->dual.iterations >= self->iteration_limit || self->setbacks >= DOUBLE_SETBACKS ||
             !isfinite(svm_gap(extremes)))
@@ -177,6 +185,15 @@ static gb_status optimise(training *self) {
         else
             gb_svm_active_wake(&self->active, extremes);
     }
+}
+
+static size_t budget_for(const gb_svm_problem *problem) {
+    if (problem->memory_budget)
+        return problem->memory_budget;
+    /* A small problem needs a few megabytes, and less time than it takes to ask what is free. */
+    if (problem->count <= 1000)
+        return DEFAULT_BUDGET;
+    return gb_min(DEFAULT_BUDGET, gb_host_available_memory() / 2);
 }
 
 static gb_status open_training(training *self, gb_svm_machine machine) {
@@ -196,10 +213,25 @@ static gb_status open_training(training *self, gb_svm_machine machine) {
         dual->coefficients[i] = dual->doubts[i] = 0;
         dual->residuals[i] = problem->targets[i];
     }
-    self->budget = problem->memory_budget ? problem->memory_budget
-                                          : gb_min(DEFAULT_BUDGET, gb_host_available_memory() / 2);
+    self->budget = budget_for(problem);
     self->iteration_limit = self->method->patience * gb_max(problem->count, FEWEST_PATIENT_SAMPLES);
     return GB_OK;
+}
+
+static gb_status train(training *self, gb_svm_solution *solution) {
+    gb_status status = optimise(self);
+    if (status != GB_OK && status != GB_NOT_CONVERGED)
+        return status;
+    gb_svm_dual_summarise(&self->dual, solution);
+    snprintf(solution->solver, sizeof solution->solver, "%s%s", self->method->name,
+             in_double(self) ? " (double)" : "");
+    if (status == GB_OK)
+        return GB_OK;
+    return gb_fail(status, "the solver stopped at a KKT gap of %g, short of the tolerance %g: %s",
+                   solution->kkt_gap, self->dual.problem->tolerance,
+                   self->dual.iterations >= self->iteration_limit
+                       ? "it reached its iteration limit; scale the features or lower C"
+                       : "double precision cannot resolve it; raise the tolerance or lower C");
 }
 
 gb_status gb_cpu_svm_solve_on(gb_svm_machine machine, const gb_svm_problem *problem,
@@ -212,18 +244,7 @@ gb_status gb_cpu_svm_solve_on(gb_svm_machine machine, const gb_svm_problem *prob
                          problem->solver == GB_SVM_SMO ? &gb_svm_smo_method : &gb_svm_block_method};
     gb_status status = open_training(&self, machine);
     if (status == GB_OK)
-        status = optimise(&self);
-    if (status == GB_OK || status == GB_NOT_CONVERGED) {
-        gb_svm_dual_summarise(&self.dual, solution);
-        snprintf(solution->solver, sizeof solution->solver, "%s%s", self.method->name,
-                 in_double(&self) ? " (double)" : "");
-    }
-    if (status == GB_NOT_CONVERGED)
-        gb_set_error("the solver stopped at a KKT gap of %g and cannot show the tolerance %g: %s",
-                     solution->kkt_gap, problem->tolerance,
-                     self.dual.iterations >= self.iteration_limit
-                         ? "it reached its iteration limit; scale the features or lower C"
-                         : "rounding in double precision is as large");
+        status = train(&self, solution);
     stop_method(&self);
     gb_svm_kernels_close(&self.kernels);
     free(self.dual.residuals);
