@@ -41,11 +41,11 @@ static double *poisoned(size_t count) {
     return memset(test_allocate(count, sizeof(double)), 0xff, count * sizeof(double));
 }
 
-static void require_decisions(const gb_svm_model *model, const gb_samples *rows) {
+void svm_require_decisions(gb_device *side, const gb_svm_model *model, const gb_samples *rows) {
     svm_decisions expected;
     assert_ok(svm_reference_decisions(model, rows, &expected));
     double *values = poisoned(expected.count);
-    assert_ok(gb_svm_decide(device(), GB_HOST, model, rows, values));
+    assert_ok(gb_svm_decide(side, GB_HOST, model, rows, values));
     check_outcome outcome = {0};
     svm_check_decisions(&expected, values, &outcome);
     require(outcome.passed, "%zu rows against %zu vectors of %zu features, gamma %g: %s",
@@ -54,9 +54,8 @@ static void require_decisions(const gb_svm_model *model, const gb_samples *rows)
     free(values);
 }
 
-/* Solves, checks the answer and its decision values, and returns the objective. */
-static double require_optimum(svm_recipe recipe, gb_svm_parameters parameters) {
-    gb_device *side = device();
+gb_svm_solution svm_require_optimum(gb_device *side, svm_recipe recipe,
+                                    gb_svm_parameters parameters) {
     svm_input input = svm_make_input(recipe);
     double *coefficients = poisoned(recipe.rows), *sums = poisoned(recipe.rows);
     gb_svm_solution solution;
@@ -79,11 +78,16 @@ static double require_optimum(svm_recipe recipe, gb_svm_parameters parameters) {
                           .rho = &solution.rho,
                           .vectors = input.samples,
                           .coefficients = coefficients};
-    require_decisions(&model, &input.samples);
+    svm_require_decisions(side, &model, &input.samples);
     free(coefficients);
     free(sums);
     svm_input_free(&input);
-    return objective;
+    solution.objective = objective;
+    return solution;
+}
+
+static double require_optimum(svm_recipe recipe, gb_svm_parameters parameters) {
+    return svm_require_optimum(device(), recipe, parameters).objective;
 }
 
 /* The same problem in both precisions, as classification and as regression. */
@@ -347,10 +351,10 @@ static void many_classes(void **state) {
         require_margins(&model, &input);
         recipe.rows = 257;
         svm_input others = svm_make_input(recipe);
-        require_decisions(&model, &others.samples);
+        svm_require_decisions(side, &model, &others.samples);
         require_resident_decisions(model, others.samples);
         others.samples.rows = 1;
-        require_decisions(&model, &others.samples);
+        svm_require_decisions(side, &model, &others.samples);
         gb_svm_model_free(&model);
         svm_input_free(&others);
         svm_input_free(&input);
