@@ -6,12 +6,11 @@
 #ifndef GB_SVM_CUDA_COMMITTEE_CUH
 #define GB_SVM_CUDA_COMMITTEE_CUH
 
-#include "compute/svm/cuda/kernels.h"
-#include "compute/svm/cuda/warp.cuh"
+#include "compute/svm/cuda/device.cuh"
 
 class Committee {
   public:
-    static constexpr int QUANTITIES = 8, BLOCK = QUANTITIES * WARP, MOST_MEMBERS = WARP;
+    static constexpr int QUANTITIES = 7, BLOCK = 8 * WARP, MOST_MEMBERS = WARP;
 
     /* A grid-wide barrier must come between this and the first exchange. */
     __device__ Committee(void *memory, int size)
@@ -24,10 +23,6 @@ class Committee {
         return int(blockIdx.x) < members;
     }
 
-    __device__ unsigned threads() const {
-        return members * BLOCK;
-    }
-
     /* Replaces the first SUMS values by their sums over all members' threads, and the rest by
      * their maxima. */
     template <int SUMS, int COUNT> __device__ void reduce(double (&values)[COUNT]) {
@@ -37,16 +32,12 @@ class Committee {
         for (int i = 0; i < COUNT; i++)
             shares[i][threadIdx.x] = values[i];
         stamp++;
+        int own = warp_index();
         __syncthreads();
-        if (warp_index() < COUNT) {
-            bool sum = warp_index() < SUMS;
-            double value = shares[warp_index()][lane_index()];
-#pragma unroll
-            for (int i = WARP; i < BLOCK; i += WARP)
-                value = join(value, shares[warp_index()][i + lane_index()], sum);
-            value = join_lanes(exchange(join_lanes(value, sum), sum ? 0 : -INFINITY), sum);
+        if (own < COUNT) {
+            double value = own < SUMS ? gather<true>(own) : gather<false>(own);
             if (lane_index() == 0)
-                shared().results[warp_index()] = value;
+                shared().results[own] = value;
         }
         __syncthreads();
 #pragma unroll
@@ -59,7 +50,7 @@ class Committee {
     using Post = ulonglong2;
     /* A member can be one exchange ahead of another, so two sets of posts take turns. */
     static constexpr int POSTS = 2 * QUANTITIES * MOST_MEMBERS;
-    static_assert(POSTS * sizeof(Post) == GB_SVM_MAILBOX_BYTES, "the host reserves this much");
+    static_assert(POSTS * sizeof(Post) <= GB_SVM_MAILBOX_BYTES, "the host reserves this much");
 
     struct Shared {
         double shares[QUANTITIES][BLOCK], results[QUANTITIES];
@@ -74,34 +65,44 @@ class Committee {
         return memory;
     }
 
-    static __device__ double join(double a, double b, bool sum) {
-        return sum ? a + b : a > b ? a : b;
+    template <bool SUM> static __device__ double join(double a, double b) {
+        return SUM ? a + b : a > b ? a : b;
     }
 
-    static __device__ double join_lanes(double value, bool sum) {
+    template <bool SUM> static __device__ double join_lanes(double value) {
 #pragma unroll
         for (int distance = WARP / 2; distance > 0; distance /= 2)
-            value = join(value, __shfl_xor_sync(ALL_LANES, value, distance), sum);
+            value = join<SUM>(value, __shfl_xor_sync(ALL_LANES, value, distance));
         return value;
     }
 
+    template <bool SUM> __device__ double gather(int quantity) const {
+        const double *shares = shared().shares[quantity] + lane_index();
+        double even = shares[0], odd = shares[WARP];
+#pragma unroll
+        for (int i = 2 * WARP; i < BLOCK; i += 2 * WARP) {
+            even = join<SUM>(even, shares[i]);
+            odd = join<SUM>(odd, shares[i + WARP]);
+        }
+        double own = join_lanes<SUM>(join<SUM>(even, odd));
+        return members == 1 ? own : join_lanes<SUM>(exchange(quantity, own, SUM ? 0 : -INFINITY));
+    }
+
     /* Gives lane i the value of member i, or `neutral` if there is none. */
-    __device__ double exchange(double value, double neutral) const {
-        Post *posts = mailbox + (stamp % 2 * QUANTITIES + warp_index()) * MOST_MEMBERS;
+    __device__ double exchange(int quantity, double value, double neutral) const {
+        Post *posts = mailbox + (stamp % 2 * QUANTITIES + quantity) * MOST_MEMBERS;
         unsigned long long mark = 1ull * stamp << 32, low, high;
         if (lane_index() == 0)
             asm volatile("st.volatile.global.v2.u64 [%0], {%1,%2};" ::"l"(posts + blockIdx.x),
                          "l"(mark | unsigned(__double2loint(value))),
                          "l"(mark | unsigned(__double2hiint(value))));
-        __syncwarp();
-        if (lane_index() >= members)
-            return neutral;
+        const Post *awaited = posts + min(lane_index(), members - 1);
         do {
             asm volatile("ld.volatile.global.v2.u64 {%0,%1}, [%2];"
                          : "=l"(low), "=l"(high)
-                         : "l"(posts + lane_index()));
-        } while (low >> 32 != stamp || high >> 32 != stamp);
-        return __hiloint2double(int(high), int(low));
+                         : "l"(awaited));
+        } while (__any_sync(ALL_LANES, low >> 32 != stamp || high >> 32 != stamp));
+        return lane_index() < members ? __hiloint2double(int(high), int(low)) : neutral;
     }
 };
 

@@ -5,81 +5,34 @@
  *  1. Project: move each multiplier by length * (slope - level), within its bounds, at the level
  *     where the moves d sum to zero. That is a root search in one variable (Dai and Fletcher,
  * 2006).
- *  2. Multiply: q = K d, from tiles that are computed on the spot. K is symmetric, so each tile
- *     above the diagonal serves twice. Sums are added as 64-bit integers, whose order of arrival
- *     cannot change the result.
- *  3. Advance, and choose the next length from the long and short Barzilai-Borwein steps.
+ *  2. Multiply: q = K d (product.cuh).
+ *  3. Advance, and take the long and the short Barzilai-Borwein length in turn.
  * Parts 1 and 3 are a few short reductions, so a small committee of blocks does them. */
 #include "compute/svm/cuda/committee.cuh"
-#include "compute/svm/cuda/tile.cuh"
+#include "compute/svm/cuda/product.cuh"
 
 #include <cooperative_groups.h>
 
 namespace {
 
-constexpr int BLOCK = Committee::BLOCK, WARPS = BLOCK / WARP;
-constexpr int MOST_TRIALS = 100;
+constexpr int BLOCK = Committee::BLOCK;
+static_assert(BLOCK == Product::WARPS * WARP, "the same blocks do both");
+constexpr int MOST_TRIALS = 100, NEAR_ROWS = 2 * BLOCK;
 constexpr double SHORTEST = 1e-9, LONGEST = 1e9;
 
 struct Arguments {
     gb_svm_subproblem problem;
     gb_svm_descent_room room;
-    Packed packed;
-    unsigned count, groups, members;
-    unsigned slots; /* see count_slots() */
+    Product product;
+    unsigned count;
+    unsigned members, share; /* of the committee, and the rows of each */
 };
 
-/* Tiles are numbered panel by panel, and within a panel column by column from its diagonal on. The
- * few slots below the diagonal stay empty. */
-unsigned count_slots(unsigned groups) {
-    unsigned slots = 0;
-    for (unsigned first = 0; first < groups; first += PANEL)
-        slots += (groups - first) * PANEL;
-    return slots;
-}
-
-__device__ void add_fixed(long long *total, float value, double scale) {
-    atomicAdd(reinterpret_cast<unsigned long long *>(total), __double2ll_rn(value * scale));
-}
-
-__device__ void multiply(const Arguments &a, double scale) {
-    unsigned end = 1ull * a.slots * (blockIdx.x + 1) / gridDim.x;
-    unsigned panel_slot = 0, panel_group = 0;
-    for (unsigned slot = 1ull * a.slots * blockIdx.x / gridDim.x + warp_index(); slot < end;
-         slot += WARPS) {
-        for (; slot - panel_slot >= (a.groups - panel_group) * PANEL; panel_group += PANEL)
-            panel_slot += (a.groups - panel_group) * PANEL;
-        unsigned row_group = panel_group + slot % PANEL;
-        unsigned column_group = panel_group + (slot - panel_slot) / PANEL;
-        if (row_group > column_group)
-            continue;
-        unsigned row = row_group * GB_SVM_GROUP, column = column_group * GB_SVM_GROUP;
-        RowValues row_moves(a.room.move + row);
-        ColumnValues column_moves(a.room.move + column);
-        Tile tile(a.packed, row_group, a.packed, column_group, false);
-        float2 row_sums = tile.sum_rows(column_moves), column_sums = tile.sum_columns(row_moves);
-        add_fixed(a.room.product + row + Tile::summed_row(), row_sums.x, scale);
-        add_fixed(a.room.product + row + Tile::summed_row() + 8, row_sums.y, scale);
-        if (row_group == column_group)
-            continue;
-        add_fixed(a.room.product + column + 2 * lane_index(), column_sums.x, scale);
-        add_fixed(a.room.product + column + 2 * lane_index() + 1, column_sums.y, scale);
-    }
-}
-
-/* Takes the short step, the least of the last three, when it is much shorter than the long one,
- * and adapts what "much" means (Bonettini, Zanella and Zanni, 2009). */
-struct StepLengths {
-    double last = LONGEST, before_last = LONGEST, threshold = 0.5;
-
-    __device__ double next(double long_step, double short_step) {
-        double least = fmin(short_step, fmin(last, before_last));
-        before_last = last;
-        last = short_step;
-        bool shorten = short_step < threshold * long_step;
-        threshold *= shorten ? 1 / 1.1 : 1.1;
-        return shorten ? least : long_step;
-    }
+/* What one step hands to the next. */
+struct Course {
+    double length, level;
+    double inside_count, inside_excess;
+    bool long_turn;
 };
 
 /* One multiplier, and where the present level and length would take it. */
@@ -87,10 +40,10 @@ struct Proposal {
     double beta, excess, lower, upper, move;
     bool inside;
 
-    __device__ Proposal(const gb_svm_variables &variables, unsigned i, double level, double length)
-        : beta(variables.beta[i]), excess(variables.slope[i] - level), lower(variables.lower[i]),
-          upper(variables.upper[i]) {
-        double wish = length * excess;
+    __device__ Proposal(const gb_svm_variables &variables, unsigned i, const Course &course)
+        : beta(variables.beta[i]), excess(variables.slope[i] - course.level),
+          lower(variables.lower[i]), upper(variables.upper[i]) {
+        double wish = course.length * excess;
         inside = wish > lower - beta && wish < upper - beta;
         move = inside ? wish : wish > 0 ? upper - beta : lower - beta;
     }
@@ -106,22 +59,37 @@ struct Proposal {
 class Descent {
   public:
     Committee committee;
-    double length;
+    Course course;
 
     __device__ explicit Descent(const Arguments &arguments)
-        : committee(arguments.room.mailbox, arguments.members), a(arguments) {
-        length = committee.is_member() ? a.problem.progress->length : 0;
+        : committee(arguments.room.mailbox, arguments.members), a(arguments), own(find_room()) {
+        course = {committee.is_member() ? a.problem.progress->length : 0, 0, 0, 0, true};
+        for_own_rows([&](unsigned i, unsigned at) {
+            const gb_svm_variables &given = a.problem.variables;
+            double beta = given.beta[i], slope = given.slope[i];
+            double lower = given.lower[i], upper = given.upper[i];
+            own.beta[at] = beta, own.slope[at] = slope, own.lower[at] = lower,
+            own.upper[at] = upper;
+        });
+    }
+
+    __device__ void hand_back() const {
+        for_own_rows([&](unsigned i, unsigned at) {
+            a.problem.variables.beta[i] = own.beta[at];
+            a.problem.variables.slope[i] = own.slope[at];
+        });
     }
 
     /* Writes the moves. Gives the fixed-point scale for their product, or 0 if the goal is met. */
-    __device__ double project() {
+    __device__ float project() {
+        double &level = course.level;
         double below = -INFINITY, above = INFINITY;
         for (int trial = 1;; trial++) {
             enum { TOTAL, SIZE, INSIDE, EXCESS, TOP, DEPTH };
             double found[] = {0, 0, 0, 0, -INFINITY, -INFINITY};
-            for_own_rows([&](unsigned i) {
-                Proposal p(a.room.variables, i, level, length);
-                a.room.move[i] = float(p.move);
+            for_own_rows([&](unsigned i, unsigned at) {
+                Proposal p(own, at, course);
+                a.product.moves[i] = float(p.move);
                 found[TOTAL] += p.move;
                 found[SIZE] += fabs(p.move);
                 found[INSIDE] += p.inside;
@@ -133,15 +101,15 @@ class Descent {
             committee.reduce<TOP>(found);
             if (!(found[TOP] + found[DEPTH] >= a.problem.goal))
                 return 0;
-            inside_count = found[INSIDE];
-            inside_excess = found[EXCESS];
-            double scale = 0x1p60 / found[SIZE];
+            course.inside_count = found[INSIDE];
+            course.inside_excess = found[EXCESS];
+            float scale = float(fmin(0x1p60 / found[SIZE], 1e30));
             if (fabs(found[TOTAL]) <= 1e-9 * found[SIZE] || trial == MOST_TRIALS)
                 return scale;
             /* The total falls piecewise linearly with the level: Newton's method, or bisection. */
             below = fmax(below, found[TOTAL] > 0 ? level : level - found[DEPTH]);
             above = fmin(above, found[TOTAL] > 0 ? level + found[TOP] : level);
-            double next = level + found[TOTAL] / (length * found[INSIDE]);
+            double next = level + found[TOTAL] / (course.length * found[INSIDE]);
             if (next != level && !(next > below && next < above))
                 next = (below + above) / 2;
             if (next == level)
@@ -150,13 +118,13 @@ class Descent {
         }
     }
 
-    __device__ void advance(double scale) {
-        double unit = 1 / scale;
+    __device__ void advance(float scale) {
+        double unit = 1.0 / scale;
         enum { GAIN, CURVATURE, SQUARES, MOVED, Q, Q_SQUARES, Q_INSIDE, COUNT };
         double sums[COUNT] = {};
-        for_own_rows([&](unsigned i) {
-            Proposal p(a.room.variables, i, level, length);
-            double q = double(a.room.product[i]) * unit, moved_q = p.move != 0 ? q : 0;
+        for_own_rows([&](unsigned i, unsigned at) {
+            Proposal p(own, at, course);
+            double q = double(a.product.totals[i]) * unit, moved_q = p.move != 0 ? q : 0;
             sums[GAIN] += p.excess * p.move;
             sums[CURVATURE] += q * p.move;
             sums[SQUARES] += p.move * p.move;
@@ -170,74 +138,89 @@ class Descent {
         /* The whole step if it descends at all, and otherwise the best part of it. */
         double change = 0.5 * sums[CURVATURE] - sums[GAIN];
         double fraction = change > 0 ? sums[GAIN] / sums[CURVATURE] : 1;
-        for_own_rows([&](unsigned i) {
-            Proposal p(a.room.variables, i, level, length);
-            a.room.variables.beta[i] = p.destination(fraction);
-            a.room.variables.slope[i] -= fraction * unit * double(a.room.product[i]);
-            a.room.product[i] = 0;
+        for_own_rows([&](unsigned i, unsigned at) {
+            Proposal p(own, at, course);
+            own.beta[at] = p.destination(fraction);
+            own.slope[at] -= fraction * unit * double(a.product.totals[i]);
+            a.product.totals[i] = 0;
         });
-        if (inside_count > 0) /* the next root, if the same rows stay inside */
-            level += (inside_excess - fraction * sums[Q_INSIDE]) / inside_count;
+        if (course.inside_count > 0) /* the next root, if the same rows stay inside */
+            course.level +=
+                (course.inside_excess - fraction * sums[Q_INSIDE]) / course.inside_count;
 
         /* Only the part of q that the constraints let through counts towards the short step. */
-        double q_squares = sums[Q_SQUARES] - sums[Q] * sums[Q] / sums[MOVED];
-        double next =
-            sums[CURVATURE] > 0 && q_squares > 0
-                ? lengths.next(sums[SQUARES] / sums[CURVATURE], sums[CURVATURE] / q_squares)
-                : 10 * length;
-        length = fmin(fmax(next, SHORTEST), LONGEST);
+        double next = course.long_turn
+                          ? sums[SQUARES] / sums[CURVATURE]
+                          : sums[CURVATURE] / (sums[Q_SQUARES] - sums[Q] * sums[Q] / sums[MOVED]);
+        course.length = fmin(fmax(next > 0 ? next : 10 * course.length, SHORTEST), LONGEST);
+        course.long_turn = !course.long_turn;
     }
 
   private:
     const Arguments &a;
-    StepLengths lengths;
-    double level = 0, inside_count = 0, inside_excess = 0;
+    gb_svm_variables own; /* this block's rows */
 
+    /* Shared memory holds them in small sets, where latency counts. */
+    __device__ gb_svm_variables find_room() const {
+        __shared__ double near[4][NEAR_ROWS];
+        if (a.share <= NEAR_ROWS)
+            return {near[0], near[1], near[2], near[3]};
+        const gb_svm_variables &far = a.room.variables;
+        unsigned first = min(blockIdx.x * a.share, a.count);
+        return {far.beta + first, far.slope + first, far.lower + first, far.upper + first};
+    }
+
+    /* Gives each row's place in the set and in `own`. */
     template <typename Visit> __device__ void for_own_rows(Visit visit) const {
+        unsigned first = blockIdx.x * a.share;
 #pragma unroll 1
-        for (unsigned i = blockIdx.x * BLOCK + threadIdx.x; i < a.count; i += committee.threads())
-            visit(i);
+        for (unsigned at = threadIdx.x; at < a.share && first + at < a.count; at += BLOCK)
+            visit(first + at, at);
     }
 };
 
+template <int HELD>
 __global__ void __launch_bounds__(BLOCK, 1) descent_kernel(const __grid_constant__ Arguments a) {
     cooperative_groups::grid_group grid = cooperative_groups::this_grid();
-    const gb_svm_variables &given = a.problem.variables, &held = a.room.variables;
     unsigned thread = blockIdx.x * BLOCK + threadIdx.x, threads = gridDim.x * BLOCK;
     Descent descent(a);
-    for (unsigned i = thread; i < a.groups * GB_SVM_GROUP; i += threads) {
-        a.room.move[i] = 0;
-        a.room.product[i] = 0;
-        if (i >= a.count)
-            continue;
-        double beta = given.beta[i], slope = given.slope[i];
-        double lower = given.lower[i], upper = given.upper[i];
-        held.beta[i] = beta, held.slope[i] = slope, held.lower[i] = lower, held.upper[i] = upper;
+    for (unsigned i = thread; i < a.product.padded_rows(); i += threads) {
+        a.product.moves[i] = 0;
+        a.product.totals[i] = 0;
     }
     grid.sync();
 
     uint32_t steps = 0;
+    __shared__ Course parked; /* the product needs every register */
     for (; steps < a.problem.step_limit; steps++) {
         if (descent.committee.is_member()) {
-            double scale = descent.project();
+            float scale = descent.project();
             if (thread == 0)
                 *a.room.scale = scale;
+            if (threadIdx.x == 0)
+                parked = descent.course;
         }
         grid.sync();
-        double scale = *a.room.scale;
+        float scale = *a.room.scale;
         if (scale == 0)
             break;
-        multiply(a, scale);
+        a.product.add<HELD>(scale);
         grid.sync();
+        descent.course = descent.committee.is_member() ? parked : Course{};
         if (descent.committee.is_member())
             descent.advance(scale);
     }
 
-    grid.sync();
-    for (unsigned i = thread; i < a.count; i += threads)
-        given.beta[i] = held.beta[i], given.slope[i] = held.slope[i];
+    descent.hand_back();
     if (thread == 0)
-        *a.problem.progress = {descent.length, steps, steps < a.problem.step_limit};
+        *a.problem.progress = {descent.course.length, steps, steps < a.problem.step_limit};
+}
+
+template <int HELD> const void *kernel_for(int held_strips) {
+    if constexpr (HELD > 0)
+        if (held_strips < HELD)
+            return kernel_for<HELD - 1>(held_strips);
+    return reinterpret_cast<const void *>(descent_kernel<HELD>);
 }
 
 } // namespace
@@ -245,17 +228,16 @@ __global__ void __launch_bounds__(BLOCK, 1) descent_kernel(const __grid_constant
 gb_status gb_svm_launch_descent(gb_cuda *cuda, const gb_svm_subproblem *subproblem,
                                 const gb_svm_descent_room *room) {
     size_t count = subproblem->rows.count;
-    unsigned groups = unsigned(gb_divide_up(count, GB_SVM_GROUP)), slots = count_slots(groups);
-    /* Barriers are quicker with fewer blocks, and a multiprocessor runs four tiles side by side. */
-    size_t blocks = gb_min(cuda->multiprocessors, slots / PANEL);
-    size_t members = gb_min(gb_min(blocks, Committee::MOST_MEMBERS), gb_divide_up(count, BLOCK));
+    Product product(subproblem->rows, *room);
+    size_t blocks = gb_min(cuda->multiprocessors, product.useful_blocks());
+    size_t most_members = gb_min(blocks, Committee::MOST_MEMBERS);
+    size_t share = gb_divide_up(count, most_members * BLOCK) * BLOCK;
     Arguments arguments = {
-        *subproblem,       *room, Packed(subproblem->rows), unsigned(count), groups,
-        unsigned(members), slots,
-    };
+        *subproblem,    *room, product, unsigned(count), unsigned(gb_divide_up(count, share)),
+        unsigned(share)};
     void *pointers[] = {&arguments};
-    GB_CUDA_TRY(cudaLaunchCooperativeKernel(reinterpret_cast<void *>(descent_kernel),
-                                            dim3(unsigned(blocks)), dim3(BLOCK), pointers, 0,
-                                            cuda->stream));
+    GB_CUDA_TRY(cudaLaunchCooperativeKernel(
+        kernel_for<Product::MOST_HELD_STRIPS>(product.held_strips()), dim3(unsigned(blocks)),
+        dim3(BLOCK), pointers, 0, cuda->stream));
     return GB_OK;
 }

@@ -4,8 +4,7 @@
  *
  * A block computes a 64 x 64 tile, 4 x 4 entries to a thread, from features staged in shared
  * memory sixteen at a time. */
-#include "compute/svm/cuda/kernels.h"
-#include "compute/svm/cuda/warp.cuh"
+#include "compute/svm/cuda/device.cuh"
 
 namespace {
 
@@ -20,8 +19,7 @@ template <typename Sample> struct Source {
 #pragma unroll
         for (int i = 0; i < SHARE; i++) {
             size_t row = min(size_t{group} * GB_SVM_GROUP + threadIdx.y + i * SIDE, rows.count - 1);
-            starts[i] = static_cast<const Sample *>(rows.values) +
-                        (rows.index ? rows.index[row] : row) * rows.features;
+            starts[i] = row_start<Sample>(rows, row);
         }
     }
 

@@ -48,19 +48,30 @@ typedef struct {
 /* Writes a point in the midst of the rows: one double for each feature. */
 gb_status gb_svm_find_centre(gb_cuda *cuda, const gb_svm_rows *rows, double *centre);
 
-/* Fills rows->packed unless it is NULL. The optional outputs are one finding for each strip of
- * the padded rows, and one hash for each row. */
-gb_status gb_svm_pack(gb_cuda *cuda, const gb_svm_rows *rows, const double *centre, double gamma,
-                      gb_svm_finding *findings, uint64_t *hashes);
+/* The tensor cores want the two sides of a product in different orders. GB_SVM_AS_BOTH is for the
+ * descent, and holds high halves only. */
+typedef enum { GB_SVM_AS_ROWS, GB_SVM_AS_COLUMNS, GB_SVM_AS_BOTH } gb_svm_role;
+
+typedef struct {
+    const double *centre;
+    double gamma;
+    gb_svm_role role;
+    gb_svm_finding *findings; /* optional: one for each strip of the padded rows */
+    uint64_t *hashes;         /* optional: one for each row */
+} gb_svm_packing;
+
+/* Fills rows->packed unless it is NULL. */
+gb_status gb_svm_pack(gb_cuda *cuda, const gb_svm_rows *rows, gb_svm_packing packing);
 
 /* Sums of kernel values ----------------------------------------------------------------------- */
 
 typedef enum {
-    GB_SVM_HALF,  /* tensor cores, on rows rounded to 11 bits */
-    GB_SVM_SPLIT, /* tensor cores, on rows split into two halves: as good as float near the centre
-                   */
-    GB_SVM_FLOAT, /* from differences, which are accurate anywhere */
-    GB_SVM_DOUBLE
+    GB_SVM_HALF,   /* tensor cores, on rows rounded to 11 bits */
+    GB_SVM_SPLIT,  /* tensor cores, on rows split into two halves: as good as float near the centre
+                    */
+    GB_SVM_FLOAT,  /* from differences, which are accurate anywhere */
+    GB_SVM_DOUBLE, /* the same */
+    GB_SVM_DOUBLE_DOTS /* from dot products of centred rows */
 } gb_svm_arithmetic;
 
 /* For each row, the sums over the columns of weight * kernel. The columns are (part of) class
@@ -71,6 +82,7 @@ typedef struct {
     gb_svm_rows rows, columns;
     gb_svm_arithmetic arithmetic;
     double gamma;
+    const double *centre;
     const double *weights;
     size_t weight_stride; /* between the lists */
     size_t classes, own_class;
@@ -88,6 +100,7 @@ typedef struct {
 
 gb_status gb_svm_launch_tensor_sums(gb_cuda *cuda, const gb_svm_sums *sums, gb_svm_cut cut);
 gb_status gb_svm_launch_direct_sums(gb_cuda *cuda, const gb_svm_sums *sums, gb_svm_cut cut);
+gb_status gb_svm_launch_dot_sums(gb_cuda *cuda, const gb_svm_sums *sums, gb_svm_cut cut);
 gb_status gb_svm_launch_totals(gb_cuda *cuda, const gb_svm_sums *sums, gb_svm_cut cut);
 
 /* The kernel matrix of the rows with themselves, in double. Rows and pitch are padded. */
@@ -120,7 +133,7 @@ typedef struct {
     gb_svm_variables variables;
     float *move;
     long long *product;
-    double *scale; /* one value */
+    float *scale; /* one value */
     void *mailbox;
 } gb_svm_descent_room;
 

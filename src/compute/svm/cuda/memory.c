@@ -30,11 +30,15 @@ static size_t lay_out_host(gb_svm_training *t, void *base) {
     t->anchor.slope = gb_svm_take(&arena, count, sizeof(double));
     t->changes.weights = gb_svm_take(&arena, count, sizeof(double));
     t->changes.rows = gb_svm_take(&arena, count, sizeof(uint32_t));
-    t->set.members = gb_svm_take(&arena, count + 1, sizeof(uint32_t));
+    t->set.members = gb_svm_take(&arena, count, sizeof(uint32_t));
     t->set.rows = gb_svm_take(&arena, count, sizeof(uint32_t));
     t->set.variables = take_variables(&arena, count);
-    t->set.is_kept = gb_svm_take(&arena, count, sizeof(bool));
-    t->set.keys = gb_svm_take(&arena, count + 1, sizeof(uint64_t));
+    t->leaders = gb_svm_take(&arena, count, sizeof(uint32_t));
+    t->scratch.flags = gb_svm_take(&arena, gb_svm_padded(count), sizeof(uint8_t));
+    t->scratch.keys = gb_svm_take(&arena, count, sizeof(int32_t));
+    t->scratch.chosen_keys = gb_svm_take(&arena, count, sizeof(int32_t));
+    t->scratch.places = gb_svm_take(&arena, count, sizeof(uint32_t));
+    t->scratch.table = gb_svm_take(&arena, 2 * count, sizeof(uint32_t));
     t->product = gb_svm_take(&arena, count, sizeof(double));
     t->findings = gb_svm_take(&arena, gb_svm_finding_count(count), sizeof(gb_svm_finding));
     t->hashes = gb_svm_take(&arena, count, sizeof(uint64_t));
@@ -50,7 +54,7 @@ static void take_descent_memory(gb_svm_training *t, gb_svm_arena *arena) {
     t->card.descent.variables = take_variables(arena, padded);
     t->card.descent.move = gb_svm_take(arena, padded, sizeof(float));
     t->card.descent.product = gb_svm_take(arena, padded, sizeof(long long));
-    t->card.descent.scale = gb_svm_take(arena, 1, sizeof(double));
+    t->card.descent.scale = gb_svm_take(arena, 1, sizeof(float));
     t->card.descent.mailbox = gb_svm_take(arena, 1, GB_SVM_MAILBOX_BYTES);
 }
 
@@ -105,6 +109,7 @@ static gb_status reserve_work(gb_svm_training *t) {
     t->rows.packed = t->card.packed_rows;
     GB_TRY(gb_cuda_reserve_pinned(t->cuda, lay_out_host(t, NULL), &memory));
     lay_out_host(t, memory);
+    memset(t->scratch.flags + t->count, 0, gb_svm_padded(t->count) - t->count);
     return GB_OK;
 }
 

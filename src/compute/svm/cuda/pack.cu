@@ -11,28 +11,24 @@ namespace {
 
 constexpr int CENTRE_WARPS = 32, CENTRE_ROWS = 256;
 
-template <typename Sample> __device__ const Sample *row_start(const gb_svm_rows &rows, size_t row) {
-    size_t source = rows.index ? rows.index[row] : row;
-    return static_cast<const Sample *>(rows.values) + source * rows.features;
-}
-
 /* Any centre gives the same kernel, so the mean of a few evenly spread rows will do. */
 template <typename Sample> __global__ void centre_kernel(gb_svm_rows rows, double *centre) {
     __shared__ double sums[CENTRE_WARPS][WARP];
     size_t feature = size_t{blockIdx.x} * WARP + lane_index();
     size_t present = min(feature, rows.features - 1);
+    int warp = warp_index();
     double sum = 0;
 #pragma unroll
     for (int i = 0; i < CENTRE_ROWS / CENTRE_WARPS; i++) {
-        size_t row = (i * CENTRE_WARPS + warp_index()) * rows.count / CENTRE_ROWS;
+        size_t row = (i * CENTRE_WARPS + warp) * rows.count / CENTRE_ROWS;
         sum += row_start<Sample>(rows, row)[present];
     }
-    sums[warp_index()][lane_index()] = sum;
+    sums[warp][lane_index()] = sum;
     __syncthreads();
-    if (warp_index() > 0 || feature != present)
+    if (warp > 0 || feature != present)
         return;
-    for (int warp = 1; warp < CENTRE_WARPS; warp++)
-        sum += sums[warp][lane_index()];
+    for (int other = 1; other < CENTRE_WARPS; other++)
+        sum += sums[other][lane_index()];
     centre[feature] = sum / CENTRE_ROWS;
 }
 
@@ -52,9 +48,10 @@ template <typename Sample> struct RowShare {
         : values(row < rows.count ? row_start<Sample>(rows, row) : nullptr) {
     }
 
-    /* Gives the low halves of two neighbouring features in x, and their high halves in y. */
-    __device__ uint2 split_pair(size_t first, size_t features, const double *centre, double scale) {
-        uint2 halves = {0, 0};
+    /* The halves of two neighbouring features. */
+    __device__ void split_pair(size_t first, size_t features, const double *centre, double scale,
+                               unsigned &lows, unsigned &highs) {
+        lows = highs = 0;
 #pragma unroll
         for (int i = 0; i < 2; i++) {
             bool present = values && first + i < features;
@@ -62,15 +59,13 @@ template <typename Sample> struct RowShare {
             double exact = present ? (raw - __ldg(centre + first + i)) * scale : 0;
             __half high = __float2half_rn(float(exact));
             double rounded = __half2float(high);
-            halves.x |= unsigned{__half_as_ushort(__float2half_rn(float(exact - rounded)))}
-                        << 16 * i;
-            halves.y |= unsigned{__half_as_ushort(high)} << 16 * i;
+            lows |= unsigned{__half_as_ushort(__float2half_rn(float(exact - rounded)))} << 16 * i;
+            highs |= unsigned{__half_as_ushort(high)} << 16 * i;
             high_norm += rounded * rounded;
             norm += exact * exact;
             faults |= !isfinite(raw);
             hash = stir(hash) ^ __double_as_longlong(exact);
         }
-        return halves;
     }
 
     __device__ void join_lanes() {
@@ -81,26 +76,32 @@ template <typename Sample> struct RowShare {
     }
 };
 
+/* The pairs belong to rows g, g + 8, g, g + 8. A column's two must be neighbours. */
+__device__ uint4 arrange(const unsigned (&pairs)[4], bool as_columns) {
+    return {pairs[0], as_columns ? pairs[2] : pairs[1], as_columns ? pairs[1] : pairs[2], pairs[3]};
+}
+
 /* A block packs a group, and each of its warps a strip of rows. */
 template <typename Sample>
-__global__ void pack_kernel(gb_svm_rows rows, Packed packed, const double *centre, double scale,
-                            gb_svm_finding *findings, uint64_t *hashes) {
+__global__ void pack_kernel(gb_svm_rows rows, Packed packed, gb_svm_packing job, double scale) {
     int place = warp_index() * GB_SVM_STRIP + lane_index() / 4;
     size_t row = size_t{blockIdx.x} * GB_SVM_GROUP + place;
     RowShare<Sample> shares[2] = {{rows, row}, {rows, row + 8}};
 #pragma unroll 4
     for (int strip = 0; strip < packed.strips; strip++) {
         size_t first = size_t(strip) * GB_SVM_STRIP + lane_index() % 4 * 4;
-        uint2 pairs[4];
+        unsigned low[4], high[4];
 #pragma unroll
         for (int i = 0; i < 4; i++)
-            pairs[i] = shares[i % 2].split_pair(first + i / 2 * 2, rows.features, centre, scale);
+            shares[i % 2].split_pair(first + i / 2 * 2, rows.features, job.centre, scale, low[i],
+                                     high[i]);
         if (!packed.start)
             continue;
-        uint4 *low = packed.halves(blockIdx.x) + size_t(strip) * Packed::SLAB + threadIdx.x;
-        *low = {pairs[0].x, pairs[1].x, pairs[2].x, pairs[3].x};
-        low[size_t(packed.strips) * Packed::SLAB] = {pairs[0].y, pairs[1].y, pairs[2].y,
-                                                     pairs[3].y};
+        size_t at = size_t(strip) * Packed::SLAB + threadIdx.x;
+        packed.low(blockIdx.x)[at] = job.role == GB_SVM_AS_BOTH
+                                         ? arrange(high, false)
+                                         : arrange(low, job.role == GB_SVM_AS_COLUMNS);
+        packed.high(blockIdx.x)[at] = arrange(high, job.role != GB_SVM_AS_ROWS);
     }
 
     /* Floats without a sign compare as their bits do, with NaN above infinity. */
@@ -115,13 +116,13 @@ __global__ void pack_kernel(gb_svm_rows rows, Packed packed, const double *centr
             packed.norms(blockIdx.x, false)[place + 8 * i] = float(-0.5 * share.high_norm);
             packed.norms(blockIdx.x, true)[place + 8 * i] = float(-0.5 * share.norm);
         }
-        if (hashes && share.values && lane_index() % 4 == 0)
-            hashes[row + 8 * i] = share.hash;
+        if (job.hashes && share.values && lane_index() % 4 == 0)
+            job.hashes[row + 8 * i] = share.hash;
     }
     reach = min(warp_max(reach), __float_as_uint(INFINITY));
     fault = warp_max(fault);
-    if (findings && lane_index() == 0)
-        findings[row / GB_SVM_STRIP] = {__uint_as_float(reach), fault ? ~fault + 1 : 0};
+    if (job.findings && lane_index() == 0)
+        job.findings[row / GB_SVM_STRIP] = {__uint_as_float(reach), fault ? ~fault + 1 : 0};
 }
 
 } // namespace
@@ -134,12 +135,11 @@ gb_status gb_svm_find_centre(gb_cuda *cuda, const gb_svm_rows *rows, double *cen
     return GB_OK;
 }
 
-gb_status gb_svm_pack(gb_cuda *cuda, const gb_svm_rows *rows, const double *centre, double gamma,
-                      gb_svm_finding *findings, uint64_t *hashes) {
+gb_status gb_svm_pack(gb_cuda *cuda, const gb_svm_rows *rows, gb_svm_packing packing) {
     auto kernel = rows->precision == GB_F64 ? pack_kernel<double> : pack_kernel<float>;
     unsigned blocks = unsigned(gb_divide_up(rows->count, GB_SVM_GROUP));
-    kernel<<<blocks, ROW_STRIPS * WARP, 0, cuda->stream>>>(
-        *rows, Packed(*rows), centre, sqrt(2 * M_LOG2E * gamma), findings, hashes);
+    kernel<<<blocks, ROW_STRIPS * WARP, 0, cuda->stream>>>(*rows, Packed(*rows), packing,
+                                                           sqrt(2 * M_LOG2E * packing.gamma));
     GB_CUDA_TRY(cudaGetLastError());
     return GB_OK;
 }

@@ -22,7 +22,7 @@ static gb_status run_descent(gb_svm_training *t, double goal) {
                                     .variables = t->set.variables,
                                     .goal = goal,
                                     .progress = t->progress};
-    GB_TRY(gb_svm_pack(cuda, &subproblem.rows, t->card.centre, t->problem->gamma, NULL, NULL));
+    GB_TRY(gb_svm_pack(cuda, &subproblem.rows, gb_svm_packing_as(t, GB_SVM_AS_BOTH)));
     double size = (double)t->set.count;
     double in_time = gb_svm_launch_entries(cuda, GB_SVM_HALF, t->rows.features) / (size * size / 2);
     for (uint32_t left = ROUND_STEPS; left > 0; left -= t->progress->steps) {
@@ -64,6 +64,7 @@ static bool needs_finer_slopes(const gb_svm_training *t) {
 gb_status gb_svm_descend(gb_svm_training *t) {
     size_t rounds = 0, largest_set = 0;
     t->progress->length = 1;
+    gb_svm_merge_duplicates(t);
     while (!gb_svm_is_solved(t) && isfinite(gb_svm_gap(t)) &&
            t->descent_steps + DESCENT_ROUND_COST * rounds <= largest_set) {
         if (!needs_finer_slopes(t)) {
@@ -71,6 +72,8 @@ gb_status gb_svm_descend(gb_svm_training *t) {
             largest_set = gb_max(largest_set, t->set.count);
             rounds++;
         } else if (t->arithmetic != GB_SVM_DOUBLE) {
+            if (t->arithmetic == GB_SVM_SPLIT)
+                gb_svm_part_duplicates(t);
             gb_svm_list_changes(t);
             GB_TRY(gb_svm_update_slopes(t, t->arithmetic == GB_SVM_HALF ? GB_SVM_SPLIT
                                                                         : GB_SVM_DOUBLE));
@@ -78,6 +81,7 @@ gb_status gb_svm_descend(gb_svm_training *t) {
             break;
         }
     }
+    gb_svm_part_duplicates(t);
     return GB_OK;
 }
 

@@ -31,19 +31,24 @@ void gb_svm_assess(gb_svm_training *t) {
     t->standing = assess(&t->all, t->count, t->problem->epsilon);
 }
 
+GB_VECTOR_CLONES static void flag_differences(const double *a, const double *b, size_t count,
+                                              uint8_t *restrict flags) {
+    for (size_t i = 0; i < count; i++)
+        flags[i] = a[i] != b[i];
+}
+
 void gb_svm_list_changes(gb_svm_training *t) {
     gb_svm_changes *changes = &t->changes;
-    size_t count = 0;
-    for (size_t i = 0; i < t->count; i++) {
-        double change = t->all.beta[i] - t->anchor.beta[i];
-        changes->weights[count] = change;
-        changes->rows[count] = gb_svm_sample_of(t, i);
-        count += change != 0;
-    }
+    flag_differences(t->all.beta, t->anchor.beta, t->count, t->scratch.flags);
+    size_t count = gb_svm_list_flagged(t, 0, changes->rows);
     double sum = 0, squares = 0;
     for (size_t i = 0; i < count; i++) {
-        sum += fabs(changes->weights[i]);
-        squares += changes->weights[i] * changes->weights[i];
+        size_t place = changes->rows[i];
+        double change = t->all.beta[place] - t->anchor.beta[place];
+        changes->weights[i] = change;
+        changes->rows[i] = gb_svm_sample_of(t, place);
+        sum += fabs(change);
+        squares += change * change;
     }
     changes->count = count;
     changes->sum = sum;
@@ -65,6 +70,7 @@ static gb_status multiply_changes(gb_svm_training *t, gb_svm_arithmetic arithmet
         .columns = gb_svm_listed(t, t->changes.rows, count),
         .arithmetic = arithmetic,
         .gamma = t->problem->gamma,
+        .centre = t->card.centre,
         .weights = t->card.weights,
         .classes = 2,
         .values = t->product,
@@ -73,27 +79,32 @@ static gb_status multiply_changes(gb_svm_training *t, gb_svm_arithmetic arithmet
     };
     GB_CUDA_TRY(cudaMemcpyAsync(t->card.weights, t->changes.weights, count * sizeof(double),
                                 cudaMemcpyHostToDevice, cuda->stream));
-    if (arithmetic == GB_SVM_DOUBLE) {
+    if (arithmetic == GB_SVM_DOUBLE || arithmetic == GB_SVM_DOUBLE_DOTS) {
         GB_CUDA_TRY(cudaMemcpyAsync(t->card.listed_rows, t->changes.rows, count * sizeof(uint32_t),
                                     cudaMemcpyHostToDevice, cuda->stream));
         sums.columns.index = t->card.listed_rows;
     } else if (count > 0) {
-        GB_TRY(gb_svm_pack(cuda, &sums.columns, t->card.centre, sums.gamma, NULL, NULL));
+        GB_TRY(gb_svm_pack(cuda, &sums.columns, gb_svm_packing_as(t, GB_SVM_AS_COLUMNS)));
     }
     GB_TRY(gb_svm_queue_sums(cuda, &sums));
     GB_CUDA_TRY(cudaStreamSynchronize(cuda->stream));
     return GB_OK;
 }
 
+/* For the stopping rule, every kernel value counts as 1 and every error as pulling one way. */
+static double worst_error(const gb_svm_training *t, gb_svm_arithmetic arithmetic) {
+    double relative = gb_svm_kernel_error(arithmetic, t->reach, t->rows.features);
+    return t->merged || isinf(relative) ? INFINITY : t->anchor.error + relative * t->changes.sum;
+}
+
 gb_status gb_svm_update_slopes(gb_svm_training *t, gb_svm_arithmetic arithmetic) {
-    GB_TRY(multiply_changes(t, arithmetic));
+    bool by_dots = arithmetic == GB_SVM_DOUBLE && gb_svm_is_moderate(t->problem->gamma) &&
+                   worst_error(t, GB_SVM_DOUBLE_DOTS) <= 0.01 * t->problem->tolerance;
+    GB_TRY(multiply_changes(t, by_dots ? GB_SVM_DOUBLE_DOTS : arithmetic));
     for (size_t i = 0; i < t->count; i++)
         t->all.slope[i] = t->anchor.slope[i] - t->product[i];
     t->arithmetic = arithmetic;
-    /* For the stopping rule, every kernel value counts as 1 and every error as pulling one way. */
-    double relative =
-        arithmetic == GB_SVM_DOUBLE ? DBL_EPSILON : gb_svm_split_error(t->reach, t->rows.features);
-    t->error = arithmetic == GB_SVM_HALF ? INFINITY : t->anchor.error + relative * t->changes.sum;
+    t->error = worst_error(t, by_dots ? GB_SVM_DOUBLE_DOTS : arithmetic);
     if (arithmetic == GB_SVM_DOUBLE) {
         memcpy(t->anchor.beta, t->all.beta, t->count * sizeof(double));
         memcpy(t->anchor.slope, t->all.slope, t->count * sizeof(double));

@@ -4,8 +4,7 @@
  * Steps are serial, so latency is all that counts. The best row is found by a maximum over 32-bit
  * keys, a float whose last bits are the row's number: one instruction in a warp, and one barrier
  * in the block. Keys hold distances from the last step's slope, which shrink with the gap. */
-#include "compute/svm/cuda/kernels.h"
-#include "compute/svm/cuda/warp.cuh"
+#include "compute/svm/cuda/device.cuh"
 
 namespace {
 
@@ -28,7 +27,7 @@ __device__ unsigned key_of(float value, int row) {
 __device__ void post(unsigned *board, unsigned key) {
     key = warp_max(key);
     if (lane_index() == 0)
-        board[warp_index()] = key;
+        board[threadIdx.x / WARP] = key;
 }
 
 __device__ unsigned best_posted(const unsigned *board) {

@@ -30,7 +30,9 @@ static void start_at_zero(gb_svm_training *t) {
 static gb_status start(gb_svm_training *t) {
     const gb_svm_problem *problem = t->problem;
     GB_TRY(gb_svm_find_centre(t->cuda, &t->rows, t->card.centre));
-    GB_TRY(gb_svm_pack(t->cuda, &t->rows, t->card.centre, problem->gamma, t->findings, t->hashes));
+    gb_svm_packing packing = {t->card.centre, problem->gamma, GB_SVM_AS_ROWS, t->findings,
+                              t->hashes};
+    GB_TRY(gb_svm_pack(t->cuda, &t->rows, packing));
     start_at_zero(t);
     GB_CUDA_TRY(cudaStreamSynchronize(t->cuda->stream));
     gb_svm_finding found = gb_svm_join_findings(t->findings, t->count);
@@ -78,8 +80,6 @@ static gb_status report(const gb_svm_training *t, double *coefficients, gb_svm_s
 static gb_status solve(gb_svm_training *t, double *coefficients, gb_svm_solution *solution) {
     GB_TRY(gb_svm_set_up(t));
     GB_TRY(start(t));
-    if (can_descend(t) && t->problem->task == GB_SVM_CLASSIFY)
-        gb_svm_start_from_twins(t);
     gb_svm_assess(t);
     if (can_descend(t))
         GB_TRY(gb_svm_descend(t));

@@ -30,11 +30,20 @@ gb_svm_finding gb_svm_join_findings(const gb_svm_finding *findings, size_t rows)
     return all;
 }
 
-/* The exponent is truncated once for each strip of features, and a few times besides, while it is
- * as large as the reach. The rest is for the exponential and the tile's float sums. */
-double gb_svm_split_error(double reach, size_t features) {
-    double roundings = (double)gb_divide_up(features, GB_SVM_STRIP) + 4;
-    return FLT_EPSILON * (M_LN2 * roundings * reach + 8);
+/* A dot product is rounded once for each of its instructions, and a few times besides, while it is
+ * as large as the reach. The rest is for the exponential and the sums. */
+double gb_svm_kernel_error(gb_svm_arithmetic arithmetic, double reach, size_t features) {
+    switch (arithmetic) {
+    case GB_SVM_HALF:
+        return INFINITY;
+    case GB_SVM_SPLIT:
+        return FLT_EPSILON *
+               (M_LN2 * ((double)gb_divide_up(features, GB_SVM_STRIP) + 4) * reach + 8);
+    case GB_SVM_DOUBLE_DOTS:
+        return DBL_EPSILON * (M_LN2 * ((double)features + 4) * reach + 1);
+    default:
+        return arithmetic == GB_SVM_FLOAT ? FLT_EPSILON : DBL_EPSILON;
+    }
 }
 
 /* A third of a second's multiply-adds for one multiprocessor of the slowest cards: two a cycle in
@@ -44,7 +53,8 @@ double gb_svm_launch_entries(const gb_cuda *cuda, gb_svm_arithmetic arithmetic, 
     const double allowed[] = {[GB_SVM_HALF] = tensor,
                               [GB_SVM_SPLIT] = tensor / 3,
                               [GB_SVM_FLOAT] = 1e10,
-                              [GB_SVM_DOUBLE] = 4e8};
+                              [GB_SVM_DOUBLE] = 4e8,
+                              [GB_SVM_DOUBLE_DOTS] = 8e8};
     return allowed[arithmetic] * cuda->multiprocessors / ((double)features + 64);
 }
 
@@ -73,6 +83,13 @@ static size_t batch_rows(const gb_cuda *cuda, const gb_svm_sums *sums) {
     return gb_max(rows / GB_SVM_GROUP, 1) * GB_SVM_GROUP;
 }
 
+static gb_status launch_sums(gb_cuda *cuda, const gb_svm_sums *batch, gb_svm_cut cut) {
+    if (batch->arithmetic == GB_SVM_HALF || batch->arithmetic == GB_SVM_SPLIT)
+        return gb_svm_launch_tensor_sums(cuda, batch, cut);
+    return batch->arithmetic == GB_SVM_DOUBLE_DOTS ? gb_svm_launch_dot_sums(cuda, batch, cut)
+                                                   : gb_svm_launch_direct_sums(cuda, batch, cut);
+}
+
 gb_status gb_svm_queue_sums(gb_cuda *cuda, const gb_svm_sums *sums) {
     size_t step = batch_rows(cuda, sums), pairs = sums->classes * (sums->classes - 1) / 2;
     for (size_t first = 0; first < sums->rows.count; first += step) {
@@ -82,8 +99,7 @@ gb_status gb_svm_queue_sums(gb_cuda *cuda, const gb_svm_sums *sums) {
         gb_svm_cut cut = {0, 0};
         if (batch.columns.count > 0) {
             cut = cut_columns(cuda, &batch);
-            GB_TRY(sums->arithmetic <= GB_SVM_SPLIT ? gb_svm_launch_tensor_sums(cuda, &batch, cut)
-                                                    : gb_svm_launch_direct_sums(cuda, &batch, cut));
+            GB_TRY(launch_sums(cuda, &batch, cut));
         }
         GB_TRY(gb_svm_launch_totals(cuda, &batch, cut));
     }

@@ -26,8 +26,13 @@ static inline size_t gb_svm_finding_count(size_t rows) {
 /* The findings for that many rows, as one. */
 gb_svm_finding gb_svm_join_findings(const gb_svm_finding *findings, size_t rows);
 
-/* The relative error of a GB_SVM_SPLIT kernel value, at its worst: between rows that are alike. */
-double gb_svm_split_error(double reach, size_t features);
+/* Beyond these, a squared distance that matters can leave float's range, and a norm double's. */
+static inline bool gb_svm_is_moderate(double gamma) {
+    return gamma > 1e-30 && gamma < 1e30;
+}
+
+/* The relative error of a kernel value at its worst, which is between rows that are alike. */
+double gb_svm_kernel_error(gb_svm_arithmetic arithmetic, double reach, size_t features);
 
 /* How many kernel values one launch may compute, and stay far below a display's watchdog. */
 double gb_svm_launch_entries(const gb_cuda *cuda, gb_svm_arithmetic arithmetic, size_t features);

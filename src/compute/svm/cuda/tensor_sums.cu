@@ -7,13 +7,23 @@ namespace {
 
 constexpr int WARPS = 2 * PANEL;
 
-__device__ ColumnValues load_weights(const gb_svm_sums &sums, size_t list, unsigned group) {
+/* Columns 2 * lane and 2 * lane + 1. */
+__device__ float2 load_weights(const gb_svm_sums &sums, size_t list, unsigned group) {
     const double *weights = sums.weights + list * sums.weight_stride;
     size_t column = size_t{group} * GB_SVM_GROUP + 2 * lane_index();
-    return ColumnValues(float2{column < sums.columns.count ? float(weights[column]) : 0,
-                               column + 1 < sums.columns.count ? float(weights[column + 1]) : 0});
+    return {column < sums.columns.count ? float(weights[column]) : 0,
+            column + 1 < sums.columns.count ? float(weights[column + 1]) : 0};
 }
 
+/* Hands the warp's weights round through shared memory. */
+__device__ void share_weights(float2 *shared, float2 weights) {
+    __syncwarp();
+    shared[lane_index()] = weights;
+    __syncwarp();
+}
+
+/* With one list the exponentials and the sums are one stretch of code, and overlap. */
+template <bool SPLIT, bool ONE_LIST>
 __global__ void __launch_bounds__(WARPS *WARP, 1)
     sums_kernel(gb_svm_sums sums, Packed rows, Packed columns, gb_svm_cut cut, unsigned row_groups,
                 unsigned column_groups) {
@@ -22,19 +32,23 @@ __global__ void __launch_bounds__(WARPS *WARP, 1)
     unsigned row_group = item / cut.segments * PANEL + warp_index() % PANEL;
     if (row_group >= row_groups)
         return;
-    size_t lists = sums.classes - 1, pitch = size_t{row_groups} * GB_SVM_GROUP;
+    size_t lists = ONE_LIST ? 1 : sums.classes - 1, pitch = size_t{row_groups} * GB_SVM_GROUP;
     double *partials =
-        sums.partials + segment * lists * pitch + row_group * GB_SVM_GROUP + Tile::summed_row();
+        sums.partials + segment * lists * pitch + row_group * GB_SVM_GROUP + summed_row();
     unsigned first = segment * cut.groups_per_segment;
     unsigned end = min(first + cut.groups_per_segment, column_groups);
+    __shared__ float2 all_weights[WARPS][WARP];
+    float2 *weights = all_weights[threadIdx.x / WARP], next_weights = load_weights(sums, 0, first);
     for (unsigned group = first; group < end; group++) {
-        ColumnValues weights = load_weights(sums, 0, group);
-        Tile tile(rows, row_group, columns, group, sums.arithmetic == GB_SVM_SPLIT);
+        share_weights(weights, next_weights);
+        next_weights = load_weights(sums, 0, group + 1);
+        Tile<SPLIT> tile({rows.high(row_group), rows.norms(row_group, SPLIT)},
+                         {columns.high(group), columns.norms(group, SPLIT)}, rows.strips);
 #pragma unroll 1
         for (size_t list = 0; list < lists; list++) {
             if (list > 0)
-                weights = load_weights(sums, list, group);
-            float2 row_sums = tile.sum_rows(weights);
+                share_weights(weights, load_weights(sums, list, group));
+            float2 row_sums = tile.sum_rows(ColumnValues(&weights->x));
             accumulate(partials + list * pitch, row_sums.x, group == first);
             accumulate(partials + list * pitch + 8, row_sums.y, group == first);
         }
@@ -63,7 +77,10 @@ __global__ void totals_kernel(gb_svm_sums sums, unsigned segments, size_t pitch)
 gb_status gb_svm_launch_tensor_sums(gb_cuda *cuda, const gb_svm_sums *sums, gb_svm_cut cut) {
     size_t row_groups = gb_divide_up(sums->rows.count, GB_SVM_GROUP);
     size_t blocks = gb_divide_up(gb_divide_up(row_groups, PANEL) * cut.segments, WARPS / PANEL);
-    sums_kernel<<<unsigned(blocks), WARPS * WARP, 0, cuda->stream>>>(
+    auto kernel = sums->arithmetic == GB_SVM_HALF ? sums_kernel<false, true>
+                  : sums->classes == 2            ? sums_kernel<true, true>
+                                                  : sums_kernel<true, false>;
+    kernel<<<unsigned(blocks), WARPS * WARP, 0, cuda->stream>>>(
         *sums, Packed(sums->rows), Packed(sums->columns), cut, unsigned(row_groups),
         unsigned(gb_divide_up(sums->columns.count, GB_SVM_GROUP)));
     GB_CUDA_TRY(cudaGetLastError());

@@ -16,8 +16,7 @@
 #ifndef GB_SVM_CUDA_TILE_CUH
 #define GB_SVM_CUDA_TILE_CUH
 
-#include "compute/svm/cuda/kernels.h"
-#include "compute/svm/cuda/warp.cuh"
+#include "compute/svm/cuda/device.cuh"
 
 constexpr int ROW_STRIPS = GB_SVM_GROUP / GB_SVM_STRIP;
 constexpr int LANE_ROWS = 8, LANE_COLUMNS = 16;
@@ -33,54 +32,102 @@ struct Packed {
         : start(static_cast<uint4 *>(rows.packed)),
           strips(int(gb_divide_up(rows.features, GB_SVM_STRIP))) {
     }
-    __device__ uint4 *halves(unsigned group) const {
+    __device__ uint4 *low(unsigned group) const {
         return start + group * (size_t(2 * strips) * SLAB + NORMS);
+    }
+    __device__ uint4 *high(unsigned group) const {
+        return low(group) + size_t(strips) * SLAB;
     }
     /* Minus half the squared norms. */
     __device__ float *norms(unsigned group, bool split) const {
-        return reinterpret_cast<float *>(halves(group) + size_t(2 * strips) * SLAB) +
+        return reinterpret_cast<float *>(high(group) + size_t(strips) * SLAB) +
                (split ? GB_SVM_GROUP : 0);
     }
+};
+
+/* One side of a tile. With split halves, the low ones lie just before `high`. */
+struct Side {
+    const uint4 *high;
+    const float *norms;
 };
 
 /* Four row groups make a panel: the warps of a block take them against the same columns. */
 constexpr int PANEL = 4;
 
-/* 64 values, two to a lane, that are loaded early and handed round when they are needed. */
+/* One value for each of a lane's rows, or columns. */
 struct RowValues {
-    float low, high;
+    float at[LANE_ROWS];
 
-    __device__ explicit RowValues(const float *values)
-        : low(values[lane_index()]), high(values[lane_index() + WARP]) {
-    }
-    __device__ float operator[](int r) const {
-        return __shfl_sync(ALL_LANES, r < LANE_ROWS / 2 ? low : high,
-                           8 * r % WARP + lane_index() / 4);
+    __device__ explicit RowValues(const float *group) {
+#pragma unroll
+        for (int r = 0; r < LANE_ROWS; r++)
+            at[r] = group[8 * r + lane_index() / 4];
     }
 };
 
 struct ColumnValues {
-    float2 pair; /* columns 2 * lane and 2 * lane + 1 */
+    float at[LANE_COLUMNS];
 
-    __device__ explicit ColumnValues(float2 values) : pair(values) {
-    }
-    __device__ explicit ColumnValues(const float *values)
-        : pair(reinterpret_cast<const float2 *>(values)[lane_index()]) {
-    }
-    __device__ float operator[](int c) const {
-        return __shfl_sync(ALL_LANES, c % 2 ? pair.y : pair.x, c / 2 * 4 + lane_index() % 4);
+    __device__ explicit ColumnValues(const float *group) {
+#pragma unroll
+        for (int c = 0; c < LANE_COLUMNS; c += 2) {
+            float2 pair = reinterpret_cast<const float2 *>(group)[2 * c + lane_index() % 4];
+            at[c] = pair.x, at[c + 1] = pair.y;
+        }
     }
 };
 
-class Tile {
+__device__ inline int summed_row() {
+    return lane_index() % 4 * 16 + lane_index() / 4;
+}
+
+/* From each lane's part of its rows' sums, the whole sums of summed_row() and summed_row() + 8. */
+__device__ inline float2 join_rows(float (&sums)[LANE_ROWS]) {
+    fold<8>(sums, 2);
+    fold<4>(sums, 1);
+    return {sums[0], sums[1]};
+}
+
+/* 16 rows by 8 columns by 16 features. A lane has two neighbouring entries in each of two rows. */
+__device__ inline void add_block(float *upper, float *lower, uint4 a, unsigned b_low,
+                                 unsigned b_high) {
+#if __CUDA_ARCH__ >= 800
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+        "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+#else
+    asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
+        "{%0,%1,%2,%3}, {%4,%5}, {%8}, {%0,%1,%2,%3};\n"
+        "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
+        "{%0,%1,%2,%3}, {%6,%7}, {%9}, {%0,%1,%2,%3};"
+#endif
+        : "+f"(upper[0]), "+f"(upper[1]), "+f"(lower[0]), "+f"(lower[1])
+        : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b_low), "r"(b_high));
+}
+
+__device__ inline float power_of_two(float exponent) {
+    float power;
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(exponent));
+    return power;
+}
+
+template <bool SPLIT> class Tile {
   public:
-    __device__ Tile(const Packed &rows, unsigned row_group, const Packed &columns,
-                    unsigned column_group, bool split) {
-        RowValues row_norms(rows.norms(row_group, split));
-        ColumnValues column_norms(columns.norms(column_group, split));
-        multiply(rows.halves(row_group) + lane_index(), columns.halves(column_group) + lane_index(),
-                 rows.strips, split);
-        exponentiate(row_norms, column_norms);
+    /* The tensor cores truncate their sums, so the split tile adds its small terms first and the
+     * norms last. The other starts from the norms, which saves an addition. */
+    __device__ Tile(Side rows, Side columns, int strips) {
+#pragma unroll
+        for (int at = 0; at < LANE_ROWS * LANE_COLUMNS; at++)
+            entries[at % LANE_ROWS][at / LANE_ROWS] =
+                SPLIT ? 0.0f : -0.0f; /* -0 + x is x, for free */
+        if (!SPLIT)
+            add_norms(rows, columns);
+        multiply(Walk(rows, columns, strips));
+        if (SPLIT)
+            add_norms(rows, columns);
+#pragma unroll
+        for (int at = 0; at < LANE_ROWS * LANE_COLUMNS; at++)
+            entries[at % LANE_ROWS][at / LANE_ROWS] =
+                power_of_two(entries[at % LANE_ROWS][at / LANE_ROWS]);
     }
 
     /* The weighted sums of rows summed_row() and summed_row() + 8. */
@@ -88,18 +135,12 @@ class Tile {
         float sums[LANE_ROWS] = {};
 #pragma unroll
         for (int c = 0; c < LANE_COLUMNS; c++) {
-            float weight = weights[c];
+            float weight = weights.at[c];
 #pragma unroll
             for (int r = 0; r < LANE_ROWS; r++)
                 sums[r] = fmaf(entries[r][c], weight, sums[r]);
         }
-        fold<8>(sums, 2);
-        fold<4>(sums, 1);
-        return {sums[0], sums[1]};
-    }
-
-    static __device__ int summed_row() {
-        return lane_index() % 4 * 16 + lane_index() / 4;
+        return join_rows(sums);
     }
 
     /* The weighted sums of columns 2 * lane and 2 * lane + 1. */
@@ -107,7 +148,7 @@ class Tile {
         float sums[LANE_COLUMNS] = {};
 #pragma unroll
         for (int r = 0; r < LANE_ROWS; r++) {
-            float weight = weights[r];
+            float weight = weights.at[r];
 #pragma unroll
             for (int c = 0; c < LANE_COLUMNS; c++)
                 sums[c] = fmaf(entries[r][c], weight, sums[c]);
@@ -123,37 +164,29 @@ class Tile {
         uint4 rows[ROW_STRIPS], columns[ROW_STRIPS];
     };
 
-    float entries[LANE_ROWS][LANE_COLUMNS] = {};
+    float entries[LANE_ROWS][LANE_COLUMNS];
 
-    /* Steps run through low.high, high.low and high.high: small terms first, because the tensor
-     * cores truncate their sums. */
-    static __device__ void load(Operands &operands, const uint4 *rows, const uint4 *columns,
-                                int strips, int step) {
-        rows += size_t(step < 2 * strips ? step : step - strips) * Packed::SLAB;
-        columns += size_t(step < strips ? step + strips : step - strips) * Packed::SLAB;
-#pragma unroll
-        for (int i = 0; i < ROW_STRIPS; i++) {
-            operands.rows[i] = __ldg(rows + i * WARP);
-            operands.columns[i] = __ldg(columns + i * WARP);
+    /* The operands in turn. A split tile takes low.high, high.low and high.high. */
+    struct Walk {
+        const uint4 *a, *b;
+        int strips, left;
+
+        __device__ Walk(Side rows, Side columns, int strip_count)
+            : a(rows.high + lane_index() - (SPLIT ? strip_count * Packed::SLAB : 0)),
+              b(columns.high + lane_index()), strips(strip_count), left((SPLIT ? 3 : 1) * strips) {
         }
-    }
 
-    /* 16 rows by 8 columns by 16 features. */
-    __device__ void add_block(int r, int c, uint4 a, unsigned b_low, unsigned b_high) {
-        float &d0 = entries[r][c], &d1 = entries[r][c + 1];
-        float &d2 = entries[r + 1][c], &d3 = entries[r + 1][c + 1];
-#if __CUDA_ARCH__ >= 800
-        asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
-            "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-#else
-        asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
-            "{%0,%1,%2,%3}, {%4,%5}, {%8}, {%0,%1,%2,%3};\n"
-            "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
-            "{%0,%1,%2,%3}, {%6,%7}, {%9}, {%0,%1,%2,%3};"
-#endif
-            : "+f"(d0), "+f"(d1), "+f"(d2), "+f"(d3)
-            : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b_low), "r"(b_high));
-    }
+        __device__ void load(Operands &operands) {
+#pragma unroll
+            for (int i = 0; i < ROW_STRIPS; i++) {
+                operands.rows[i] = __ldg(a + i * WARP);
+                operands.columns[i] = __ldg(b + i * WARP);
+            }
+            left--;
+            a += Packed::SLAB * (SPLIT && left == strips ? 1 - strips : 1);
+            b += Packed::SLAB * (SPLIT && left == 2 * strips ? 1 - 2 * strips : 1);
+        }
+    };
 
     __device__ void add_products(const Operands &operands) {
 #pragma unroll
@@ -161,41 +194,39 @@ class Tile {
             uint4 b = operands.columns[j];
 #pragma unroll
             for (int i = 0; i < ROW_STRIPS; i++) {
-                add_block(2 * i, 4 * j, operands.rows[i], b.x, b.z);
-                add_block(2 * i, 4 * j + 2, operands.rows[i], b.y, b.w);
+                add_block(&entries[2 * i][4 * j], &entries[2 * i + 1][4 * j], operands.rows[i], b.x,
+                          b.y);
+                add_block(&entries[2 * i][4 * j + 2], &entries[2 * i + 1][4 * j + 2],
+                          operands.rows[i], b.z, b.w);
             }
         }
     }
 
     /* Each step's operands are on their way while the step before is multiplied. */
-    __device__ void multiply(const uint4 *rows, const uint4 *columns, int strips, bool split) {
+    __device__ void multiply(Walk walk) {
         Operands even, odd;
-        int step = split ? 0 : 2 * strips, last = 3 * strips - 1;
-        load(even, rows, columns, strips, step);
+        walk.load(even);
 #pragma unroll 1
-        for (; step < last; step += 2) {
-            load(odd, rows, columns, strips, step + 1);
+        while (walk.left >= 2) {
+            walk.load(odd);
             add_products(even);
-            load(even, rows, columns, strips, min(step + 2, last));
+            walk.load(even);
             add_products(odd);
         }
-        if (step == last)
-            add_products(even);
+        if (walk.left == 1)
+            walk.load(odd);
+        add_products(even);
+        if ((SPLIT ? 3 : 1) * walk.strips % 2 == 0)
+            add_products(odd);
     }
 
-    __device__ void exponentiate(const RowValues &row_norms, const ColumnValues &column_norms) {
-        float own_norms[LANE_ROWS];
+    __device__ void add_norms(Side rows, Side columns) {
+        RowValues row_norms(rows.norms);
+        ColumnValues column_norms(columns.norms);
 #pragma unroll
-        for (int r = 0; r < LANE_ROWS; r++)
-            own_norms[r] = row_norms[r];
-#pragma unroll
-        for (int c = 0; c < LANE_COLUMNS; c++) {
-            float column_norm = column_norms[c];
-#pragma unroll
-            for (int r = 0; r < LANE_ROWS; r++)
-                asm("ex2.approx.ftz.f32 %0, %1;"
-                    : "=f"(entries[r][c])
-                    : "f"(entries[r][c] + own_norms[r] + column_norm));
+        for (int at = 0; at < LANE_ROWS * LANE_COLUMNS; at++) {
+            int r = at % LANE_ROWS, c = at / LANE_ROWS;
+            entries[r][c] += row_norms.at[r] + column_norms.at[c];
         }
     }
 };

@@ -36,9 +36,15 @@ typedef struct {
     uint32_t *members;          /* places in the problem, the longest-serving first */
     uint32_t *rows;             /* the same as rows of the samples; pinned */
     gb_svm_variables variables; /* pinned */
-    bool *is_kept;              /* scratch, for each place */
-    uint64_t *keys;             /* the same */
 } gb_svm_working_set;
+
+/* One entry for each row. The flags are padded with zeros to whole groups. */
+typedef struct {
+    uint8_t *flags;
+    int32_t *keys, *chosen_keys;
+    uint32_t *places;
+    uint32_t *table; /* two entries for each row */
+} gb_svm_scratch;
 
 typedef struct {
     double *centre, *partials, *weights;
@@ -66,6 +72,9 @@ typedef struct {
     gb_svm_anchor anchor;
     gb_svm_changes changes;
     gb_svm_working_set set;
+    uint32_t *leaders; /* while `merged`: the first row that equals each row, label and all */
+    bool merged;
+    gb_svm_scratch scratch;
     uint64_t descent_steps, smo_steps;
 
     gb_svm_card_memory card;
@@ -93,6 +102,10 @@ static inline gb_svm_rows gb_svm_listed(const gb_svm_training *t, const uint32_t
     return rows;
 }
 
+static inline gb_svm_packing gb_svm_packing_as(const gb_svm_training *t, gb_svm_role role) {
+    return (gb_svm_packing){.centre = t->card.centre, .gamma = t->problem->gamma, .role = role};
+}
+
 /* memory.c: chooses the methods that fit the budget, reserves memory, and sends the samples. */
 gb_status gb_svm_set_up(gb_svm_training *t);
 
@@ -104,8 +117,13 @@ double gb_svm_noise(const gb_svm_training *t, gb_svm_arithmetic arithmetic);
 /* Applies the listed changes to the slopes of all rows, and assesses them. */
 gb_status gb_svm_update_slopes(gb_svm_training *t, gb_svm_arithmetic arithmetic);
 
+/* duplicates.c */
+void gb_svm_merge_duplicates(gb_svm_training *t);
+void gb_svm_part_duplicates(gb_svm_training *t);
+
 /* working_set.c */
-void gb_svm_start_from_twins(gb_svm_training *t);
+/* Lists the places whose scratch flags have bit number `bit` set, and gives their count. */
+size_t gb_svm_list_flagged(const gb_svm_training *t, int bit, uint32_t *places);
 /* Keeps free rows, and adds the `newcomers` worst violators, within `capacity`. Rows that satisfy
  * their condition by more than `margin` gaps stay out. */
 void gb_svm_choose_set(gb_svm_training *t, size_t capacity, size_t newcomers, double margin);

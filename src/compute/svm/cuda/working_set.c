@@ -1,124 +1,121 @@
-/* Which rows a round works on. */
+/* Which rows a round works on. The card waits meanwhile, so each pass over all rows is a vector
+ * loop that sets flags, and lists are made from the flags 64 at a time. */
 #include "compute/svm/cuda/training.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Ties are broken by place * SCRAMBLE, which samples sorted data evenly and can be undone. */
-static const uint32_t SCRAMBLE = 0x9e3779b1u, UNSCRAMBLE = 0x0e8b2f51u;
-static const uint32_t NOBODY = UINT32_MAX;
+enum { FREE_BIT, RISER_BIT, FALLER_BIT };
 
-enum { LONGEST_SEARCH = 8 };
+/* A key's last bits break ties, in an order that samples sorted data evenly. */
+enum { TIE_BITS = 12 };
 
-/* Equal rows with opposite labels cancel in K beta, so nothing stops them short of a bound, and a
- * gradient method would need many steps to get there. This is only a start: a false match is as
- * feasible as a true one. */
-void gb_svm_start_from_twins(gb_svm_training *t) {
-    const double *targets = t->problem->targets;
-    double bound = fmin(t->problem->c_positive, t->problem->c_negative);
-    uint32_t *heads = t->set.members, *next = t->set.rows;
-    memset(heads, 0xff, t->count * sizeof *heads);
-    for (size_t i = 0; i < t->count; i++) {
-        uint32_t *head = &heads[(t->hashes[i] >> 32) * t->count >> 32], *link = head;
-        int searched = 0;
-        while (*link != NOBODY && ++searched < LONGEST_SEARCH &&
-               (t->hashes[*link] != t->hashes[i] || targets[*link] == targets[i]))
-            link = &next[*link];
-        if (*link == NOBODY || searched == LONGEST_SEARCH) {
-            next[i] = *head;
-            *head = (uint32_t)i;
-            continue;
-        }
-        t->all.beta[i] = targets[i] * bound;
-        t->all.beta[*link] = -targets[i] * bound;
-        t->arithmetic = GB_SVM_HALF; /* the slopes are right, but that is not proven */
-        t->error = INFINITY;
-        *link = next[*link];
+size_t gb_svm_list_flagged(const gb_svm_training *t, int bit, uint32_t *places) {
+    size_t listed = 0;
+    for (size_t first = 0; first < t->count; first += GB_SVM_GROUP) {
+        uint64_t words[GB_SVM_GROUP / 8], mask = 0;
+        memcpy(words, t->scratch.flags + first, sizeof words);
+        for (int i = 0; i < GB_SVM_GROUP / 8; i++) /* the product collects a bit from each byte */
+            mask |= (words[i] >> bit & 0x0101010101010101u) * 0x0102040810204080u >> 56 << 8 * i;
+        for (; mask; mask &= mask - 1)
+            places[listed++] = (uint32_t)first + (uint32_t)__builtin_ctzll(mask);
     }
+    return listed;
 }
 
 static bool is_free(const gb_svm_variables *variables, size_t i) {
     double beta = variables->beta[i];
-    return (beta != 0) & (beta > variables->lower[i]) & (beta < variables->upper[i]);
+    return beta != 0 && beta > variables->lower[i] && beta < variables->upper[i];
+}
+
+/* Flags each row, and gives it a key that orders the rows by their violation. */
+GB_VECTOR_CLONES static void rank_rows(const gb_svm_training *t, double level, float margin,
+                                       uint8_t *restrict flags, int32_t *restrict keys) {
+    const gb_svm_variables all = t->all;
+    double epsilon = t->problem->epsilon, per_gap = 1 / gb_svm_gap(t);
+    for (size_t i = 0, count = t->count; i < count; i++) {
+        double beta = all.beta[i], excess = all.slope[i] - level;
+        double rise = excess - (beta >= 0 ? epsilon : -epsilon);
+        double fall = (beta > 0 ? epsilon : -epsilon) - excess;
+        rise += beta < all.upper[i] ? 0 : -INFINITY;
+        fall += beta > all.lower[i] ? 0 : -INFINITY;
+        float up = (float)(rise * per_gap), down = (float)(fall * per_gap);
+        float violation = up > down ? up : down;
+        int32_t bits, side = up > down ? 1 << RISER_BIT : 1 << FALLER_BIT;
+        memcpy(&bits, &violation, sizeof bits);
+        bits ^= bits < 0 ? INT32_MAX : 0;
+        keys[i] =
+            (bits & -(1 << TIE_BITS)) | (int32_t)((uint32_t)i * 0x9e3779b1u >> (32 - TIE_BITS));
+        bool inside = (beta != 0) & (beta < all.upper[i]) & (beta > all.lower[i]);
+        flags[i] = (uint8_t)((violation > -margin ? side : 0) | inside << FREE_BIT);
+    }
 }
 
 /* All free rows if that leaves room, and otherwise the latest to have joined. */
-static size_t keep_free_rows(gb_svm_training *t, size_t capacity) {
+static void keep_free_rows(gb_svm_training *t, size_t capacity) {
     gb_svm_working_set *set = &t->set;
-    size_t kept = 0;
-    if (t->standing.free_rows <= capacity / 4 * 3) {
-        for (size_t i = 0; i < t->count; i++) {
-            set->members[kept] = (uint32_t)i;
-            kept += set->is_kept[i] = is_free(&t->all, i);
-        }
-        return kept;
+    if (capacity >= t->count || t->standing.free_rows <= capacity / 4 * 3) {
+        set->count = gb_svm_list_flagged(t, FREE_BIT, set->members);
+    } else {
+        size_t free_rows = 0;
+        for (size_t i = 0; i < set->count; i++)
+            if (is_free(&t->all, set->members[i]))
+                set->members[free_rows++] = set->members[i];
+        set->count = gb_min(free_rows, capacity / 2);
+        memmove(set->members, set->members + free_rows - set->count,
+                set->count * sizeof *set->members);
     }
     for (size_t i = 0; i < set->count; i++)
-        if (is_free(&t->all, set->members[i]))
-            set->members[kept++] = set->members[i];
-    size_t retired = kept - gb_min(kept, capacity / 2);
-    memmove(set->members, set->members + retired, (kept -= retired) * sizeof *set->members);
-    memset(set->is_kept, 0, t->count * sizeof *set->is_kept);
-    for (size_t i = 0; i < kept; i++)
-        set->is_kept[set->members[i]] = true;
-    return kept;
+        t->scratch.flags[set->members[i]] = 0;
 }
 
-static uint64_t key_of(float violation, size_t place) {
-    uint32_t bits;
-    memcpy(&bits, &violation, sizeof bits);
-    bits ^= (0 - (bits >> 31)) | 0x80000000u; /* now ordered as the floats are */
-    return (uint64_t)bits << 32 | (uint32_t)((uint32_t)place * SCRAMBLE);
+GB_VECTOR_CLONES static size_t count_above(const int32_t *keys, size_t count, int32_t bar) {
+    uint32_t above = 0;
+    for (size_t i = 0; i < count; i++)
+        above += keys[i] > bar;
+    return above;
 }
 
-/* Quickselect: brings the `wanted` largest keys, which all differ, to the front. */
-static void bring_forward(uint64_t *keys, size_t count, size_t wanted) {
-    uint64_t random = count;
-    while (wanted > 0 && wanted < count) {
-        random = random * 6364136223846793005u + 1442695040888963407u;
-        size_t chosen = (random >> 32) * count >> 32, larger = 0;
-        uint64_t pivot = keys[chosen];
-        keys[chosen] = keys[count - 1];
-        for (size_t i = 0; i < count - 1; i++) {
-            uint64_t key = keys[i];
-            keys[i] = keys[larger];
-            keys[larger] = key;
-            larger += key > pivot;
-        }
-        keys[count - 1] = keys[larger];
-        keys[larger] = pivot;
-        size_t settled = wanted > larger ? larger + 1 : 0;
-        keys += settled;
-        wanted -= settled;
-        count = settled ? count - settled : larger;
+/* Admits the `wanted` places with the largest keys, by bisection on the bar that they must clear.
+ */
+static void admit(gb_svm_training *t, const uint32_t *places, size_t count, size_t wanted) {
+    uint32_t *members = t->set.members + t->set.count;
+    t->set.count += wanted;
+    if (wanted == count) {
+        memcpy(members, places, count * sizeof *places);
+        return;
     }
-}
-
-static void admit(gb_svm_working_set *set, uint64_t *keys, size_t count, size_t wanted) {
-    bring_forward(keys, count, wanted);
-    for (size_t i = 0; i < wanted; i++)
-        set->members[set->count++] = (uint32_t)keys[i] * UNSCRAMBLE;
+    int32_t *keys = t->scratch.chosen_keys;
+    for (size_t i = 0; i < count; i++)
+        keys[i] = t->scratch.keys[places[i]];
+    int64_t low = INT32_MIN, bar = INT32_MAX;
+    size_t ties = wanted;
+    while (low < bar && ties > 0) {
+        int32_t middle = (int32_t)(low + (bar - low) / 2);
+        size_t above = count_above(keys, count, middle);
+        if (above > wanted) {
+            low = (int64_t)middle + 1;
+        } else {
+            bar = middle;
+            ties = wanted - above;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (keys[i] < bar || (keys[i] == bar && ties == 0))
+            continue;
+        ties -= keys[i] == bar;
+        *members++ = places[i];
+    }
 }
 
 /* Half of the newcomers want to rise and half to fall, so that each finds a partner. */
-static void admit_violators(gb_svm_training *t, double level, size_t newcomers, double margin) {
-    const gb_svm_variables all = t->all;
-    double epsilon = t->problem->epsilon, per_gap = 1 / gb_svm_gap(t);
-    uint64_t *keys = t->set.keys;
-    size_t risers = 0, fallers = 0, count = t->count;
-    for (size_t i = 0; i < count; i++) {
-        double beta = all.beta[i], excess = all.slope[i] - level;
-        excess -= epsilon * ((beta > 0) - (beta < 0));
-        bool rises = (beta == all.lower[i]) | ((beta < all.upper[i]) & (excess >= 0));
-        double violation = ((2 * rises - 1) * excess - epsilon * (beta == 0)) * per_gap;
-        bool wanted = !t->set.is_kept[i] & (violation > -margin);
-        keys[risers] = keys[count - fallers] = key_of((float)violation, i);
-        risers += wanted & rises;
-        fallers += wanted & !rises;
-    }
+static void admit_violators(gb_svm_training *t, size_t newcomers) {
+    uint32_t *places = t->scratch.places;
+    size_t risers = gb_svm_list_flagged(t, RISER_BIT, places);
+    size_t fallers = gb_svm_list_flagged(t, FALLER_BIT, places + risers);
     size_t rising = gb_min(risers, newcomers - gb_min(fallers, newcomers / 2));
-    admit(&t->set, keys, risers, rising);
-    admit(&t->set, keys + count + 1 - fallers, fallers, gb_min(fallers, newcomers - rising));
+    admit(t, places, risers, rising);
+    admit(t, places + risers, fallers, gb_min(fallers, newcomers - rising));
 }
 
 /* In regression each coefficient keeps to one side of zero for the round. On that side |beta| is
@@ -129,7 +126,7 @@ static void gather(gb_svm_training *t, double level) {
     for (size_t i = 0; i < set->count; i++) {
         size_t place = set->members[i];
         double beta = t->all.beta[place], slope = t->all.slope[place];
-        bool positive = epsilon > 0 && (beta != 0 ? beta > 0 : slope >= level);
+        bool positive = epsilon > 0 && (beta != 0 ? beta > 0 : slope > level);
         bool negative = epsilon > 0 && !positive;
         set->rows[i] = gb_svm_sample_of(t, place);
         set->variables.beta[i] = beta;
@@ -144,8 +141,9 @@ void gb_svm_choose_set(gb_svm_training *t, size_t capacity, size_t newcomers, do
     double inset = 0.01 * gb_svm_gap(t);
     double level =
         fmin(fmax(t->standing.level, t->standing.bottom + inset), t->standing.top - inset);
-    t->set.count = keep_free_rows(t, capacity >= t->count ? SIZE_MAX : capacity);
-    admit_violators(t, level, gb_min(newcomers, capacity - t->set.count), margin);
+    rank_rows(t, level, (float)margin, t->scratch.flags, t->scratch.keys);
+    keep_free_rows(t, capacity);
+    admit_violators(t, gb_min(newcomers, capacity - t->set.count));
     gather(t, level);
 }
 

@@ -1,16 +1,24 @@
-/* What the lanes of one warp do together. Every order of addition here is fixed. */
-#ifndef GB_SVM_CUDA_WARP_CUH
-#define GB_SVM_CUDA_WARP_CUH
+/* What the kernels share: mostly sums within a warp, each in a fixed order. */
+#ifndef GB_SVM_CUDA_DEVICE_CUH
+#define GB_SVM_CUDA_DEVICE_CUH
+
+#include "compute/svm/cuda/kernels.h"
 
 constexpr int WARP = 32;
 constexpr unsigned ALL_LANES = 0xffffffffu;
+
+template <typename Sample> __device__ const Sample *row_start(const gb_svm_rows &rows, size_t row) {
+    size_t source = rows.index ? rows.index[row] : row;
+    return static_cast<const Sample *>(rows.values) + source * rows.features;
+}
 
 __device__ inline int lane_index() {
     return threadIdx.x % WARP;
 }
 
+/* For whole warps. The shuffle tells the compiler that branches on the result do not diverge. */
 __device__ inline int warp_index() {
-    return threadIdx.x / WARP;
+    return __shfl_sync(ALL_LANES, threadIdx.x / WARP, 0);
 }
 
 /* The sum over each run of LANES neighbours, in all of them. */
@@ -33,11 +41,11 @@ __device__ inline unsigned warp_max(unsigned value) {
 
 /* Adds COUNT values of two lanes with COUNT / 2 shuffles: the lower lane is left with the sums of
  * the first half, the upper lane with those of the second, both at the front of `values`. */
-template <int COUNT> __device__ inline void fold(float *values, int distance) {
+template <int COUNT, typename Value> __device__ inline void fold(Value *values, int distance) {
     bool upper = lane_index() & distance;
 #pragma unroll
     for (int i = 0; i < COUNT / 2; i++) {
-        float low = values[i], high = values[i + COUNT / 2];
+        Value low = values[i], high = values[i + COUNT / 2];
         values[i] = (upper ? high : low) + __shfl_xor_sync(ALL_LANES, upper ? low : high, distance);
     }
 }
