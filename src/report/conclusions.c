@@ -84,7 +84,8 @@ static evidence examine(const section *part, size_t run) {
                       .cpu_slope = slope_of(part, run, TIMING_CPU),
                       .gpu_slope = slope_of(part, run, headline)};
     if (record.known)
-        found.wins_from = record.won ? part->rows[record.first_win].label : "none";
+        found.wins_from =
+            record.first_win < part->row_count ? part->rows[record.first_win].label : "none";
     if (first) {
         found.transfer_share =
             phase_share(first, PHASE_UPLOAD) + phase_share(first, PHASE_DOWNLOAD);

@@ -68,8 +68,14 @@ static void timing_fields(csv_line *line, const case_result *measured, timing_ki
 }
 
 static void quality_fields(csv_line *line, const case_result *measured, timing_kind kind) {
-    static const char *const names[] = {"accuracy", "training_accuracy", "objective",
-                                        "kkt_gap",  "support_vectors",   NULL};
+    static const char *const names[] = {"accuracy",
+                                        "training_accuracy",
+                                        "objective",
+                                        "kkt_gap",
+                                        "support_vectors",
+                                        "mean_squared_error",
+                                        "training_mean_squared_error",
+                                        NULL};
     for (const char *const *name = names; *name; name++)
         number_field(line, timing_names[kind], *name,
                      figures_find(&measured->timings[kind].quality, *name));

@@ -125,6 +125,8 @@ static void place_case(document *page, outline *all, size_t run, const case_resu
                        const case_result *missing) {
     section *part = section_for(page, all, measured);
     outline_row *row = part->rows;
+    if (!row)
+        return;
     while (row < part->rows + part->row_count && strcmp(row->id, measured->id) != 0)
         row++;
     if (row == part->rows + part->row_count) {
@@ -160,26 +162,19 @@ static void finish_section(document *page, section *part) {
         part->title = document_join(page, part->title, ", ", rows[0].parameters);
 }
 
-#define EACH_CASE(all, run, measured)                                                              \
-    for (size_t run = 0; (run) < (all)->run_count; (run)++)                                        \
-        for (const case_result *measured = (all)->runs[run].cases;                                 \
-             (measured) && (measured) < (all)->runs[run].cases + (all)->runs[run].case_count;      \
-             (measured)++)
-
 static void arrange_cases(document *page, outline *all, case_result *missing) {
     for (int kind = 0; kind < TIMING_COUNT; kind++)
         missing->timings[kind] = timing_blank(STATUS_ABSENT);
-    EACH_CASE(all, run, measured) {
-        section_for(page, all, measured)->row_count++;
-    }
+    for (const results *run = all->runs; run < all->runs + all->run_count; run++)
+        for (size_t i = 0; i < run->case_count; i++)
+            section_for(page, all, &run->cases[i])->row_count++;
     for (section *part = all->sections; part < all->sections + all->section_count; part++) {
         part->rows = document_allocate(page, part->row_count, sizeof *part->rows);
         part->row_count = 0;
     }
-    EACH_CASE(all, run, measured) {
-        if (!page->out_of_memory)
-            place_case(page, all, run, measured, missing);
-    }
+    for (size_t run = 0; run < all->run_count; run++)
+        for (size_t i = 0; i < all->runs[run].case_count; i++)
+            place_case(page, all, run, &all->runs[run].cases[i], missing);
     for (size_t i = 0; i < all->section_count && !page->out_of_memory; i++)
         finish_section(page, &all->sections[i]);
 }

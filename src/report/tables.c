@@ -1,5 +1,6 @@
 #include "report/tables.h"
 
+#include "compute/host.h"
 #include "report/notes.h"
 #include "report/numbers.h"
 
@@ -114,7 +115,7 @@ CELL_MAKER(count_of) {
     return plain(isfinite(count) ? document_format(page, "%.0f", count) : NULL);
 }
 
-CELL_MAKER(objective_of) {
+CELL_MAKER(six_digits_of) {
     return plain(format_digits(page, figures_find(&measured->timings[kind].quality, name), 6));
 }
 
@@ -184,15 +185,20 @@ static void add_published(const builder *at, const char *heading, size_t offset,
 }
 
 static void add_accuracy_table(document *page, const outline *all, const section *part) {
-    static const char *const kinds[][2] = {{"accuracy", "Accuracy, held out"},
-                                           {"training_accuracy", "On training rows"}};
+    static const struct {
+        const char *name, *group;
+        cell_maker *make;
+    } kinds[] = {{"accuracy", "Accuracy, held out", percent_of},
+                 {"training_accuracy", "Accuracy, training rows", percent_of},
+                 {"mean_squared_error", "Squared error, held out", six_digits_of},
+                 {"training_mean_squared_error", "Squared error, training rows", six_digits_of}};
     document_block *main_table = page->last;
     builder at = begin_table(page, part, NULL);
     for (at.run = 0; at.run < all->run_count; at.run++) {
-        for (size_t i = 0; i < 2; i++) {
-            at.group = about_run(page, all, at.run, kinds[i][1]);
-            add_column(&at, "CPU", percent_of, TIMING_CPU, kinds[i][0]);
-            add_column(&at, "GPU", percent_of, section_headline(part, at.run), kinds[i][0]);
+        for (size_t i = 0; i < GB_COUNT_OF(kinds); i++) {
+            at.group = about_run(page, all, at.run, kinds[i].group);
+            add_column(&at, "CPU", kinds[i].make, TIMING_CPU, kinds[i].name);
+            add_column(&at, "GPU", kinds[i].make, section_headline(part, at.run), kinds[i].name);
         }
     }
     at.group = "2010 paper, training rows";
@@ -245,7 +251,7 @@ static void add_model(builder *at, const char *group, timing_kind kind) {
     at->group = group;
     add_column(at, "Solver", solver_of, kind, NULL);
     add_column(at, "SVs", count_of, kind, "support_vectors");
-    add_column(at, "Objective", objective_of, kind, "objective");
+    add_column(at, "Objective", six_digits_of, kind, "objective");
     add_column(at, "KKT gap", gap_of, kind, "kkt_gap");
 }
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import random
 import re
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import sys
 import pytest
 from conftest import ROOT
 from result_files import (
+    PAPER_SIZES,
     case,
     every_timing,
     not_ok,
@@ -199,3 +201,37 @@ def test_a_live_run_says_once_why_it_has_no_gpu(gpubench):
 def test_a_wide_interval_shows_its_ends(gpubench):
     noisy = timing(0.0008, low=0.0007, high=0.012)
     assert "800 µs (700–12000)" in prose(gpubench, result([case("fft", 8, cpu=noisy)]))
+
+
+def test_regression_shows_its_mean_squared_error(gpubench):
+    content = result([case("svm-train", 9, cpu=timing(1, quality={"mean_squared_error": 0.125}))])
+    assert "Squared error, held out rows CPU" in prose(gpubench, content)
+    assert rows_of(rendered(gpubench, content, "csv"))[0]["cpu_mean_squared_error"] == "0.125"
+
+
+def random_run(draw):
+    def any_timing():
+        if draw.random() < 0.3:
+            return not_ok(draw.choice(["unavailable", "skipped", "failed", "wrong"]), "why")
+        phases = dict.fromkeys(draw.sample(["plan", "upload", "compute"], 2), draw.choice([0, 1]))
+        spread = draw.choice([None, 1e-9, 0.02, 0.9])
+        return timing(10 ** draw.uniform(-9, 5), spread, phases=phases, cpu_seconds={"value": 1})
+
+    cases = [
+        case(workload, size, **{name: any_timing() for name in names})
+        for workload, sizes in PAPER_SIZES.items()
+        for names in [draw.sample([*every_timing(1, 1), "cpu_serial"], draw.randint(0, 7))]
+        for size in draw.sample([*sizes, 1, "2x3x4"], draw.randint(0, 7))
+    ]
+    return result(cases, suite=draw.choice(["paper", "other"]))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_mix_of_timings_renders_without_a_non_number(gpubench, seed):
+    draw = random.Random(seed)
+    names = [save(gpubench, random_run(draw), f"{i}.json") for i in range(draw.choice([1, 1, 3]))]
+    words = ["--format", "table", "--out", "out"]
+    text = gpubench("report", *names, *words, env={"PATH": gpubench.folder}).stdout
+    for path in (gpubench.folder / "out").iterdir():
+        text += path.read_text() if path.suffix != ".dat" else ""
+    assert not re.search(r"\b(nan|inf|null)\b", text)

@@ -7,7 +7,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { PUBLISHED_CURVE = TIMING_COUNT, STYLE_COUNT, MAX_CURVES = 16 };
+enum {
+    PUBLISHED_CURVE = TIMING_COUNT,
+    STYLE_COUNT,
+    MAX_CURVES = 2 * MAX_PLOTTED_RUNS + STYLE_COUNT
+};
 
 static const struct {
     const char *colour, *dashes;
@@ -45,7 +49,7 @@ static estimate point_of(const plot *graph, curve line, size_t row) {
 
 static void consider(chart *drawn, curve line) {
     bool has_points = false;
-    for (size_t row = 0; row < drawn->graph->part->row_count && drawn->count < MAX_CURVES; row++) {
+    for (size_t row = 0; row < drawn->graph->part->row_count; row++) {
         estimate point = point_of(drawn->graph, line, row);
         if (isnan(point.value))
             continue;
@@ -58,11 +62,12 @@ static void consider(chart *drawn, curve line) {
         drawn->curves[drawn->count++] = line;
 }
 
-/* Several machines share a figure, with their CPU and GPU alone. */
+/* Several machines share a figure, with their CPU and GPU alone. The marker one below
+ * gnuplot's filled one is its open form, which the CPU gets. */
 static chart chart_of(const plot *graph) {
     chart drawn = {.graph = graph, .lowest = INFINITY};
     bool every_timing = graph->kind != PLOT_PAPER && graph->all->run_count == 1;
-    for (size_t run = 0; run < graph->all->run_count; run++)
+    for (size_t run = 0; run < graph->all->run_count && run < MAX_PLOTTED_RUNS; run++)
         for (int kind = 0; kind < TIMING_COUNT; kind++)
             if (every_timing || kind == TIMING_CPU ||
                 kind == (int)section_headline(graph->part, run))
@@ -180,20 +185,24 @@ static void write_crossover(FILE *out, const plot *graph) {
 }
 
 static void write_curve(FILE *out, const chart *drawn, size_t i, bool joined) {
-    static const int by_machine[] = {TIMING_GPU,       TIMING_GPU_PLAIN,  TIMING_GPU_RESIDENT,
-                                     TIMING_GPU_FIRST, TIMING_GPU_PINNED, TIMING_CPU};
+    static const int by_machine[MAX_PLOTTED_RUNS] = {
+        TIMING_GPU, TIMING_GPU_PLAIN, TIMING_GPU_RESIDENT, TIMING_GPU_FIRST, TIMING_CPU};
     curve line = drawn->curves[i];
     bool several = drawn->graph->all->run_count > 1 && line.kind != PUBLISHED_CURVE;
-    int look = several ? by_machine[line.run % (sizeof by_machine / sizeof(int))] : line.kind;
+    int look = several ? by_machine[line.run] : line.kind;
     size_t column = 3 * i + 2;
+    /* Points that no line joins stand side by side, so that their intervals do not overlap. */
+    double shift = 0.5 * (((double)i + 0.5) / (double)drawn->count - 0.5);
+    const char *x = joined ? "1" : document_format(drawn->graph->page, "($1%+.3f)", shift);
     fprintf(out,
-            "    data using 1:($%zu*scale):($%zu*scale):($%zu*scale) with yerrorbars "
+            "    data using %s:($%zu*scale):($%zu*scale):($%zu*scale) with yerrorbars "
             "linecolor '%s' pointtype 0 notitle, \\\n"
-            "    data using 1:($%zu*scale) with %s linewidth %d linecolor '%s' dashtype %s "
+            "    data using %s:($%zu*scale) with %s linewidth %d linecolor '%s' dashtype %s "
             "pointtype %d pointsize 0.9 title ",
-            column, column + 1, column + 2, styles[look].colour, column,
+            x, column, column + 1, column + 2, styles[look].colour, x, column,
             joined ? "linespoints" : "points", line.kind == TIMING_GPU ? 3 : 2, styles[look].colour,
-            styles[line.kind].dashes, styles[look].marker);
+            styles[line.kind].dashes,
+            several && line.kind == TIMING_CPU ? styles[look].marker - 1 : styles[look].marker);
     put_gnuplot(out, name_of(drawn->graph, line));
     fputs(i + 1 < drawn->count ? ", \\\n" : "\n", out);
 }

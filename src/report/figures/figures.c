@@ -63,6 +63,9 @@ static const char *caption_of(const plot *graph) {
         [PLOT_PHASES] = "where the time of gpu-plain goes. The two dark parts are the transfers."};
     const char *caption =
         document_join(graph->page, graph->part->title, ": ", captions[graph->kind]);
+    if (graph->kind != PLOT_PHASES && graph->all->run_count > MAX_PLOTTED_RUNS)
+        return document_format(graph->page, "%s Only the first %d runs are drawn.", caption,
+                               MAX_PLOTTED_RUNS);
     return graph->kind == PLOT_PHASES ? about_run(graph->page, graph->all, graph->run, caption)
                                       : caption;
 }

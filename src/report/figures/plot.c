@@ -46,7 +46,7 @@ void plot_begin_script(FILE *out, const plot *graph, const char *y_label) {
 void plot_end_script(FILE *out, const plot *graph) {
     static const char *const terminals[][2] = {
         {"svg", "svg size 620,500 dynamic font 'Arial,13' background 'white'"},
-        {"pdf", "pdfcairo size 5in,3.75in font 'Arial,13'"},
+        {"pdf", "pdfcairo size 5in,3.75in font 'Arial,11'"},
         {"png", "pngcairo size 1500,1125 font 'Arial,13' fontscale 1.9 linewidth 2.5 pointscale 2 "
                 "dashlength 2"}};
     for (size_t i = 0; i < (graph->svg_only ? 1 : sizeof terminals / sizeof *terminals); i++)

@@ -4,6 +4,9 @@
 
 #include "report/outline.h"
 
+/* As many as have a colour and a marker of their own. */
+enum { MAX_PLOTTED_RUNS = 5 };
+
 typedef enum {
     PLOT_PAPER, /* CPU and GPU time on linear axes: the paper's Figures 3-6 */
     PLOT_TIMES,
@@ -23,11 +26,11 @@ typedef struct {
 
 /* Each takes a plot, as an io_writer. The script is only for a plot that has data. */
 bool curves_have_data(const plot *graph);
-gb_status curves_write_data(FILE *out, const void *graph);
-gb_status curves_write_script(FILE *out, const void *graph);
+gb_status curves_write_data(FILE *out, const void *content);
+gb_status curves_write_script(FILE *out, const void *content);
 bool bars_have_data(const plot *graph);
-gb_status bars_write_data(FILE *out, const void *graph);
-gb_status bars_write_script(FILE *out, const void *graph);
+gb_status bars_write_data(FILE *out, const void *content);
+gb_status bars_write_script(FILE *out, const void *content);
 
 /* What the scripts share: all before the figure's own settings, and all after its plot command. */
 void plot_begin_script(FILE *out, const plot *graph, const char *y_label);
