@@ -159,10 +159,10 @@ static const char *describe_upload(document *page, const case_result *measured,
 }
 
 /* Each remark is made about the largest size that allows it. */
-const char *answer_in_full(document *page, const section *part, size_t run) {
+const char *answer_why(document *page, const section *part, size_t run) {
     static const char *(*const remarks[])(document *, const case_result *, timing_kind) = {
         describe_limit, describe_start_up, describe_upload};
-    const char *text = answer_where(page, part, run);
+    const char *text = NULL;
     size_t named_row = part->row_count;
     for (size_t i = 0; i < GB_COUNT_OF(remarks); i++) {
         const char *remark = NULL;

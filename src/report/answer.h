@@ -22,6 +22,7 @@ race_record race_record_of(const section *part, size_t run, timing_kind kind);
 
 /* Sentences, or NULL where the timings that they need were not taken. */
 const char *answer_where(document *page, const section *part, size_t run);
-const char *answer_in_full(document *page, const section *part, size_t run);
+/* What limits the GPU, and when it repays its start-up or an upload. */
+const char *answer_why(document *page, const section *part, size_t run);
 
 #endif

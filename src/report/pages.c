@@ -7,6 +7,8 @@
 #include "report/ranking.h"
 #include "report/tables.h"
 
+#include <string.h>
+
 static bool has_speedups(const outline *all, size_t run) {
     for (const section *part = all->sections; part < all->sections + all->section_count; part++)
         if (race_record_of(part, run, section_headline(part, run)).known)
@@ -18,14 +20,27 @@ static void add_heading(document *page, const char *text) {
     document_add(page, BLOCK_HEADING, NULL, text);
 }
 
+/* A crossover search has put this in its own words. */
+static const char *where_it_wins(document *page, const outline *all, const section *part,
+                                 size_t run) {
+    for (size_t i = 0; i < all->runs[run].crossover_count; i++) {
+        const crossover_result *found = &all->runs[run].crossovers[i];
+        if (strcmp(found->workload, part->workload) == 0 &&
+            strcmp(found->precision, part->precision) == 0)
+            return NULL;
+    }
+    return answer_where(page, part, run);
+}
+
 static void add_section(document *page, const outline *all, const section *part) {
     add_main_table(page, all, part);
     for (size_t run = 0; run < all->run_count; run++)
         add_problems(page, all, part, run);
     for (size_t run = 0; run < all->run_count; run++) {
-        const char *answer = about_run(page, all, run, answer_in_full(page, part, run));
+        const char *answer = document_join(page, where_it_wins(page, all, part, run), " ",
+                                           answer_why(page, part, run));
         if (answer)
-            document_add(page, BLOCK_PARAGRAPH, NULL, answer);
+            document_add(page, BLOCK_PARAGRAPH, NULL, about_run(page, all, run, answer));
     }
     add_misprints(page, part);
 }
@@ -33,6 +48,7 @@ static void add_section(document *page, const outline *all, const section *part)
 static void add_tables(document *page, const outline *all) {
     for (size_t i = 0; i < all->section_count; i++)
         add_section(page, all, &all->sections[i]);
+    add_crossovers(page, all);
     add_legend(page, all);
     if (!all->is_paper)
         return;
@@ -56,7 +72,7 @@ static void add_all_details(document *page, const outline *all) {
 static void add_short_answers(document *page, const outline *all, const char *heading) {
     for (const section *part = all->sections; part < all->sections + all->section_count; part++) {
         for (size_t run = 0; run < all->run_count; run++) {
-            const char *answer = about_run(page, all, run, answer_where(page, part, run));
+            const char *answer = about_run(page, all, run, where_it_wins(page, all, part, run));
             if (!answer)
                 continue;
             if (heading)
@@ -74,7 +90,6 @@ static gb_status write_tables(FILE *out, const report_input *input, document_wri
     bool told = all.is_live && write == document_write_text;
     add_introduction(&page, &all, !told);
     add_tables(&page, &all);
-    add_crossovers(&page, &all);
     add_all_details(&page, &all);
     /* In a terminal, the first of several tables has scrolled away by now. */
     if (write == document_write_text && all.section_count > 1)

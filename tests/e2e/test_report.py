@@ -119,11 +119,15 @@ def test_a_timing_taken_alone_is_shown(gpubench, name):
     assert "77.7 ms" in prose(gpubench, result([case("matmul", 10, **{name: 0.0777})]))
 
 
-def test_crossovers_are_quoted(gpubench):
+def test_a_crossover_search_gives_the_answer(gpubench):
     found = {"workload": "fft", "precision": "f32", "timing": "gpu", "outcome": "never"}
-    content = result([], crossovers=[{**found, "summary": "It never wins in range."}])
+    content = result(
+        [case("fft", 8, cpu=1, gpu=2)], crossovers=[{**found, "summary": "It never wins in range."}]
+    )
     for form in ["table", "html"]:
-        assert "It never wins in range." in rendered(gpubench, content, form)
+        text = rendered(gpubench, content, form)
+        assert "It never wins in range." in text
+        assert "End to end, the GPU" not in text
 
 
 def test_csv_has_fixed_columns_and_every_digit(gpubench):

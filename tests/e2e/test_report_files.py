@@ -129,7 +129,8 @@ def test_a_locale_with_decimal_commas_changes_nothing(gpubench):
         pytest.skip("the locales' sources are not installed")
     seen = []
     for locale in ["C", "de_DE"]:
-        env = {"LOCPATH": gpubench.folder, "LC_ALL": locale}
+        # glibc leaks its copy of LOCPATH.
+        env = {"LOCPATH": gpubench.folder, "LC_ALL": locale, "LSAN_OPTIONS": "detect_leaks=0"}
         out, _ = folder_of(gpubench, small_run(), env=env)
         seen.append({path: path.read_bytes() for path in out.iterdir() if path.suffix != ".pdf"})
         seen[-1]["table"] = gpubench("report", "0.json", env=env).stdout
