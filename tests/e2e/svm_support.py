@@ -29,7 +29,7 @@ def libsvm(tool, *words):
 def write_sparse(path, labels, rows, first=1, digits=17):
     lines = (
         " ".join([f"{label:.17g}", *(f"{k}:{x:.{digits}g}" for k, x in enumerate(row, first) if x)])
-        for label, row in zip(labels, np.asarray(rows, float).tolist())
+        for label, row in zip(labels, np.asarray(rows, float).tolist(), strict=True)
     )
     path.write_text("".join(line + "\n" for line in lines))
     return path

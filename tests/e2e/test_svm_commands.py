@@ -18,7 +18,7 @@ def write_table(path, columns, header=True):
     def cell(value):
         return '"{}"'.format(value.replace('"', '""')) if isinstance(value, str) else repr(value)
 
-    rows = zip(*(np.asarray(column).tolist() for column in columns.values()))
+    rows = zip(*(np.asarray(column).tolist() for column in columns.values()), strict=True)
     lines = [list(columns)] * header + [list(map(cell, row)) for row in rows]
     path.write_text("".join(",".join(line) + "\n" for line in lines))
     return path

@@ -67,7 +67,9 @@ def test_own_data_with_four_classes_or_as_regression(both_sides, tmp_path, task,
 @pytest.mark.parametrize("workload", ["svm-train", "svm-predict"])
 def test_one_table_has_no_held_out_accuracy(gpubench, tmp_path, workload):
     labels, rows = clouds(200, 2)
-    lines = [f"{a * 1e4};{'yes' if y else 'no'};{b}\n" for y, (a, b) in zip(labels, rows)]
+    lines = [
+        f"{a * 1e4};{'yes' if y else 'no'};{b}\n" for y, (a, b) in zip(labels, rows, strict=True)
+    ]
     (tmp_path / "table.csv").write_text("depth;failed;angle\n" + "".join(lines))
     words = [workload, "--input", "table.csv", "--label", "failed", "-c", 1, "--repeats", 1]
     assert "--scale" in gpubench(*words).stderr
