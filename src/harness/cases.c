@@ -124,7 +124,8 @@ static gb_status add_inputs(case_list *list, const request *asked, case_spec spe
         return gb_fail(GB_INVALID, "%s takes --input at most %zu times", kind->name,
                        kind->inputs_per_case);
     for (size_t first = 0; first < asked->inputs.count; first += spec.input_count) {
-        memcpy(spec.inputs, asked->inputs.items + first, spec.input_count * sizeof *spec.inputs);
+        for (size_t i = 0; i < spec.input_count; i++)
+            spec.inputs[i] = asked->inputs.items[first + i];
         GB_TRY(add_case(list, asked, &spec));
     }
     return GB_OK;

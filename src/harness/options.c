@@ -10,9 +10,10 @@
 
 enum { NAME_SIZE = 64, HELP_COLUMN = 26, HELP_WIDTH = 100 };
 
-#define EACH_ROW(group, row, groups)                                                               \
-    for (const option_group *group = (groups); (group) && (group)->rows; (group)++)                \
-        for (const option *row = (group)->rows; (row)->name; (row)++)
+/* Declares `group` and `row`. */
+#define EACH_ROW(groups)                                                                           \
+    for (const option_group *group = (groups); group && group->rows; group++)                      \
+        for (const option *row = group->rows; row->name; row++)
 
 static size_t edit_distance(const char *a, const char *b) {
     size_t length = gb_min(strlen(b), NAME_SIZE), costs[NAME_SIZE + 1];
@@ -41,7 +42,7 @@ static gb_status set_row(const option *row, void *target, const char *text) {
 }
 
 gb_status options_reset(const option_group *groups) {
-    EACH_ROW(group, row, groups) {
+    EACH_ROW(groups) {
         if (row->initial)
             GB_TRY(set_row(row, group->target, row->initial));
     }
@@ -49,7 +50,7 @@ gb_status options_reset(const option_group *groups) {
 }
 
 const option *options_find(const option_group *groups, const char *name) {
-    EACH_ROW(group, row, groups) {
+    EACH_ROW(groups) {
         if (strcmp(row->name, name) == 0)
             return row;
     }
@@ -58,7 +59,7 @@ const option *options_find(const option_group *groups, const char *name) {
 
 static gb_status refuse_name(const option_group *groups, const char *name) {
     const char *meant = NULL;
-    EACH_ROW(group, row, groups) {
+    EACH_ROW(groups) {
         meant = nearer_word(name, row->name, meant);
     }
     return meant ? gb_fail(GB_INVALID, "unknown option --%s; did you mean --%s?", name, meant)
@@ -66,7 +67,7 @@ static gb_status refuse_name(const option_group *groups, const char *name) {
 }
 
 gb_status options_set(const option_group *groups, const char *name, const char *text) {
-    EACH_ROW(group, row, groups) {
+    EACH_ROW(groups) {
         if (strcmp(row->name, name) == 0)
             GB_TRY(set_row(row, group->target, text));
     }
@@ -77,7 +78,7 @@ gb_status options_set(const option_group *groups, const char *name, const char *
 static gb_status identify(const option_group *groups, const char *word, const option **found,
                           const char **value) {
     if (word[1] != '-') {
-        EACH_ROW(group, row, groups) {
+        EACH_ROW(groups) {
             if (row->letter == word[1] && !word[2]) {
                 *found = row;
                 return GB_OK;
@@ -156,7 +157,7 @@ static void print_row(FILE *out, const option *row) {
 
 /* Two groups may hold the very same row, so it is the group that tells them apart. */
 static const option_group *first_group_with(const option_group *groups, const char *name) {
-    EACH_ROW(group, row, groups) {
+    EACH_ROW(groups) {
         if (strcmp(row->name, name) == 0)
             return group;
     }
@@ -164,7 +165,7 @@ static const option_group *first_group_with(const option_group *groups, const ch
 }
 
 void options_print_help(FILE *out, const option_group *groups) {
-    EACH_ROW(group, row, groups) {
+    EACH_ROW(groups) {
         if (first_group_with(groups, row->name) == group)
             print_row(out, row);
     }
