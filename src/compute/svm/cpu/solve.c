@@ -51,9 +51,10 @@ static gb_status start_method(training *self, const svm_kernel *kernel) {
     stop_method(self);
     self->kernel = kernel;
     self->setbacks = 0;
-    size_t check = gb_svm_refresh_bytes(&self->dual, &self->kernels.exact);
+    /* A small share is for what nothing counts: threads' scratch and the rounding to huge pages. */
+    size_t reserved = gb_svm_refresh_bytes(&self->dual, &self->kernels.exact) + self->budget / 32;
     return self->method->open(&self->state, &self->active, &self->dual, kernel,
-                              self->budget - gb_min(self->budget, check));
+                              self->budget - gb_min(self->budget, reserved));
 }
 
 /* Shrinking costs a pass over the cache, so it waits until the variables with slack have wasted as
