@@ -1,8 +1,7 @@
 #include "cli/command.h"
 #include "cli/judging.h"
 #include "compute/status.h"
-
-#include <sys/stat.h>
+#include "io/files.h"
 
 static const option compare_options[] = {
     {.name = "margin",
@@ -13,12 +12,6 @@ static const option compare_options[] = {
     {0},
 };
 
-static bool is_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static gb_status check_usage(judging *chosen, const char *margin, int count, char **paths) {
     if (count != 2)
         return gb_fail(GB_INVALID, "compare takes two result files, the old one first");
@@ -26,7 +19,7 @@ static gb_status check_usage(judging *chosen, const char *margin, int count, cha
         return gb_fail(GB_INVALID, "--margin: %s", gb_last_error());
     for (size_t i = 0; i < chosen->outputs.count; i++) {
         const char *output = chosen->outputs.items[i];
-        if (is_same_file(output, paths[0]) || is_same_file(output, paths[1]))
+        if (io_is_same_file(output, paths[0]) || io_is_same_file(output, paths[1]))
             return gb_fail(GB_INVALID, "--output %s would replace a file that is being compared",
                            output);
     }

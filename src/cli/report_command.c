@@ -5,7 +5,6 @@
 
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 enum { NO_FORMAT = -1 };
 
@@ -26,12 +25,6 @@ static const option report_options[] = {
     {0},
 };
 
-static bool is_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static gb_status check_destinations(const report_settings *settings, const report_input *input,
                                     int *formats) {
     for (size_t i = 0; i < settings->outputs.count; i++) {
@@ -39,7 +32,7 @@ static gb_status check_destinations(const report_settings *settings, const repor
         GB_TRY(report_format_of_path(path, &formats[i]));
         GB_TRY(io_check_writable(path));
         for (size_t run = 0; run < input->count; run++)
-            if (is_same_file(path, input->sources[run]))
+            if (io_is_same_file(path, input->sources[run]))
                 return gb_fail(GB_INVALID, "--output %s would replace a file that is being read",
                                path);
     }

@@ -202,6 +202,12 @@ static int make_folder(const char *path) {
     return error;
 }
 
+bool io_is_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 gb_status io_make_folders(const char *path) {
     char parent[PATH_MAX];
     size_t length = strlen(path);
