@@ -33,6 +33,7 @@ for_tests() {
   done
   want libsvm-tools has_program svm-train
   want git has_program git
+  want locales has_package locales
   want cmark-gfm has_program cmark-gfm
 }
 

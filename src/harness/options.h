@@ -26,7 +26,6 @@ typedef struct {
 } text_list;
 
 /* A table ends with a row whose name is NULL. Fields are in the order that rows give them. */
-// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding)
 typedef struct {
     const char *name; /* without the dashes */
     char letter;      /* a short form, or 0 */

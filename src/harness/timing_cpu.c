@@ -62,7 +62,7 @@ static const candidate *fastest(const candidate *tried, size_t count) {
 
 /* Measuring a plan takes seconds, so the counts are first compared without. */
 static gb_status find_best(const timing_job *job, candidate *best) {
-    candidate tried[MAX_CANDIDATES];
+    candidate tried[MAX_CANDIDATES] = {0};
     size_t count = 0;
     for (int usable = best->threads, threads = usable; threads && count < MAX_CANDIDATES; count++) {
         tried[count] = (candidate){.threads = threads};
