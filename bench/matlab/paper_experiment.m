@@ -9,7 +9,7 @@ function paper_experiment(varargin)
 %     output      the result file; results/octave.json or results/matlab.json
 %     matmul, fft, svmTrain, svmPredict     sizes; the paper's, and [] for none
 %     trainSize   the rows that prediction's model is trained on; 30000
-%     maxTime     seconds of sampling for each timing, with 6 samples or more; 2
+%     maxTime     seconds of sampling for each timing, with 3 samples or more; 2
 %     program     the gpubench program; build/gpubench
 %
 %   See also product_chain, gbsetup.
@@ -70,20 +70,21 @@ end
 function run = describe_run(device, options)
 machine = device.facts;
 machine.name = [host_name() ' ' version()];
-machine.cpu = regexp(fileread('/proc/cpuinfo'), '(?<=model name\t: )[^\n]*', 'match', 'once');
+processor = fileread('/proc/cpuinfo');
+machine.cpu = regexp(processor, '(?<=model name\t: )[^\n]*', 'match', 'once');
 machine.gpu = NaN;  % null
 if device.isGpu
     machine.gpu = device.name;
 end
+machine.cpu_flags = strjoin(unique(regexp(processor, '\<avx(2|512f)?\>', 'match')), ' ');
 [~, cores] = system('nproc');
 machine.usable_cores = str2double(cores);
 machine.host_blas = version('-blas');
 machine.host_fftw = version('-fftw');
 machine.command = sprintf('paper_experiment(''maxTime'', %g)', options.maxTime);
 warnings = {};
-if ~isempty(regexpi(machine.host_blas, 'prescott|reference', 'once'))
-    message = ['the host''s BLAS is not tuned for this CPU, so the speedups of matmul are too ' ...
-               'high: ' machine.host_blas];
+message = weak_blas(machine.host_blas, machine.cpu_flags);
+if ~isempty(message)
     warning('gpubench:blasKernel', '%s', message);
     warnings = {struct('code', 'blas-kernel', 'message', message)};
 end

@@ -192,3 +192,18 @@ def test_experiment_gives_no_speedup_for_a_wrong_result(standin):
 
 def test_chain_of_products(standin):
     assert "10 chained products" in octave(standin, "product_chain(50, 0.01)").stdout
+
+
+@pytest.mark.parametrize(
+    ("blas", "flags", "remedy"),
+    [
+        ("OpenBLAS Haswell", "avx2 avx512f", "=SkylakeX"),
+        ("OpenBLAS Prescott", "avx2", "=Haswell"),
+        ("unknown or reference BLAS", "avx2", "install OpenBLAS"),
+        ("OpenBLAS Cooperlake", "avx2 avx512f", ""),
+        ("Intel(R) Math Kernel Library", "avx2 avx512f", ""),
+    ],
+)
+def test_a_weak_blas_is_noticed(gpubench, blas, flags, remedy):
+    message = octave(gpubench, f"disp(weak_blas({text(blas)}, {text(flags)}))").stdout.strip()
+    assert message.endswith(remedy) and bool(message) == bool(remedy)

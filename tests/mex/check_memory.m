@@ -8,9 +8,10 @@ good = {@() gbmtimes(A, A), @() gbplus(Z, A), @() gbfft(A), @() gather(gbArray(Z
         @() ifft(fft(gbArray(A)) + A), @() 2 * gbArray(A), @() cuSVMTrain(y, A, 1, 0.01, []), ...
         @() cuSVMPredict(A, A, y, 0, 1, 0)};
 bad = bad_calls(n);
-call_in_turn(good, bad, 2 * size(bad, 1));  % until kept buffers and plans exist
+% Running out of memory frees the library's kept buffers, so both readings follow the same calls.
+call_in_turn(good, bad, 391:500);
 before = used_mib();
-call_in_turn(good, bad, 500);
+call_in_turn(good, bad, 1:500);
 after = used_mib();
 fprintf('%.2f MiB in use before 1000 calls, and %.2f MiB after\n', before, after);
 assert(after - before <= slack_mib);
@@ -18,7 +19,7 @@ assert(held_arrays(), 1);
 end
 
 function call_in_turn(good, bad, rounds)
-for i = 1:rounds
+for i = rounds
     result = good{mod(i, numel(good)) + 1}();
     expect_error(bad{mod(i, size(bad, 1)) + 1, :});
 end

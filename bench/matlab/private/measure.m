@@ -6,7 +6,7 @@ while toc(warming) < min(0.1, seconds)  % also outlasts the other side's spinnin
     output = call();
 end
 samples = [];
-while numel(samples) < 6 || (sum(samples) < seconds && numel(samples) < 100)
+while wants_more(samples, seconds)
     started = tic();
     output = call();
     samples(end + 1) = max(toc(started), 1e-6);  % toc counts microseconds
@@ -19,8 +19,15 @@ if strcmp(timing.status, 'ok')
     n = numel(sorted);
     rank = sum(cumsum(cumprod([0.5^n, (n:-1:1) ./ (1:n)])) <= 0.025);
     timing.seconds = median(sorted);
-    timing.low = sorted(rank);
-    timing.high = sorted(n + 1 - rank);
+    bounded = [NaN, sorted, NaN];
+    timing.low = bounded(rank + 1);
+    timing.high = bounded(end - rank);
     timing.samples = samples;
 end
+end
+
+% An interval needs six samples; slow calls make do with three.
+function yes = wants_more(samples, seconds)
+n = numel(samples);
+yes = n < 3 || (n < 6 && sum(samples) < 3) || (n < 100 && sum(samples) < seconds);
 end
