@@ -56,7 +56,7 @@ static int run_compare(const command *self, int count, char **words) {
 
 const command compare_command = {
     .name = "compare",
-    .summary = "Tell whether stored results got slower",
+    .summary = "Tell whether stored results got slower.",
     .usage = "OLD.json NEW.json [options]",
     .description = "Record both files with --rounds, so that the noise between processes is known. "
                    "Exits 1 on\n"

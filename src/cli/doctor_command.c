@@ -148,8 +148,7 @@ static int run(const command *self, int count, char **words) {
 
 const command doctor_command = {
     .name = "doctor",
-    .summary =
-        "Examine the toolchain, the libraries and the card, and say how to mend each problem.",
+    .summary = "Examine the toolchain and the card, and say how to mend each problem.",
     .usage = "[options]",
     .example = "gpubench doctor\ngpubench doctor --format json --require-gpu",
     .run = run,

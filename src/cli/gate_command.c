@@ -94,7 +94,7 @@ static int run_gate(const command *self, int count, char **words) {
 
 const command gate_command = {
     .name = "gate",
-    .summary = "Fail a CI job when one command is really slower than another",
+    .summary = "Fail a CI job when one command is really slower than another.",
     .usage = "--base 'COMMAND' --new 'COMMAND' [options]",
     .description =
         "Runs the commands as pairs of fresh processes in random order. A case has regressed only\n"

@@ -130,7 +130,7 @@ static int run(const command *self, int count, char **words) {
 
 const command predict_command = {
     .name = "predict",
-    .summary = "predict with an SVM model, as LIBSVM's svm-predict does",
+    .summary = "Predict with an SVM model, as LIBSVM's svm-predict does.",
     .usage = "[options] DATA MODEL OUTPUT",
     .description =
         "MODEL is an RBF model from 'gpubench train' or svm-train. DATA is a LIBSVM file or a\n"

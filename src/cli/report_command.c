@@ -91,7 +91,7 @@ static int run(const command *self, int count, char **words) {
 
 const command report_command = {
     .name = "report",
-    .summary = "Render stored results as tables, figures or a web page",
+    .summary = "Render stored results as tables, figures or a web page.",
     .usage = "RESULTS.json... [options]",
     .description = "It needs no GPU. Several files give one table with a column group for each\n"
                    "machine, and - reads standard input. Figures need gnuplot.",

@@ -297,7 +297,7 @@ static int run(const command *self, int count, char **words) {
 
 const command train_command = {
     .name = "train",
-    .summary = "train an SVM, as LIBSVM's svm-train does",
+    .summary = "Train an SVM, as LIBSVM's svm-train does.",
     .usage = "[options] [-wLABEL WEIGHT]... DATA [MODEL]",
     .description =
         "DATA is a LIBSVM file, or a table with a label column of numbers or text. MODEL is\n"

@@ -105,8 +105,7 @@ static gb_status check_outline(const cJSON *root) {
                 *item = NULL;
     if (schema && cJSON_GetNumberValue(schema) != SUITE_SCHEMA)
         return gb_fail(GB_INVALID,
-                       "this gpubench reads suites of \"schema\": %d; a newer one needs "
-                       "an upgrade",
+                       "\"schema\" must be the number %d; for a newer suite, upgrade gpubench",
                        SUITE_SCHEMA);
     if (!cJSON_IsArray(runs) || !runs->child)
         return gb_fail(GB_INVALID, "not a suite, which has a list of \"runs\"");
