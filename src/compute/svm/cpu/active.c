@@ -7,6 +7,8 @@
 
 /* All arrays with one element a sample: here, in the cache, in the dual and in a solver. */
 enum { BYTES_PER_SAMPLE = 256 };
+/* With less, SMO would compute two rows for each of millions of steps on a small, hard problem. */
+enum { LEAST_CACHE_BYTES = 1 << 20 };
 enum { LANES = 64 };
 
 static void enter(svm_active *active, size_t position, double coefficient) {
@@ -71,7 +73,7 @@ gb_status gb_svm_active_open(svm_active *active, svm_dual *dual, const svm_kerne
     GB_TRY(gb_svm_packed_open(&active->missing, kernel, batch, SVM_AS_ROWS));
     size_t others = count * BYTES_PER_SAMPLE + gb_svm_packed_bytes(kernel, count + 2 * batch);
     GB_TRY(gb_svm_cache_open(&active->cache, count, svm_real_size(kernel),
-                             bytes - gb_min(bytes, others)));
+                             gb_max(bytes - gb_min(bytes, others), LEAST_CACHE_BYTES)));
     for (size_t i = 0; i < count; i++)
         active->samples[i] = (uint32_t)i;
     load(active);
