@@ -8,6 +8,7 @@ function gbsetup(varargin)
 %
 %   Example, in gpubench's folder:
 %     run src/mex/gbsetup.m
+%     cd src/mex, gbsetup CUDA=no    % the same, with a variable
 %
 %   See also gbdevice, gbArray, gbmtimes, gbfft, cuSVMTrain, gbmexcuda.
 if ~iscellstr(varargin) || any(cellfun('isempty', regexp(varargin, '^[A-Z_]+=', 'once')))
