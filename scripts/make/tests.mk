@@ -9,7 +9,8 @@ GPU_TESTS := $(call test_programs,gpu)
 TEST_ARCHIVE := $(BUILD)/test-support.a
 STANDIN := $(BUILD)/tests/standin.so
 OLD_OPENBLAS := $(BUILD)/tests/old_openblas.so
-TEST_ENV := GPUBENCH_BUILD=$(abspath $(BUILD)) $(if $(REQUIRE_GPU),GPUBENCH_REQUIRE_GPU=1)
+# No test is timed, and threads that spin make them crawl on a shared machine.
+TEST_ENV := OMP_WAIT_POLICY=passive GPUBENCH_BUILD=$(abspath $(BUILD)) $(if $(REQUIRE_GPU),GPUBENCH_REQUIRE_GPU=1)
 # $(call run_each,PROGRAMS) runs all of them, also after one has failed.
 run_each = failed=0; for test in $(1); do \
   $(TEST_ENV) GPUBENCH_PLUGIN=$(abspath $(PLUGIN)) $(TEST_WRAPPER) $$test || { echo "FAILED: $$test"; failed=1; }; done; exit $$failed
