@@ -65,7 +65,7 @@ enum { TILE = 64 };
 /* libmatio reports some damage only to its log, and returns what it has. */
 static _Thread_local char complaint[256];
 
-static void keep_complaint(int level, char *message) {
+static void keep_complaint(int level, const char *message) {
     if (level & (MATIO_LOG_LEVEL_ERROR | MATIO_LOG_LEVEL_CRITICAL | MATIO_LOG_LEVEL_WARNING) &&
         !*complaint)
         snprintf(complaint, sizeof complaint, "%.*s", (int)strcspn(message, "\n"), message);
@@ -204,7 +204,8 @@ static gb_status open_mat(const char *source, char path[PATH_MAX], mat_t **file)
     if (access(path, R_OK) != 0)
         return gb_fail(GB_INVALID, "cannot read %s: %s", path, strerror(errno));
     *complaint = '\0';
-    Mat_LogInitFunc("gpubench", keep_complaint);
+    /* The message is const only in newer releases, and a plain pointer suits both. */
+    Mat_LogInitFunc("gpubench", (void *)keep_complaint);
     *file = is_binary_file(path) ? Mat_Open(path, MAT_ACC_RDONLY) : NULL;
     if (!*file)
         return gb_fail(GB_INVALID, "%s is not a readable MAT file; write it with save -v7", path);

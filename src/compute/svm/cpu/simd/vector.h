@@ -94,9 +94,9 @@ INLINE words lane_numbers(void) {
 
 INLINE real largest_lane(vector value) {
     UNROLLED for (int distance = LANES / 2; distance > 0; distance /= 2) {
-        vector other = value;
+        real other[LANES];
         UNROLLED for (int lane = 0; lane < LANES; lane++) other[lane] = value[lane ^ distance];
-        value = larger(value, other);
+        value = larger(value, load(other));
     }
     return value[0];
 }
