@@ -17,7 +17,7 @@ run_each = failed=0; for test in $(1); do \
 
 .PHONY: test test-programs test-unit test-gpu test-e2e
 test: test-programs
-	@$(MAKE) --no-print-directory -j1 -k test-unit test-gpu test-e2e
+	@failed=0; for part in unit gpu e2e; do $(MAKE) --no-print-directory test-$$part || failed=1; done; exit $$failed
 
 test-programs: all $(UNIT_TESTS) $(GPU_TESTS) $(STANDIN) $(OLD_OPENBLAS)
 

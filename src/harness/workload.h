@@ -55,7 +55,7 @@ typedef struct {
     double bytes;      /* that one call must read and write, where that says more than flops */
     bool near_peak;    /* a tuned library should come close to the cores' arithmetic rate */
     void *reference;   /* what the check needs besides; `release` frees it */
-    gb_device *device;  /* set for `check`: the side whose outputs it judges */
+    gb_device *device; /* set for `check`: the side whose outputs it judges */
 } problem;
 
 /* Takes over `data`, also on failure. NULL, from an allocation that failed, gives GB_NO_MEMORY. */
