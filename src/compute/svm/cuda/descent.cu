@@ -3,8 +3,7 @@
  *
  * A step has three parts, and the whole loop is one kernel, so none of them costs a launch.
  *  1. Project: move each multiplier by length * (slope - level), within its bounds, at the level
- *     where the moves d sum to zero. That is a root search in one variable (Dai and Fletcher,
- * 2006).
+ *     where the moves d sum to zero. That is a root search in one variable.
  *  2. Multiply: q = K d (product.cuh).
  *  3. Advance, and take the long and the short Barzilai-Borwein length in turn.
  * Parts 1 and 3 are a few short reductions, so a small committee of blocks does them. */

@@ -53,8 +53,9 @@ void gb_svm_merge_duplicates(gb_svm_training *t) {
     for (size_t i = 0; i < twin_count; i++) {
         uint32_t row = twins[i], twin = *find(t, row, -labels[row], &(bool){false});
         double size = fmin(all->upper[row] - all->lower[row], all->upper[twin] - all->lower[twin]);
-        all->beta[row] = labels[row] * size;
-        all->beta[twin] = labels[twin] * size;
+        /* They cancel, so until they are parted they can count as no change from the start. */
+        all->beta[row] = t->anchor.beta[row] = labels[row] * size;
+        all->beta[twin] = t->anchor.beta[twin] = labels[twin] * size;
         t->merged = true;
     }
     if (t->merged) {
@@ -82,6 +83,7 @@ void gb_svm_part_duplicates(gb_svm_training *t) {
         beta[row] = share;
         bounds[row] = own_bound;
     }
+    memset(t->anchor.beta, 0, t->count * sizeof *t->anchor.beta);
     t->merged = false;
     gb_svm_assess(t);
 }

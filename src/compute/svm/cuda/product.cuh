@@ -8,6 +8,68 @@
 
 #include "compute/svm/cuda/tile.cuh"
 
+/* Sixteen columns. A lane has the norms and moves of columns 2t, 2t + 1, 2t + 8 and 2t + 9. */
+template <int STRIPS> struct Strip {
+    uint4 halves[STRIPS];
+    float4 norms, moves;
+
+    __device__ Strip(const Packed &packed, const float *all_moves, unsigned strip) {
+        unsigned group = strip / ROW_STRIPS, within = strip % ROW_STRIPS;
+        norms = own_four(packed.norms(group, false) + within * GB_SVM_STRIP);
+        moves = own_four(all_moves + strip * GB_SVM_STRIP);
+        const uint4 *from = packed.high(group) + (within * WARP + lane_index());
+#pragma unroll
+        for (int k = 0; k < STRIPS; k++)
+            halves[k] = __ldg(from + k * Packed::SLAB);
+    }
+
+    static __device__ float4 own_four(const float *values) {
+        const float2 *pairs = reinterpret_cast<const float2 *>(values) + lane_index() % 4;
+        float2 left = pairs[0], right = pairs[4];
+        return {left.x, left.y, right.x, right.y};
+    }
+};
+
+template <int STRIPS> struct HeldRows {
+    uint4 halves[STRIPS][ROW_STRIPS];
+    RowValues norms, moves;
+    float sums[LANE_ROWS] = {};
+
+    __device__ HeldRows(const Packed &packed, const float *all_moves, unsigned group)
+        : norms(packed.norms(group, false)), moves(all_moves + group * GB_SVM_GROUP) {
+        const uint4 *from = packed.low(group) + lane_index();
+#pragma unroll
+        for (int at = 0; at < STRIPS * ROW_STRIPS; at++)
+            halves[at / ROW_STRIPS][at % ROW_STRIPS] = __ldg(from + at * WARP);
+    }
+
+    __device__ void multiply(const Strip<STRIPS> &strip, float (&exponents)[LANE_ROWS][4]) const {
+        const float column_norms[] = {strip.norms.x, strip.norms.y, strip.norms.z, strip.norms.w};
+#pragma unroll
+        for (int at = 0; at < 4 * LANE_ROWS; at++)
+            exponents[at / 4][at % 4] = norms.at[at / 4] + column_norms[at % 4];
+#pragma unroll
+        for (int at = 0; at < STRIPS * ROW_STRIPS; at++) {
+            int k = at / ROW_STRIPS, i = at % ROW_STRIPS;
+            uint4 b = strip.halves[k];
+            add_block(exponents[2 * i], exponents[2 * i + 1], halves[k][i], b.x, b.y);
+            add_block(exponents[2 * i] + 2, exponents[2 * i + 1] + 2, halves[k][i], b.z, b.w);
+        }
+    }
+
+    __device__ void sum(const float (&exponents)[LANE_ROWS][4], float4 column_moves,
+                        float (&column_sums)[4]) {
+        const float weights[] = {column_moves.x, column_moves.y, column_moves.z, column_moves.w};
+#pragma unroll
+        for (int at = 0; at < 4 * LANE_ROWS; at++) {
+            int r = at / 4, c = at % 4;
+            float value = power_of_two(exponents[r][c]);
+            sums[r] = fmaf(value, weights[c], sums[r]);
+            column_sums[c] = fmaf(value, moves.at[r], r > 0 ? column_sums[c] : 0);
+        }
+    }
+};
+
 class Product {
   public:
     static constexpr int WARPS = 2 * PANEL, MOST_HELD_STRIPS = 8;
@@ -79,12 +141,8 @@ class Product {
         return (groups - first_group) * group_units * PANEL;
     }
 
-    /* A predicate rather than a branch, which would cut the caller's loop in two. */
-    __device__ void add_total(unsigned row, float scaled, bool wanted = true) const {
-        asm volatile(
-            "{ .reg .pred p; setp.ne.b32 p, %2, 0; @p red.global.add.u64 [%0], %1; }" ::"l"(totals +
-                                                                                            row),
-            "l"(__float2ll_rn(scaled)), "r"(int{wanted}));
+    __device__ void add_total(unsigned row, float scaled) const {
+        atomicAdd(reinterpret_cast<unsigned long long *>(totals + row), __float2ll_rn(scaled));
     }
 
     __device__ void add_row_totals(const Run &run, float2 sums) const {
@@ -109,96 +167,38 @@ class Product {
         add_row_totals(run, row_sums);
     }
 
-    /* Sixteen columns. A lane has columns 2t and 2t + 1 of each eight. */
-    template <int STRIPS> struct Strip {
-        uint4 halves[STRIPS];
-        float2 norms[2], moves[2];
-
-        __device__ void load_halves(const Packed &packed, unsigned unit) {
-            const uint4 *from =
-                packed.high(unit / ROW_STRIPS) + unit % ROW_STRIPS * WARP + lane_index();
-#pragma unroll
-            for (int k = 0; k < STRIPS; k++)
-                halves[k] = __ldg(from + k * Packed::SLAB);
-        }
-
-        static __device__ void load_pairs(float2 (&pairs)[2], const float *values) {
-            pairs[0] = reinterpret_cast<const float2 *>(values)[lane_index() % 4];
-            pairs[1] = reinterpret_cast<const float2 *>(values)[lane_index() % 4 + 4];
-        }
-    };
-
-    static __device__ const float *norms_of(const Packed &packed, unsigned unit) {
-        return packed.norms(unit / ROW_STRIPS, false) + unit % ROW_STRIPS * GB_SVM_STRIP;
-    }
-
-    __device__ void add_column_totals(unsigned unit, float (&sums)[4], float scale) const {
+    static __device__ float join_columns(float (&sums)[4]) {
         fold<4>(sums, 16);
         fold<2>(sums, 8);
-        float sum = sums[0] + __shfl_xor_sync(ALL_LANES, sums[0], 4);
-        int lane = lane_index(), column = lane / 16 * 8 + lane % 4 * 2 + lane / 8 % 2;
-        add_total(unit * GB_SVM_STRIP + column, sum * scale, lane / 4 % 2 == 0);
+        return sums[0] + __shfl_xor_sync(ALL_LANES, sums[0], 4);
     }
 
-    /* Up to 128 features: the rows stay in registers, and a unit is a strip. The loop is one
-     * straight stretch of code, so the exponentials of eight columns fill the waits between the
-     * products of the next eight, and the strip before is summed meanwhile. */
+    __device__ void add_column_totals(const Run &run, unsigned unit, float joined) const {
+        int lane = lane_index(), column = lane / 16 * 8 + lane % 4 * 2 + lane / 8 % 2;
+        if (lane / 4 % 2 == 0 && unit / ROW_STRIPS != run.group)
+            add_total(unit * GB_SVM_STRIP + column, joined * run.scale);
+    }
+
+    /* Up to 128 features: the rows stay in registers, and a unit is a strip. The next strip is
+     * loaded during the exponentials, and the one before is joined during the products. */
     template <int STRIPS> __device__ void run_by_strips(const Run &run) const {
         Packed known = packed;
         known.strips = STRIPS;
-        uint4 rows[STRIPS][ROW_STRIPS];
-        const uint4 *own = known.low(run.group) + lane_index();
-#pragma unroll
-        for (int at = 0; at < STRIPS * ROW_STRIPS; at++)
-            rows[at / ROW_STRIPS][at % ROW_STRIPS] = __ldg(own + at * WARP);
-        RowValues row_norms(known.norms(run.group, false));
-        RowValues row_moves(moves + run.group * GB_SVM_GROUP);
-        Strip<STRIPS> strip;
-        strip.load_halves(known, run.unit);
-        strip.load_pairs(strip.norms, norms_of(known, run.unit));
-
-        float row_sums[LANE_ROWS] = {}, column_sums[4] = {};
+        HeldRows<STRIPS> rows(known, moves, run.group);
+        Strip<STRIPS> strip(known, moves, run.unit);
+        float column_sums[4] = {};
         unsigned previous = run.unit;
 #pragma unroll 1
         for (unsigned unit = run.unit; unit <= run.last; previous = unit, unit += STRIDE) {
-            strip.load_pairs(strip.moves, moves + unit * GB_SVM_STRIP);
-            float entries[2][LANE_ROWS][2];
-#pragma unroll
-            for (int side = 0; side < 2; side++) {
-                float(&part)[LANE_ROWS][2] = entries[side];
-#pragma unroll
-                for (int r = 0; r < LANE_ROWS; r++) {
-                    part[r][0] = row_norms.at[r] + strip.norms[side].x;
-                    part[r][1] = row_norms.at[r] + strip.norms[side].y;
-                }
-#pragma unroll
-                for (int at = 0; at < STRIPS * ROW_STRIPS; at++) {
-                    int k = at / ROW_STRIPS, i = at % ROW_STRIPS;
-                    uint4 b = strip.halves[k];
-                    add_block(part[2 * i], part[2 * i + 1], rows[k][i], side ? b.z : b.x,
-                              side ? b.w : b.y);
-                }
-            }
-            unsigned next = min(unit + STRIDE, run.last);
-            strip.load_halves(known, next);
-            strip.load_pairs(strip.norms, norms_of(known, next));
-            add_column_totals(previous, column_sums,
-                              previous / ROW_STRIPS == run.group ? 0 : run.scale);
-#pragma unroll
-            for (int c = 0; c < 4; c++) {
-                float move = c % 2 ? strip.moves[c / 2].y : strip.moves[c / 2].x;
-                column_sums[c] = 0;
-#pragma unroll
-                for (int r = 0; r < LANE_ROWS; r++) {
-                    float value = power_of_two(entries[c / 2][r][c % 2]);
-                    row_sums[r] = fmaf(value, move, row_sums[r]);
-                    column_sums[c] = fmaf(value, row_moves.at[r], column_sums[c]);
-                }
-            }
+            float joined = join_columns(column_sums), exponents[LANE_ROWS][4];
+            rows.multiply(strip, exponents);
+            float4 column_moves = strip.moves;
+            strip = Strip<STRIPS>(known, moves, min(unit + STRIDE, run.last));
+            rows.sum(exponents, column_moves, column_sums);
+            add_column_totals(run, previous, joined);
         }
-        add_column_totals(previous, column_sums,
-                          previous / ROW_STRIPS == run.group ? 0 : run.scale);
-        add_row_totals(run, join_rows(row_sums));
+        add_column_totals(run, previous, join_columns(column_sums));
+        add_row_totals(run, join_rows(rows.sums));
     }
 };
 
