@@ -6,6 +6,7 @@
 # GPUBENCH names the program, and GPUBENCH_TIMEOUT limits each run (600 s). docs/clusters.md has more.
 #SBATCH --job-name=gpubench
 #SBATCH --exclusive
+# shellcheck disable=SC2317 # srun calls these functions
 
 set -u -o pipefail
 shopt -s nullglob

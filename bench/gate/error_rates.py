@@ -37,7 +37,8 @@ def parse_options() -> argparse.Namespace:
     add(
         "--gates",
         nargs="+",
-        default=["0:100", "20:100", "10:30"],
+        # The second call has a cost of its own, so these slow the product by about 20% and 10%.
+        default=["0:100", "14:100", "5:30"],
         metavar="PERCENT:COUNT",
         help="the extra work in the new command, and the number of gates with it",
     )
