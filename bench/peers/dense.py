@@ -81,7 +81,7 @@ def frameworks(workload: str, size: int) -> Iterator[tuple[str, Callable[[], obj
         yield "CuPy", lambda: in_cupy(*map(cupy.asarray, inputs)).get(out=out)
 
 
-def compare(build: Path, workload: str, size: str) -> None:
+def one_round(build: Path, workload: str, size: str) -> dict[str, float]:
     timings = ",".join(name for name in RIVALS if name != "cpu" or workload == "matmul")
     command = [build / "gpubench", workload, "--sizes", size, "--timings", timings]
     run = json.loads(output_of(*command, "--format", "json"))
@@ -92,14 +92,23 @@ def compare(build: Path, workload: str, size: str) -> None:
         seconds |= {
             name: median_seconds(call) for name, call in frameworks(workload, int(case["size"]))
         }
+    return seconds
+
+
+def compare(name: str, rounds: list[dict[str, float]]) -> None:
+    """A ratio is taken within each round, since a machine's speed drifts between them."""
     for ours, rivals in RIVALS.items():
         for rival in rivals:
-            if ours in seconds and rival in seconds:
-                print(
-                    f"{case['id']:20} {ours:13} {1e3 * seconds[ours]:9.4f} ms   {rival:14}"
-                    f" {1e3 * seconds[rival]:9.4f} ms   ratio {seconds[rival] / seconds[ours]:.3f}",
-                    flush=True,
-                )
+            pairs = [(each[ours], each[rival]) for each in rounds if {ours, rival} <= set(each)]
+            if not pairs:
+                continue
+            our_ms, their_ms = (1e3 * statistics.median(side) for side in zip(*pairs, strict=True))
+            ratios = [theirs / own for own, theirs in pairs]
+            print(
+                f"{name:15} {ours:13} {our_ms:9.4f} ms   {rival:14} {their_ms:9.4f} ms   "
+                f"ratio {statistics.median(ratios):.3f} ({min(ratios):.2f} to {max(ratios):.2f})",
+                flush=True,
+            )
 
 
 def main() -> None:
@@ -107,11 +116,13 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=BUILD)
     parser.add_argument("--matmul", default="500,800,1000,3000,5000", metavar="SIZES")
     parser.add_argument("--fft", default="8192,32768,131072,524288,1048576", metavar="SIZES")
+    parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     print("A ratio above 1 means that the first is faster.")
     for workload in ("matmul", "fft"):
         for size in filter(None, getattr(options, workload).split(",")):
-            compare(options.build, workload, size)
+            rounds = [one_round(options.build, workload, size) for _ in range(options.rounds)]
+            compare(f"{workload} {size}", rounds)
 
 
 if __name__ == "__main__":
