@@ -78,6 +78,7 @@ const workload add_workload = {
     .example = "gpubench add --sizes 256:4096:x4",
     .default_sizes = "500,800,1000,3000,5000",
     .search_range = "16:4096",
+    .doubling_cost = 4,
     .precisions = 1U << GB_F32 | 1U << GB_F64,
     .inputs_per_case = 2,
     .accept_size = accept_size,

@@ -125,6 +125,7 @@ const workload fft_workload = {
     .example = "gpubench fft --sizes 1024x32,65537\ngpubench fft --sizes 4096 --batch 256",
     .default_sizes = "1024x8,1024x32,1024x128,1024x512,1024x1024",
     .search_range = "256:1048576",
+    .doubling_cost = 2.5,
     .precisions = 1U << GB_F32 | 1U << GB_F64,
     .inputs_per_case = 1,
     .parameters = option_rows,

@@ -185,6 +185,7 @@ const workload matmul_workload = {
                "--precision f32,f64",
     .default_sizes = "500,800,1000,3000,5000",
     .search_range = "16:4096",
+    .doubling_cost = 8,
     .precisions = 1U << GB_F32 | 1U << GB_F64 | 1U << GB_TF32,
     .inputs_per_case = 2,
     .library = USES_OPENBLAS,

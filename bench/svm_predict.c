@@ -227,6 +227,7 @@ const workload svm_predict_workload = {
     .example = "gpubench svm-predict --input a9a --input a9a.t -c 1 -g 0.01",
     .default_sizes = "2000,4000,6000,8000,10000",
     .search_range = "1:10000",
+    .doubling_cost = 2,
     .precisions = 1U << GB_F32 | 1U << GB_F64,
     .inputs_per_case = 2,
     .parameters = svm_option_rows,

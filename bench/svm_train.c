@@ -293,6 +293,7 @@ const workload svm_train_workload = {
     .example = "gpubench svm-train --input a9a --input a9a.t -c 1 -g 0.01",
     .default_sizes = "3000,5000,8000,10000,30000",
     .search_range = "20:10000",
+    .doubling_cost = 6,
     .precisions = 1U << GB_F32 | 1U << GB_F64,
     .inputs_per_case = 2,
     .parameters = svm_option_rows + 1,

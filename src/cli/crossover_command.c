@@ -14,8 +14,7 @@ static const timing_kind searched[SEARCHED_TIMINGS] = {TIMING_GPU, TIMING_GPU_RE
 
 typedef struct {
     const char *range;
-    double budget;
-    size_t low, high;
+    crossover_plan plan;
     const workload *kind;
     request asked;
     runner job;
@@ -29,8 +28,8 @@ static const option search_options[] = {
      .help = "the sizes to search; each workload has a default"},
     {.name = "budget",
      .type = OPTION_REAL,
-     .offset = offsetof(crossover_job, budget),
-     .initial = "60",
+     .offset = offsetof(crossover_job, plan.budget),
+     .initial = "120",
      .above_min = true,
      .value_name = "SECONDS",
      .help = "start no size that is likely to end after this long"},
@@ -96,7 +95,7 @@ static gb_status search_range(crossover_job *self, case_list *smallest) {
     crossover_search search = {0};
     GB_TRY(runner_open(&self->job, smallest));
     if (self->job.bench.gpu)
-        GB_TRY(crossover_run(&search, self->low, self->high, self->budget, probe, self));
+        GB_TRY(crossover_run(&search, &self->plan));
     else /* the result then says why there is no answer */
         GB_TRY(runner_measure(&self->job, smallest->first));
     interrupt_hold();
@@ -112,8 +111,11 @@ static gb_status prepare(crossover_job *self, case_list *smallest) {
     if (__builtin_popcount(self->asked.precisions) != 1)
         return gb_fail(GB_INVALID, "a search takes one precision");
     GB_TRY(sizes_parse_range(self->range ? self->range : self->kind->search_range,
-                             self->kind->accept_size, &self->low, &self->high));
-    return list_size(self, self->low, smallest);
+                             self->kind->accept_size, &self->plan.low, &self->plan.high));
+    self->plan.doubling_cost = self->kind->doubling_cost;
+    self->plan.probe = probe;
+    self->plan.context = self;
+    return list_size(self, self->plan.low, smallest);
 }
 
 static int run(const command *self, int count, char **words) {

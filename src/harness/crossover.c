@@ -11,7 +11,6 @@
 
 enum { RUNGS_PER_DOUBLING = 5 };
 static const double CLIMBING_SHARE = 0.7; /* of the budget; the rest is for bisecting */
-static const double COST_OF_DOUBLING = 8; /* at worst, for a product */
 static const double CLOSE_CALL = 1.25;
 
 const char *const crossover_outcome_names[] = {"unknown", "always", "never", "bracket", "window"};
@@ -39,20 +38,18 @@ static bool is_close(const rung *step, int timing) {
     return fabs(log(step->speedups[timing].value)) < log(CLOSE_CALL);
 }
 
-static gb_status measure(crossover_search *search, rung *step, crossover_probe *probe,
-                         void *context) {
-    GB_TRY(probe(context, step));
+static gb_status measure(crossover_search *search, rung *step, const crossover_plan *plan) {
+    GB_TRY(plan->probe(plan->context, step));
     step->measured = true;
     search->spent += step->cost;
     return GB_OK;
 }
 
-static gb_status climb(crossover_search *search, double budget, crossover_probe *probe,
-                       void *context) {
+static gb_status climb(crossover_search *search, const crossover_plan *plan) {
     rung *top = &search->rungs[search->count - 1];
     double cheapest = INFINITY;
     for (rung *step = search->rungs;;) {
-        gb_status status = measure(search, step, probe, context);
+        gb_status status = measure(search, step, plan);
         if (status == GB_NO_MEMORY && step > search->rungs) {
             search->stopped_by = "memory";
             return GB_OK;
@@ -61,8 +58,8 @@ static gb_status climb(crossover_search *search, double budget, crossover_probe 
             return status;
         /* What the cheapest size costs is sampling time, which does not grow. */
         cheapest = fmin(cheapest, step->cost);
-        double next_cost = 2 * cheapest + COST_OF_DOUBLING * (step->cost - cheapest);
-        if (search->spent + next_cost > CLIMBING_SHARE * budget) {
+        double next_cost = 2 * cheapest + plan->doubling_cost * (step->cost - cheapest);
+        if (search->spent + next_cost > CLIMBING_SHARE * plan->budget) {
             search->stopped_by = "the time budget";
             return GB_OK;
         }
@@ -96,17 +93,16 @@ static rung *next_to_refine(crossover_search *search, const rung **above) {
     return chosen;
 }
 
-gb_status crossover_run(crossover_search *search, size_t low, size_t high, double budget,
-                        crossover_probe *probe, void *context) {
-    build_ladder(search, low, high);
-    GB_TRY(climb(search, budget, probe, context));
+gb_status crossover_run(crossover_search *search, const crossover_plan *plan) {
+    build_ladder(search, plan->low, plan->high);
+    GB_TRY(climb(search, plan));
     const rung *above = NULL;
     for (rung *step; (step = next_to_refine(search, &above));) {
-        if (search->spent + above->cost > budget) {
+        if (search->spent + above->cost > plan->budget) {
             search->stopped_by = "the time budget";
             break;
         }
-        GB_TRY(measure(search, step, probe, context));
+        GB_TRY(measure(search, step, plan));
     }
     return GB_OK;
 }

@@ -18,14 +18,21 @@ typedef struct {
 typedef gb_status crossover_probe(void *context, rung *step);
 
 typedef struct {
+    size_t low, high;
+    double budget;        /* seconds */
+    double doubling_cost; /* as in a workload */
+    crossover_probe *probe;
+    void *context;
+} crossover_plan;
+
+typedef struct {
     rung rungs[MAX_RUNGS]; /* the sizes that may be tried, ascending */
     size_t count;
     double spent;
     const char *stopped_by; /* "the time budget" or "memory", if the search was cut short */
 } crossover_search;
 
-gb_status crossover_run(crossover_search *search, size_t low, size_t high, double budget,
-                        crossover_probe *probe, void *context);
+gb_status crossover_run(crossover_search *search, const crossover_plan *plan);
 
 typedef enum {
     CROSSOVER_UNKNOWN, /* nothing was measured */

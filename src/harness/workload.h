@@ -97,6 +97,7 @@ struct workload {
     const char *example;       /* a command line, for --help */
     const char *default_sizes; /* as for --sizes */
     const char *search_range;  /* "LOW:HIGH", for the crossover search */
+    double doubling_cost;      /* at most how many times longer a case of twice the size takes */
     unsigned precisions;       /* a bit for each gb_precision that it runs in */
     size_t inputs_per_case;    /* 1: each --input is a case; more: up to so many make one case */
     const option *parameters;  /* fill case_spec.parameters; may be NULL */

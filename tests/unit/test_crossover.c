@@ -29,7 +29,7 @@ static gb_status probe(void *context, rung *step) {
 }
 
 static crossover_finding find(curve *shape, double budget) {
-    assert_ok(crossover_run(&search, 16, 8192, budget, probe, shape));
+    assert_ok(crossover_run(&search, &(crossover_plan){16, 8192, budget, 8, probe, shape}));
     return crossover_find(&search, 0);
 }
 
