@@ -178,17 +178,21 @@ static void every_vector_level_decides_alike(void **state) {
     const double labels[CLASSES] = {1, 2, 3, 4}, rho[PAIRS] = {0.5, -1, 2, 0, 0.25, -3};
     uint64_t seed = 3;
     double *coefficients = test_random_array(&seed, GB_F64, (size_t)(CLASSES - 1) * VECTORS);
-    for (size_t i = 0; i < 4; i++) {
-        svm_recipe recipe = {.rows = ROWS, .features = 9, .precision = i % 2 ? GB_F64 : GB_F32};
-        recipe.growth = i < 2 ? 1 : 2;
+    for (size_t i = 0; i < 6; i++) {
+        bool few_rows = i >= 4; /* which are decided without packing */
+        svm_recipe recipe = {
+            .rows = ROWS, .features = few_rows ? 37 : 9, .precision = i % 2 ? GB_F64 : GB_F32};
+        recipe.growth = i / 2 == 1 ? 2 : 1;
         svm_input input = svm_make_input(recipe);
-        gb_svm_model model = {.gamma = 0.05,
-                              .class_count = CLASSES,
-                              .labels = labels,
-                              .class_sizes = sizes,
-                              .rho = rho,
-                              .vectors = {VECTORS, 9, recipe.precision, input.samples.values},
-                              .coefficients = coefficients};
+        input.samples.rows = few_rows ? 3 : ROWS;
+        gb_svm_model model = {
+            .gamma = 0.05,
+            .class_count = CLASSES,
+            .labels = labels,
+            .class_sizes = sizes,
+            .rho = rho,
+            .vectors = {VECTORS, recipe.features, recipe.precision, input.samples.values},
+            .coefficients = coefficients};
         svm_decisions expected = {0};
         assert_ok(svm_reference_decisions(&model, &input.samples, &expected));
         for (gb_vector_level level = GB_VECTOR_BASE; level <= gb_host_vector_level(); level++) {

@@ -2,7 +2,7 @@
  * support vector belongs to. */
 #include "compute/cpu/context.h"
 #include "compute/status.h"
-#include "compute/svm/cpu/kernel.h"
+#include "compute/svm/cpu/direct.h"
 
 #include <stdlib.h>
 
@@ -18,6 +18,37 @@ static size_t pair_number(size_t classes, size_t first, size_t second) {
     return first * (2 * classes - first - 1) / 2 + (second - first - 1);
 }
 
+/* The pair that a class's coefficients in row `other` belong to. */
+static size_t pair_of(size_t classes, size_t group, size_t other) {
+    return other < group ? pair_number(classes, other, group)
+                         : pair_number(classes, group, other + 1);
+}
+
+static void add_weighted(const gb_svm_model *model, const double *kernel, double *values) {
+    size_t groups = model->class_sizes ? model->class_count : 1, count = model->vectors.rows;
+    for (size_t group = 0, first = 0; group < groups; group++) {
+        size_t end = model->class_sizes ? first + model->class_sizes[group] : count;
+        for (size_t other = 0; other + 1 < model->class_count; other++) {
+            double sum = 0;
+            for (size_t i = first; i < end; i++)
+                sum += model->coefficients[other * count + i] * kernel[i];
+            values[pair_of(model->class_count, group, other)] += sum;
+        }
+        first = end;
+    }
+}
+
+/* False when it leaves the rows to the packed routines. */
+static bool decide_directly(int threads, const gb_svm_model *model, const svm_points *vectors,
+                            const svm_points *rows, size_t pairs, double *values) {
+    double *kernel = gb_host_allocate(rows->count, vectors->count * sizeof *kernel);
+    bool done = kernel && gb_svm_direct_kernel(threads, vectors, rows, model->gamma, kernel);
+    for (size_t row = 0; done && row < rows->count; row++)
+        add_weighted(model, kernel + row * vectors->count, values + row * pairs);
+    free(kernel);
+    return done;
+}
+
 static gb_status open_classes(class_list *list, const svm_kernel *kernel, const gb_svm_model *model,
                               const svm_points *vectors) {
     size_t groups = model->class_sizes ? model->class_count : 1, others = model->class_count - 1;
@@ -30,8 +61,7 @@ static gb_status open_classes(class_list *list, const svm_kernel *kernel, const 
         size_t size = model->class_sizes ? model->class_sizes[group] : vectors->count;
         size_t *places = list->places + group * others;
         for (size_t other = 0; other < others; other++)
-            places[other] = other < group ? pair_number(model->class_count, other, group)
-                                          : pair_number(model->class_count, group, other + 1);
+            places[other] = pair_of(model->class_count, group, other);
         list->count++;
         GB_TRY(gb_svm_packed_open(&list->vectors[group], kernel, size, SVM_AS_ROWS));
         gb_svm_pack(kernel, vectors, NULL, first, size, &list->vectors[group]);
@@ -63,6 +93,9 @@ gb_status gb_cpu_svm_decide_on(gb_svm_machine machine, const gb_svm_model *model
         for (size_t pair = 0; pair < pairs; pair++)
             values[row * pairs + pair] = -model->rho[pair];
     if (vectors.count == 0 || pairs == 0)
+        return GB_OK;
+    if (points.count <= svm_few_rows(machine.threads) &&
+        decide_directly(machine.threads, model, &vectors, &points, pairs, values))
         return GB_OK;
 
     svm_kernels kernels = {0};
