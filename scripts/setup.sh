@@ -92,7 +92,7 @@ for_build
 for goal in "$@"; do
   case $goal in
   *mex*) need octave has_program octave-cli && need octave-dev has_program mkoctfile ;;&
-  test-slurm) need slurm-wlm has_program slurmctld && need munge has_program munged ;;&
+  test-slurm) need slurm-wlm has_program slurmctld && need iproute2 has_program ip ;;&
   test*) for_tests ;;
   lint | format) linting=true && for_lint ;;
   fuzz*) for_clang && need libclang-rt-dev has_package libclang-rt-dev ;;
