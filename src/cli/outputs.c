@@ -56,6 +56,14 @@ gb_status outputs_check(run_outputs *outputs) {
     return outputs->folder ? check_folder(outputs) : GB_OK;
 }
 
+gb_status outputs_spare(const run_outputs *outputs, const char *path) {
+    bool replaced = io_is_same_file(outputs->folder_results, path);
+    for (size_t i = 0; i < outputs->files.count; i++)
+        replaced = replaced || io_is_same_file(outputs->files.items[i], path);
+    return replaced ? gb_fail(GB_INVALID, "the output would replace %s, which this run reads", path)
+                    : GB_OK;
+}
+
 const char *outputs_json_path(const run_outputs *outputs) {
     for (size_t i = 0; i < outputs->files.count; i++)
         if (outputs->file_formats[i] == format_named("json"))

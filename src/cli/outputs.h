@@ -20,6 +20,9 @@ extern const option output_options[];
 /* Refuses, before any work, what could not be written after it. Changes nothing. */
 gb_status outputs_check(run_outputs *outputs);
 
+/* Refuses an output that would replace this file, which the run reads. */
+gb_status outputs_spare(const run_outputs *outputs, const char *path);
+
 /* The first file that takes JSON, or NULL. */
 const char *outputs_json_path(const run_outputs *outputs);
 

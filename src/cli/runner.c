@@ -83,13 +83,14 @@ void groups_add_runner(option_group *groups, runner *self) {
     groups_add(groups, device_options, self);
 }
 
-/* A pipe gives its data once. */
-static gb_status check_streams(const runner *self, const case_list *list) {
+/* No output may replace an input, and a pipe gives its data once. */
+static gb_status check_inputs(const runner *self, const case_list *list) {
     const char *seen[MAX_CASE_FILES * TEXT_LIST_CAPACITY];
     size_t count = 0;
     for (const planned_case *each = list->first; each; each = each->next)
         for (size_t i = 0; i < each->spec.input_count; i++) {
             const char *path = each->spec.inputs[i];
+            GB_TRY(outputs_spare(&self->outputs, path));
             if (strcmp(path, "-") != 0 && !io_is_stream(path))
                 continue;
             bool again = self->rounds > 1 || count == GB_COUNT_OF(seen);
@@ -110,7 +111,7 @@ static gb_status refuse_early(runner *self, const case_list *list) {
     if (self->resume && !outputs_json_path(&self->outputs))
         return gb_fail(GB_INVALID,
                        "--resume needs the run's file: give --output FILE.json or --out DIR");
-    GB_TRY(check_streams(self, list));
+    GB_TRY(check_inputs(self, list));
     GB_TRY(cases_check_memory(list));
     for (const planned_case *each = list->first; each; each = each->next)
         if (each->spec.input_count == 0) {

@@ -104,6 +104,19 @@ def test_a_run_that_fails_at_its_start_spares_the_earlier_file(standin, more, en
     assert stored(standin) == before
 
 
+@pytest.mark.parametrize(
+    "words, name, content",
+    [
+        (["add", "--input"], "a.csv", "1,2\n3,4\n"),
+        (["run"], "suite.json", '{"runs": [{"workload": "add", "sizes": 2}]}'),
+    ],
+)
+def test_an_output_does_not_replace_what_the_run_reads(gpubench, words, name, content):
+    (gpubench.folder / name).write_text(content)
+    assert "would replace" in gpubench(*words, name, "--output", f"./{name}", code=2).stderr
+    assert (gpubench.folder / name).read_text() == content
+
+
 def test_resume_adds_missing_rounds_and_starts_without_a_file(standin):
     standin(*RUN, "--sizes", 4, "--resume")
     first = stored(standin)["cases"][0]["timings"]["gpu"]["seconds"]
