@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static const double WIDE_SPREAD = 0.1;
+static const double WIDE_SPREAD = 0.1, DRIFT = 1.25;
 static const double LOAD_PERIOD = 0.25;   /* the kernel counts in hundredths of a second */
 static const double NVML_PERIOD = 1.1;    /* over which the driver may average utilisation */
 static const double SHARE_OF_PEAK = 0.25; /* threads that share a core get about half each */
@@ -176,6 +176,21 @@ static gb_status audit_rate(auditor *audit, const planned_case *planned, const t
         cpu->gflops, planned->id, peak, 0.6 * peak / cpu->gflops);
 }
 
+/* Neighbours on the same host, or a power limit, can slow the cores without showing as load. */
+static gb_status audit_drift(results *run, const case_result *measured) {
+    const timing_result *cpu = &measured->timings[TIMING_CPU];
+    double trial = INFINITY;
+    for (size_t i = 0; i < cpu->thread_trials.count; i++)
+        trial = fmin(trial, cpu->thread_trials.items[i].value);
+    if (!(cpu->seconds.low > DRIFT * trial))
+        return GB_OK;
+    return audit_warn(run, ABOUT_CASE, "cpu-drift",
+                      "the CPU took %.0f%% longer for %s than in its trial a moment before, so its "
+                      "speedups may be too high by as much" GB_REMEDY
+                      "run again, on a machine whose cores are not shared",
+                      100 * (cpu->seconds.value / trial - 1), measured->id);
+}
+
 static gb_status audit_threads(results *run, uint64_t threads) {
     int usable = gb_usable_cores();
     if (threads == 0 || threads == (uint64_t)usable)
@@ -196,6 +211,8 @@ gb_status audit_case(auditor *audit, const planned_case *planned, const case_res
         GB_TRY(audit_library(audit->run, planned->spec.workload->library));
     if (has_speedup || planned->measure.threads > (uint64_t)gb_usable_cores())
         GB_TRY(audit_threads(audit->run, planned->measure.threads));
+    if (has_speedup)
+        GB_TRY(audit_drift(audit->run, measured));
     if (cpu->status == STATUS_OK && planned->loaded.near_peak)
         GB_TRY(audit_rate(audit, planned, cpu));
     return audit_intervals(audit->run, measured);

@@ -59,19 +59,21 @@ static void only_load_on_our_share_of_the_cores_counts(void **state) {
     assert_true(cores_taken(before, after, 4) < 0);
 }
 
-static const char *audit_cpu(double gflops, double spread) {
+static const char *audit_cpu(double gflops, double spread, double trial) {
     static char codes[128];
     results run = {0};
-    auditor audit = {.run = &run, .core_rate = 100};
-    planned_case planned = {.spec.workload = find_workload("matmul"),
+    auditor audit = {.run = &run, .core_rate = 100.0 / gb_usable_cores()};
+    planned_case planned = {.spec.workload = find_workload("add"),
                             .id = "case",
-                            .measure.threads = 1,
+
                             .loaded.near_peak = true};
     case_result measured = {.id = "case"};
     for (int kind = 0; kind < TIMING_COUNT; kind++)
         measured.timings[kind] = timing_blank(kind == TIMING_CPU ? STATUS_OK : STATUS_ABSENT);
     measured.timings[TIMING_CPU].seconds = (estimate){1, 1 - spread, 1 + spread};
     measured.timings[TIMING_CPU].gflops = gflops;
+    measured.timings[TIMING_GPU].speedup.value = 2;
+    assert_ok(figures_add(&run, &measured.timings[TIMING_CPU].thread_trials, "1", trial));
     assert_ok(audit_case(&audit, &planned, &measured));
     snprintf(codes, sizeof codes, "%s", run.warning_count ? run.warnings[0].code : "");
     results_free(&run);
@@ -80,9 +82,10 @@ static const char *audit_cpu(double gflops, double spread) {
 
 static void a_clean_case_has_no_warning_and_a_doubtful_one_has(void **state) {
     (void)state;
-    assert_string_equal(audit_cpu(80, 0.02), "");
-    assert_string_equal(audit_cpu(15, 0.02), "cpu-rate");
-    assert_string_equal(audit_cpu(80, 0.3), "wide-interval");
+    assert_string_equal(audit_cpu(80, 0.02, 0.9), "");
+    assert_string_equal(audit_cpu(15, 0.02, 1), "cpu-rate");
+    assert_string_equal(audit_cpu(80, 0.3, 1), "wide-interval");
+    assert_string_equal(audit_cpu(80, 0.02, 0.7), "cpu-drift");
 }
 
 int main(void) {
