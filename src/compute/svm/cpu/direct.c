@@ -36,8 +36,8 @@ bool gb_svm_direct_kernel(int threads, const svm_points *vectors, const svm_poin
     size_t features = rows->samples.features;
     bool finite = true;
     /* In double and unpacked, a feature costs about as much as eight of the packed routines'. */
-    int team = svm_team(threads, 8 * features * vectors->count * rows->count);
-#pragma omp parallel for num_threads(team) reduction(&& : finite)
+#pragma omp parallel for reduction(&& : finite)                                                    \
+    num_threads(svm_team(threads, 8 * features * vectors->count * rows->count))
     for (size_t vector = 0; vector < vectors->count; vector++)
         for (size_t row = 0; row < rows->count; row++) {
             double distance = squared_distance(svm_sample(vectors, vector), svm_sample(rows, row),
