@@ -20,11 +20,4 @@ gb_status io_check_matrix(const char *name, size_t rows, size_t columns, size_t 
 gb_status io_allocate_matrix(const char *name, size_t rows, size_t columns, gb_precision precision,
                              io_matrix *matrix);
 
-static inline void io_store(void *array, gb_precision precision, size_t index, double value) {
-    if (precision == GB_F64)
-        ((double *)array)[index] = value;
-    else
-        ((float *)array)[index] = (float)value;
-}
-
 #endif

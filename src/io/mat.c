@@ -113,7 +113,7 @@ static gb_status transpose(const char *name, const matvar_t *array, const void *
             for (size_t row = top; row < gb_min(top + TILE, rows); row++) {
                 double value = element(data, array->data_type, column * rows + row);
                 size_t place = row * stride + column * step;
-                io_store(values, precision, place, value);
+                gb_store(values, precision, place, value);
                 if (!isfinite(gb_element(values, precision, place)))
                     return gb_fail(GB_INVALID, "%s, row %zu, column %zu: %g %s", name, row + 1,
                                    column + 1, value,

@@ -77,11 +77,11 @@ gb_status io_parse_pairs(io_span pairs, size_t first_index, gb_precision precisi
                            features);
         if (!isnan(gb_element(row, precision, index - first_index)))
             return gb_fail(GB_INVALID, "index %zu is repeated", (size_t)index);
-        io_store(row, precision, index - first_index, value);
+        gb_store(row, precision, index - first_index, value);
     }
     for (size_t i = 0; i < features; i++)
         if (isnan(gb_element(row, precision, i)))
-            io_store(row, precision, i, 0);
+            gb_store(row, precision, i, 0);
     return GB_OK;
 }
 

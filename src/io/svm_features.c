@@ -13,7 +13,7 @@ gb_status io_reshape_matrix(io_matrix *matrix, gb_precision from, gb_precision t
     GB_TRY(io_allocate_matrix("a copy of the features", matrix->rows, columns, to, &copy));
     for (size_t i = 0; i < matrix->rows; i++)
         for (size_t k = 0; k < columns; k++)
-            io_store(copy.values, to, i * columns + k,
+            gb_store(copy.values, to, i * columns + k,
                      k < matrix->columns ? gb_element(matrix->values, from, i * matrix->columns + k)
                                          : 0);
     free(matrix->values);

@@ -117,9 +117,9 @@ static gb_status read_value(const io_table *table, const io_row *row, io_span ce
         return status;
     }
     io_table_mark_decimals(row, cell);
-    io_store(values, table->precision, (*filled)++, value.real);
+    gb_store(values, table->precision, (*filled)++, value.real);
     if (complex)
-        io_store(values, table->precision, (*filled)++, value.imaginary);
+        gb_store(values, table->precision, (*filled)++, value.imaginary);
     return GB_OK;
 }
 
