@@ -15,7 +15,9 @@ TEST_ENV := OMP_WAIT_POLICY=passive GPUBENCH_BUILD=$(abspath $(BUILD)) $(if $(RE
 run_each = failed=0; for test in $(1); do \
   $(TEST_ENV) GPUBENCH_PLUGIN=$(abspath $(PLUGIN)) $(TEST_WRAPPER) $$test || { echo "FAILED: $$test"; failed=1; }; done; exit $$failed
 
-.PHONY: test test-programs test-unit test-gpu test-e2e
+RACE_LAUNCHES ?= 12
+
+.PHONY: test test-programs test-unit test-gpu test-races test-e2e
 test: test-programs
 	@failed=0; for part in unit gpu e2e; do $(MAKE) --no-print-directory test-$$part || failed=1; done; exit $$failed
 
@@ -27,8 +29,15 @@ test-unit: $(UNIT_TESTS) $(STANDIN)
 test-gpu: all $(GPU_TESTS)
 	@$(call run_each,$(GPU_TESTS))
 
+test-races: all $(GPU_TESTS)
+	@$(TEST_ENV) GPUBENCH_REQUIRE_GPU=1 GPUBENCH_PLUGIN=$(abspath $(PLUGIN)) scripts/racecheck.sh $(RACE_LAUNCHES) $(GPU_TESTS)
+
 test-e2e: all $(STANDIN) $(OLD_OPENBLAS)
 	@$(TEST_ENV) $(PYTHON) -m pytest -q -p no:cacheprovider tests/e2e $(PYTEST_FLAGS)
+
+$(call objects,$(wildcard tests/gpu/*.c)): private EXTRA_FLAGS := $(CUDA_INCLUDES)
+
+$(BUILD)/tests/unit/test_thread_choice: private LINK_FLAGS += -Wl,--wrap=clock_gettime,--wrap=gb_usable_cores
 
 $(TEST_ARCHIVE): $(call objects,$(wildcard tests/support/*.c))
 
