@@ -100,6 +100,18 @@ static void half_precision_steps_reach_a_tolerance_beyond_float(void **state) {
     require_method(DESCENT, recipe, parameters);
 }
 
+/* With coefficients this large, the float slopes' noise alone keeps the gap above the tolerance.
+ * Rounds that steered by it would go on for thousands of steps. */
+static void noisy_slopes_are_refined_in_time(void **state) {
+    (void)state;
+    for (int power = 0; power < 6; power++) {
+        svm_recipe recipe = {.rows = 1500, .features = 600, .seed = (uint64_t)power};
+        gb_svm_parameters parameters = settings(recipe, 1000, ldexp(2e-4, -power));
+        gb_svm_solution solution = svm_require_optimum(test_gpu(), recipe, parameters);
+        assert_in_range(solution.iterations, 1, 200);
+    }
+}
+
 static void a_budget_changes_the_method_and_not_the_optimum(void **state) {
     (void)state;
     const size_t budgets[] = {1, 300 << 10};
@@ -213,6 +225,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(hard_inputs_survive_the_descent),
         cmocka_unit_test(smo_takes_what_does_not_suit_the_descent),
         cmocka_unit_test(half_precision_steps_reach_a_tolerance_beyond_float),
+        cmocka_unit_test(noisy_slopes_are_refined_in_time),
         cmocka_unit_test(a_budget_changes_the_method_and_not_the_optimum),
         cmocka_unit_test(stopping_short_and_bad_rows_are_reported),
         cmocka_unit_test(pairs_of_classes_agree_with_the_cpu),

@@ -114,8 +114,14 @@ typedef struct {
     double *beta, *slope, *lower, *upper;
 } gb_svm_variables;
 
+/* What the descent carries from launch to launch. */
 typedef struct {
-    double length; /* the descent's step length, carried from launch to launch */
+    double length;        /* of the best step, as far as it is known */
+    uint32_t short_steps; /* how many in a row have left rows short of their bounds */
+} gb_svm_pace;
+
+typedef struct {
+    gb_svm_pace pace;
     uint32_t steps;
     bool reached; /* the gap is below `goal` */
 } gb_svm_progress;
@@ -125,19 +131,20 @@ typedef struct {
     gb_svm_variables variables; /* pinned */
     double goal;
     uint32_t step_limit;
+    bool resumes;              /* the launch before was on the same rows, and ran out of steps */
     gb_svm_progress *progress; /* pinned */
 } gb_svm_subproblem;
 
 /* The descent's memory on the card; the arrays have one entry for each padded row. */
 typedef struct {
     gb_svm_variables variables;
-    float *move;
+    float *move, *momentum;
     long long *product;
     float *scale; /* one value */
     void *mailbox;
 } gb_svm_descent_room;
 
-/* Projected gradient on packed rows. Updates beta and slope. */
+/* Projected conjugate gradients on packed rows. Updates beta and slope. */
 gb_status gb_svm_launch_descent(gb_cuda *cuda, const gb_svm_subproblem *subproblem,
                                 const gb_svm_descent_room *room);
 

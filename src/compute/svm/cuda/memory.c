@@ -53,6 +53,7 @@ static void take_descent_memory(gb_svm_training *t, gb_svm_arena *arena) {
     t->card.packed_list = gb_svm_take(arena, 1, packed_bytes);
     t->card.descent.variables = take_variables(arena, padded);
     t->card.descent.move = gb_svm_take(arena, padded, sizeof(float));
+    t->card.descent.momentum = gb_svm_take(arena, padded, sizeof(float));
     t->card.descent.product = gb_svm_take(arena, padded, sizeof(long long));
     t->card.descent.scale = gb_svm_take(arena, 1, sizeof(float));
     t->card.descent.mailbox = gb_svm_take(arena, 1, GB_SVM_MAILBOX_BYTES);

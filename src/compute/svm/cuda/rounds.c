@@ -9,8 +9,9 @@
 #include <math.h>
 
 enum {
-    FIRST_SET = 4096,  /* a step on fewer rows is hardly quicker */
-    ROUND_STEPS = 500, /* after these, the working set is out of date */
+    FIRST_SET = 4096,      /* a step on fewer rows is hardly quicker */
+    ROUND_STEPS = 500,     /* after these, an early working set is out of date */
+    DESCENT_STEPS = 20000, /* and four for each row of the largest set; then SMO takes over */
     SMO_ROUND_STEPS = 8 * GB_SVM_SMO_ROWS,
     DESCENT_ROUND_COST = 20, /* what a round takes besides its steps, in steps */
     SMO_ROUND_COST = 100,
@@ -25,13 +26,16 @@ static gb_status run_descent(gb_svm_training *t, double goal) {
     GB_TRY(gb_svm_pack(cuda, &subproblem.rows, gb_svm_packing_as(t, GB_SVM_AS_BOTH)));
     double size = (double)t->set.count;
     double in_time = gb_svm_launch_entries(cuda, GB_SVM_HALF, t->rows.features) / (size * size / 2);
-    for (uint32_t left = ROUND_STEPS; left > 0; left -= t->progress->steps) {
+    /* A new round loses the momentum, so they lengthen as the problem proves hard. */
+    uint32_t allowed = (uint32_t)gb_max(ROUND_STEPS, t->descent_steps / 4);
+    for (uint32_t left = allowed; left > 0; left -= t->progress->steps) {
         subproblem.step_limit = (uint32_t)fmin(left, fmax(in_time, 1));
         GB_TRY(gb_svm_launch_descent(cuda, &subproblem, &t->card.descent));
         GB_CUDA_TRY(cudaStreamSynchronize(cuda->stream));
         t->descent_steps += t->progress->steps;
         if (t->progress->reached)
             break;
+        subproblem.resumes = true;
     }
     return GB_OK;
 }
@@ -39,7 +43,7 @@ static gb_status run_descent(gb_svm_training *t, double goal) {
 /* The set grows from a sample: most rows never become support vectors, and a rough solution on a
  * few rows already tells which. */
 static gb_status descend_once(gb_svm_training *t) {
-    double tolerance = t->problem->tolerance, goal = 0.2 * gb_svm_gap(t);
+    double tolerance = t->problem->tolerance, goal = 0.15 * gb_svm_gap(t);
     if (goal < 2 * tolerance)
         goal = 0.8 * tolerance;
     double capacity = sqrt(2 * gb_svm_launch_entries(t->cuda, GB_SVM_HALF, t->rows.features));
@@ -53,22 +57,35 @@ static gb_status descend_once(gb_svm_training *t) {
     return GB_OK;
 }
 
+/* Each update rounds afresh, and the gap sees the worst row's noise, which can be many times the
+ * estimate. Rounds then gain nothing, so the estimate is doubted after each such round; less so if
+ * it ran out of steps, which hard problems do in any case. */
+static double doubt_after_round(const gb_svm_training *t, double gap_before, double doubt) {
+    if (t->arithmetic != GB_SVM_SPLIT || gb_svm_gap(t) <= gap_before / 2)
+        return doubt;
+    return t->progress->reached ? 4 * doubt : fmax(doubt, 16);
+}
+
 /* Whether the gap is too small for the present slopes to steer by, or only awaits proof. */
-static bool needs_finer_slopes(const gb_svm_training *t) {
-    double noise = t->arithmetic == GB_SVM_DOUBLE ? t->error : gb_svm_noise(t, t->arithmetic);
+static bool needs_finer_slopes(const gb_svm_training *t, double doubt) {
+    double noise =
+        t->arithmetic == GB_SVM_DOUBLE ? t->error : doubt * gb_svm_noise(t, t->arithmetic);
     return gb_svm_gap(t) <= fmax(0.9 * t->problem->tolerance, noise);
 }
 
-/* Gives up after about as many steps as the largest working set has rows. A problem that needs
- * more has a nearly singular kernel matrix, on which SMO's cheap steps do better. */
+/* A problem on which this gives up has a nearly singular kernel matrix, where SMO's cheap steps do
+ * better. */
 gb_status gb_svm_descend(gb_svm_training *t) {
     size_t rounds = 0, largest_set = 0;
-    t->progress->length = 1;
+    double doubt = 1;
+    t->progress->pace = (gb_svm_pace){.length = 1};
     gb_svm_merge_duplicates(t);
     while (!gb_svm_is_solved(t) && isfinite(gb_svm_gap(t)) &&
-           t->descent_steps + DESCENT_ROUND_COST * rounds <= largest_set) {
-        if (!needs_finer_slopes(t)) {
+           t->descent_steps + DESCENT_ROUND_COST * rounds <= DESCENT_STEPS + 4 * largest_set) {
+        if (!needs_finer_slopes(t, doubt)) {
+            double gap_before = gb_svm_gap(t);
             GB_TRY(descend_once(t));
+            doubt = doubt_after_round(t, gap_before, doubt);
             largest_set = gb_max(largest_set, t->set.count);
             rounds++;
         } else if (t->arithmetic != GB_SVM_DOUBLE) {
@@ -77,6 +94,7 @@ gb_status gb_svm_descend(gb_svm_training *t) {
             gb_svm_list_changes(t);
             GB_TRY(gb_svm_update_slopes(t, t->arithmetic == GB_SVM_HALF ? GB_SVM_SPLIT
                                                                         : GB_SVM_DOUBLE));
+            doubt = 1;
         } else {
             break;
         }

@@ -147,7 +147,7 @@ __global__ void __launch_bounds__(BLOCK)
     for (int row = threadIdx.x; row < count; row += BLOCK)
         problem.variables.beta[row] = state.beta[row];
     if (threadIdx.x == 0)
-        *problem.progress = {0, steps, steps < problem.step_limit};
+        *problem.progress = {{}, steps, steps < problem.step_limit};
 }
 
 } // namespace
