@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
+PACKAGES = ["torch", "cupy"]
 # Each of our timings, and the peers that do the same job.
 RIVALS = {
     "cpu": ["bare cpu"],
@@ -81,6 +82,13 @@ def frameworks(workload: str, size: int) -> Iterator[tuple[str, Callable[[], obj
         yield "CuPy", lambda: in_cupy(*map(cupy.asarray, inputs)).get(out=out)
 
 
+def describe_machine(build: Path) -> str:
+    command = [build / "gpubench", "add", "--sizes", 1, "--repeats", 1, "--format", "json"]
+    machine = json.loads(output_of(*command))["machine"]
+    versions = [f"{name} {peer.__version__}" for name in PACKAGES if (peer := installed(name))]
+    return "; ".join([machine["cpu"], machine["gpu"] or "no GPU", *versions])
+
+
 def one_round(build: Path, workload: str, size: str) -> dict[str, float]:
     timings = ",".join(name for name in RIVALS if name != "cpu" or workload == "matmul")
     command = [build / "gpubench", workload, "--sizes", size, "--timings", timings]
@@ -118,6 +126,7 @@ def main() -> None:
     parser.add_argument("--fft", default="8192,32768,131072,524288,1048576", metavar="SIZES")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
+    print(describe_machine(options.build))
     print("A ratio above 1 means that the first is faster.")
     for workload in ("matmul", "fft"):
         for size in filter(None, getattr(options, workload).split(",")):
