@@ -16,5 +16,8 @@ void gb_set_error(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    for (char *at = message; *at; at++) /* text from a file must not drive the user's terminal */
+        if (((unsigned char)*at < ' ' && *at != '\n') || *at == '\x7f')
+            *at = '?';
     memcpy(last_error, message, strlen(message) + 1);
 }

@@ -82,3 +82,9 @@ def test_paper_checks_its_folder_first(gpubench):
     (gpubench.folder / "file").touch()
     assert "file/out" in gpubench("paper", "--out", "file/out", code=2).stderr
     assert not (gpubench.folder / "data").exists()
+
+
+def test_a_message_does_not_repeat_control_characters(gpubench):
+    suite = write_suite(gpubench, {"runs": [{"workload": "\x1b[2Jadd"}]})
+    complaint = gpubench("run", suite, code=2).stderr
+    assert "?[2Jadd" in complaint and "\x1b" not in complaint
