@@ -3,6 +3,7 @@
 #include "bench/support/operands.h"
 #include "compute/host.h"
 #include "compute/status.h"
+#include "io/capacity.h"
 
 #include <float.h>
 #include <math.h>
@@ -68,11 +69,8 @@ static gb_status load(const case_spec *spec, const char *const *paths, size_t pa
     if (signal.rows % batch != 0)
         return gb_fail(GB_INVALID, "%s has %zu points, which --batch %zu does not divide", paths[0],
                        signal.rows, batch);
-    double needed = memory_for(points, batch, spec->precision);
-    double available = (double)(gb_host_available_memory() + loaded->arrays[IN].bytes);
-    if (needed > available)
-        return gb_fail(GB_INVALID, "%s needs %.5g GiB of memory, and %.3g GiB is available",
-                       paths[0], ldexp(needed, -30), ldexp(available, -30));
+    GB_TRY(io_check_memory(paths[0], memory_for(points, batch, spec->precision) -
+                                         (double)loaded->arrays[IN].bytes));
     gb_fft_shape *shape = (gb_fft_shape *)loaded->shape;
     *shape = (gb_fft_shape){points, batch, spec->precision, false};
     loaded->size = (case_size){{points}, 1};

@@ -18,10 +18,8 @@ static gb_status check_usage(judging *chosen, const char *margin, int count, cha
     if (percentage_parse(margin, &chosen->rules.margin) != GB_OK)
         return gb_fail(GB_INVALID, "--margin: %s", gb_last_error());
     for (size_t i = 0; i < chosen->outputs.count; i++) {
-        const char *output = chosen->outputs.items[i];
-        if (io_is_same_file(output, paths[0]) || io_is_same_file(output, paths[1]))
-            return gb_fail(GB_INVALID, "--output %s would replace a file that is being compared",
-                           output);
+        GB_TRY(io_check_distinct(chosen->outputs.items[i], paths[0]));
+        GB_TRY(io_check_distinct(chosen->outputs.items[i], paths[1]));
     }
     return judging_prepare(chosen);
 }

@@ -57,11 +57,9 @@ gb_status outputs_check(run_outputs *outputs) {
 }
 
 gb_status outputs_spare(const run_outputs *outputs, const char *path) {
-    bool replaced = io_is_same_file(outputs->folder_results, path);
     for (size_t i = 0; i < outputs->files.count; i++)
-        replaced = replaced || io_is_same_file(outputs->files.items[i], path);
-    return replaced ? gb_fail(GB_INVALID, "the output would replace %s, which this run reads", path)
-                    : GB_OK;
+        GB_TRY(io_check_distinct(outputs->files.items[i], path));
+    return io_check_distinct(outputs->folder_results, path);
 }
 
 const char *outputs_json_path(const run_outputs *outputs) {

@@ -39,8 +39,8 @@ static gb_status take_paths(prediction *job, int count, char **operands) {
     job->output_path = operands[2];
     if (writes_to_stdout(job))
         return GB_OK;
-    GB_TRY(svm_check_distinct(job->output_path, job->data_path));
-    return svm_check_distinct(job->output_path, job->model_path);
+    GB_TRY(io_check_distinct(job->output_path, job->data_path));
+    return io_check_distinct(job->output_path, job->model_path);
 }
 
 static gb_status read_inputs(prediction *job) {

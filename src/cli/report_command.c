@@ -32,9 +32,7 @@ static gb_status check_destinations(const report_settings *settings, const repor
         GB_TRY(report_format_of_path(path, &formats[i]));
         GB_TRY(io_check_writable(path));
         for (size_t run = 0; run < input->count; run++)
-            if (io_is_same_file(path, input->sources[run]))
-                return gb_fail(GB_INVALID, "--output %s would replace a file that is being read",
-                               path);
+            GB_TRY(io_check_distinct(path, input->sources[run]));
     }
     if (!settings->folder)
         return GB_OK;

@@ -5,7 +5,6 @@
 #include "io/span.h"
 
 #include <limits.h>
-#include <sys/stat.h>
 
 #define FIELD(name) .offset = offsetof(svm_tool_options, name)
 
@@ -69,14 +68,6 @@ gb_status svm_open_side(const svm_tool_options *options, gb_device **device) {
     if (!options->quiet)
         fprintf(stderr, "Using the %s: %s\n", gb_is_gpu(*device) ? "GPU" : "CPU",
                 gb_device_name(*device));
-    return GB_OK;
-}
-
-gb_status svm_check_distinct(const char *output, const char *input) {
-    struct stat written, read;
-    if (stat(output, &written) == 0 && S_ISREG(written.st_mode) && stat(input, &read) == 0 &&
-        written.st_dev == read.st_dev && written.st_ino == read.st_ino)
-        return gb_fail(GB_INVALID, "the output %s would overwrite the input %s", output, input);
     return GB_OK;
 }
 

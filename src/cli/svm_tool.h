@@ -23,9 +23,6 @@ gb_status svm_check_side(const svm_tool_options *options, const char *needs_cpu)
 /* The side that was asked for; else the GPU if there is one. Says which, unless quiet. */
 gb_status svm_open_side(const svm_tool_options *options, gb_device **device);
 
-/* Refuses an output that is the same file as an input. */
-gb_status svm_check_distinct(const char *output, const char *input);
-
 typedef struct {
     size_t correct;
     double mean_squared_error, squared_correlation;

@@ -130,7 +130,7 @@ static gb_status take_paths(training *job, int count, char **operands) {
     const char *slash = strrchr(job->data_path, '/');
     snprintf(job->default_model_path, sizeof job->default_model_path, "%s.model",
              slash ? slash + 1 : job->data_path);
-    return svm_check_distinct(job->model_path, job->data_path);
+    return io_check_distinct(job->model_path, job->data_path);
 }
 
 /* A mistyped name shows here, as a class with few rows. */

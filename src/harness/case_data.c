@@ -4,29 +4,25 @@
 #include "compute/status.h"
 #include "harness/folders.h"
 #include "harness/progress.h"
+#include "io/capacity.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-static double gibibytes(double bytes) {
-    return ldexp(bytes, -30);
-}
-
 gb_status cases_check_memory(const case_list *list) {
-    double available = (double)gb_host_available_memory();
+    const planned_case *largest = NULL;
+    double most = 0;
     for (const planned_case *each = list->first; each; each = each->next) {
         double needed =
             each->spec.input_count ? 0 : each->spec.workload->memory_needed(&each->spec);
-        if (needed > available)
-            return gb_fail(GB_INVALID, "%s needs %.5g GiB of memory, and %.3g GiB is available",
-                           each->id, gibibytes(needed), gibibytes(available));
+        if (needed > most)
+            most = needed, largest = each;
     }
-    return GB_OK;
+    return largest ? io_check_memory(largest->id, most) : GB_OK;
 }
 
 static int compare_recipes(const void *left, const void *right) {
@@ -69,9 +65,9 @@ gb_status cases_check_disk(const case_list *list, const char *folder) {
     double available = (double)disk.f_bavail * (double)disk.f_frsize;
     if (disk.f_blocks > 0 && needed > available)
         return gb_fail(GB_INVALID,
-                       "the data needs %.5g GiB of disk in %s, and %.3g GiB is available; choose "
+                       "the data needs %s of disk in %s, and %s is available; choose "
                        "smaller sizes, or another folder with --data",
-                       gibibytes(needed), folder, gibibytes(available));
+                       io_show_bytes(needed).text, folder, io_show_bytes(available).text);
     return GB_OK;
 }
 

@@ -2,6 +2,7 @@
 #include "compute/host.h"
 #include "compute/status.h"
 #include "harness/workload.h"
+#include "io/capacity.h"
 #include "io/checksum.h"
 
 #include <math.h>
@@ -24,10 +25,7 @@ gb_status problem_add_input(problem *target, void *data, size_t bytes, bool stay
 
 gb_status problem_add_output(problem *target, size_t bytes, bool stays_on_host) {
     /* The allocation would succeed, and the process be killed on touching it. */
-    size_t available = gb_host_available_memory();
-    if (bytes > available)
-        return gb_fail(GB_INVALID, "the result needs %.5g GiB of memory, and %.3g GiB is available",
-                       ldexp((double)bytes, -30), ldexp((double)available, -30));
+    GB_TRY(io_check_memory("the result", (double)bytes));
     return add_array(target,
                      (problem_array){gb_host_allocate(bytes, 1), bytes, true, stays_on_host});
 }

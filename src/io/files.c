@@ -202,10 +202,12 @@ static int make_folder(const char *path) {
     return error;
 }
 
-bool io_is_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+gb_status io_check_distinct(const char *output, const char *input) {
+    struct stat written, read;
+    if (stat(output, &written) == 0 && S_ISREG(written.st_mode) && stat(input, &read) == 0 &&
+        written.st_dev == read.st_dev && written.st_ino == read.st_ino)
+        return gb_fail(GB_INVALID, "the output %s would replace the input %s", output, input);
+    return GB_OK;
 }
 
 gb_status io_make_folders(const char *path) {

@@ -169,7 +169,7 @@ def test_outputs_take_their_format_from_the_extension(gpubench):
         (["gone.json"], "gone.json"),
         (["run.json", "--format", "pdf"], "latex"),
         (["run.json", "--output", "a.docx"], ".html"),
-        (["run.json", "--output", "./run.json"], "being read"),
+        (["run.json", "--output", "./run.json"], "would replace"),
         (["run.json", "--output", "nowhere/a.md"], "nowhere"),
         (["run.json", "--out", "run.json"], "run.json"),
     ],

@@ -121,9 +121,13 @@ def test_outputs_are_checked_first_and_inputs_kept(gpubench, data):
     done = gpubench("train", data, "missing/model", code=2)
     assert done.stdout == ""
     assert "missing/model" in done.stderr
-    assert "overwrite" in gpubench("train", data, "./data.txt", code=2).stderr
+    assert "would replace" in gpubench("train", data, "./data.txt", code=2).stderr
     gpubench("train", data, "model")
-    for output, cause in ("data.txt", "overwrite"), ("model", "overwrite"), ("no/out", "no/out"):
+    for output, cause in (
+        ("data.txt", "would replace"),
+        ("model", "would replace"),
+        ("no/out", "no/out"),
+    ):
         assert cause in gpubench("predict", data, "model", output, code=2).stderr
     assert data.read_text() == before
     assert "No space" in gpubench("train", data, "/dev/full", code=3).stderr

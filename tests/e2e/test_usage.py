@@ -54,7 +54,7 @@ def test_bad_usage_names_the_cause_and_a_hint(gpubench, words, cause):
 )
 def test_what_cannot_fit_is_refused_with_both_amounts(gpubench, words):
     done = gpubench(*words, "--data", "data", code=2)
-    assert re.search(r"needs \S+ GiB of (memory|disk).* \S+ GiB is available", done.stderr)
+    assert re.search(r"needs \S+ [GTPE]iB of (memory|disk).* \S+ [MGT]iB is available", done.stderr)
     assert not list(gpubench.folder.iterdir())
 
 
