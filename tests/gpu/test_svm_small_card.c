@@ -19,7 +19,7 @@ static void shrink(gb_device *gpu) {
 #endif
 }
 
-/* A launch holds three steps of this problem, and the proof takes 128 rows at a time. */
+/* A launch holds only a few steps of this problem, and the proof takes many batches of rows. */
 static void short_launches_take_no_more_steps(void **state) {
     (void)state;
     gb_device *gpu = test_gpu();
