@@ -10,11 +10,6 @@ static inline double unit_roundoff(gb_precision precision) {
     return precision == GB_F64 ? 0x1p-53 : 0x1p-24;
 }
 
-/* The larger, where NaN counts as larger than anything. */
-static inline double worse_error(double a, double b) {
-    return a > b || a != a ? a : b;
-}
-
 #pragma omp declare reduction(worst:double                                                         \
                               : omp_out = worse_error(omp_out, omp_in)) initializer(omp_priv = 0)
 

@@ -7,11 +7,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Unlike fmax(), keeps a NaN. */
-static double worse(double a, double b) {
-    return isnan(a) || a > b ? a : b;
-}
-
 /* At the optimum there is an offset b = -rho with residual <= b for every coefficient that may
  * rise, and residual >= b for every one that may fall (Fan, Chen and Lin, 2005). */
 typedef struct {
@@ -31,11 +26,12 @@ static findings examine(const svm_answer *answer) {
         double residual = target - answer->sums[i];
         if (value < upper)
             found.highest_rising =
-                worse(found.highest_rising, residual + (value < 0 ? epsilon : -epsilon));
+                worse_error(found.highest_rising, residual + (value < 0 ? epsilon : -epsilon));
         if (value > lower)
             found.lowest_falling =
-                -worse(-found.lowest_falling, -residual + (value > 0 ? epsilon : -epsilon));
-        found.beyond_bounds = worse(found.beyond_bounds, worse(value - upper, lower - value));
+                -worse_error(-found.lowest_falling, -residual + (value > 0 ? epsilon : -epsilon));
+        found.beyond_bounds =
+            worse_error(found.beyond_bounds, worse_error(value - upper, lower - value));
         found.total += value;
         found.absolute_total += fabs(value);
         found.objective += value * (answer->sums[i] / 2 - target) + epsilon * fabs(value);
@@ -50,7 +46,7 @@ static double relative(double difference, double size) {
 void svm_check_answer(const svm_answer *answer, check_outcome *outcome, double *objective) {
     findings found = examine(answer);
     double tolerance = answer->parameters->tolerance, offset = -answer->solution->rho;
-    double gap = worse(found.highest_rising - found.lowest_falling, 0);
+    double gap = worse_error(found.highest_rising - found.lowest_falling, 0);
     const struct {
         const char *what;
         double error, limit;
@@ -58,8 +54,8 @@ void svm_check_answer(const svm_answer *answer, check_outcome *outcome, double *
         {"a multiplier's distance beyond its bounds", found.beyond_bounds, 0},
         {"the coefficients' relative sum", relative(found.total, found.absolute_total), 1e-9},
         {"the recomputed KKT gap", gap, tolerance},
-        {"the error of rho", worse(found.highest_rising - offset, offset - found.lowest_falling),
-         tolerance},
+        {"the error of rho",
+         worse_error(found.highest_rising - offset, offset - found.lowest_falling), tolerance},
         /* A solver sums it from its own gradient, whose error may be a part of the tolerance. */
         {"the reported objective's relative error",
          relative(answer->solution->objective - found.objective, fabs(found.objective)),
@@ -132,8 +128,8 @@ void svm_check_decisions(const svm_decisions *expected, const double *values,
      * every vector, whose terms all underflow. */
     double error = 0;
     for (size_t i = 0; i < expected->count; i++)
-        error =
-            worse(error, fabs(values[i] - expected->values[i]) / (expected->magnitudes[i] + 0.1));
+        error = worse_error(error, fabs(values[i] - expected->values[i]) /
+                                       (expected->magnitudes[i] + 0.1));
     check_within(outcome, "a decision value's error relative to its terms", error,
                  expected->precision == GB_F64 ? 1e-9 : 1e-5);
 }

@@ -80,6 +80,11 @@ typedef struct {
     size_t quality_count;
 } check_outcome;
 
+/* The larger, where NaN counts as larger than anything. */
+static inline double worse_error(double a, double b) {
+    return a > b || a != a ? a : b;
+}
+
 /* Records the error; `what` names it in the reason. NaN never passes. */
 void check_within(check_outcome *outcome, const char *what, double error, double tolerance);
 void check_add_quality(check_outcome *outcome, const char *name, double value);
