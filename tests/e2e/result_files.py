@@ -1,6 +1,6 @@
 """Result files with invented figures, for the tests of what reads them."""
 
-import json
+import made_up
 
 PAPER_SIZES = {
     "matmul": [500, 800, 1000, 3000, 5000],
@@ -11,13 +11,8 @@ PAPER_SIZES = {
 
 
 def timing(seconds, spread=0.01, **more):
-    bounds = [seconds * (1 - spread), seconds * (1 + spread)] if spread else [None, None]
-    fields = {"seconds": seconds, "low": bounds[0], "high": bounds[1], "error": 2e-7}
-    return {"status": "ok", "samples": [], **fields, **more}
-
-
-def not_ok(status, reason):
-    return {"status": status, "reason": reason}
+    no_interval = {} if spread else {"low": None, "high": None}
+    return made_up.timing(seconds, spread or 0, **{"error": 2e-7, **no_interval, **more})
 
 
 def case(workload, size, precision="f32", parameters=None, **timings):
@@ -41,14 +36,7 @@ def case(workload, size, precision="f32", parameters=None, **timings):
 
 def result(cases, machine=None, **more):
     machine = {"cpu": "Test CPU", "gpu": "Test GPU", **(machine or {})}
-    return {
-        "schema": 1,
-        "complete": True,
-        "machine": machine,
-        "warnings": [],
-        "cases": cases,
-        **more,
-    }
+    return {**made_up.run(*cases), "machine": machine, **more}
 
 
 def paper(timings_of):
@@ -62,8 +50,7 @@ def paper(timings_of):
 
 
 def save(program, content, name="run.json"):
-    (program.folder / name).write_text(json.dumps(content))
-    return name
+    return made_up.save(program, name, content)
 
 
 def rendered(program, content, form="table"):

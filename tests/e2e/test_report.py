@@ -10,11 +10,11 @@ import sys
 
 import pytest
 from conftest import ROOT
+from made_up import not_ok
 from result_files import (
     PAPER_SIZES,
     case,
     every_timing,
-    not_ok,
     paper,
     prose,
     rendered,

@@ -1,7 +1,8 @@
 """The sentences under a table, and the verdicts on the paper's conclusions."""
 
 import pytest
-from result_files import PAPER_SIZES, case, every_timing, not_ok, paper, prose, result, timing
+from made_up import not_ok
+from result_files import PAPER_SIZES, case, every_timing, paper, prose, result, timing
 
 
 @pytest.mark.parametrize(
