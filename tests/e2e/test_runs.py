@@ -128,9 +128,13 @@ def test_threads_are_tried_within_the_affinity(gpubench):
     fixed = cpu("--threads", 2, "--repeats", 7)
     assert (fixed["threads"], len(fixed["samples"])) == (2, 7)
     assert fixed["low"] <= fixed["seconds"] <= fixed["high"]
-    best = cpu()
-    trials = best.get("thread_trials", {"1": 0})
-    assert "1" in trials and str(best["threads"]) in sorted(trials, key=trials.get)[:2]
+    # Which of the two leaders wins depends on the clock; test_thread_choice.c fixes that.
+    run = gpubench.results("add", "--sizes", 99)
+    best = run["cases"][0]["timings"]["cpu"]
+    trials = {int(count): time for count, time in best.get("thread_trials", {"1": 0}).items()}
+    assert (min(trials), max(trials)) == (1, run["machine"]["usable_cores"])
+    assert max(trials) <= len(os.sched_getaffinity(0))
+    assert best["threads"] in sorted(trials, key=trials.get)[:2]
 
 
 def test_csv_and_json_agree(standin):

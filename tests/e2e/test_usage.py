@@ -40,21 +40,22 @@ def test_bad_usage_names_the_cause_and_a_hint(gpubench, words, cause):
 
 
 @pytest.mark.parametrize(
-    "words",
+    ("words", "needed"),
     [
-        ["matmul", "--sizes", "8,2000000"],
-        ["matmul", "--sizes", 2**32],
-        ["add", "--sizes", f"{2**53}x{2**53}"],
-        ["fft", "--sizes", 2**40, "--batch", 10**12],
-        ["svm-train", "--sizes", 10**12],
-        ["svm-predict", "--train-size", 2**64 - 1],
-        ["gen", "matmul", "--sizes", 2000000],
+        (["matmul", "--sizes", "8,2000000"], "43.7 TiB of memory"),
+        (["matmul", "--sizes", 2**32], "192 EiB of memory"),
+        (["add", "--sizes", f"{2**53}x{2**53}"], "8.444e+14 EiB of memory"),
+        (["fft", "--sizes", 2**40, "--batch", 10**12], "EiB of memory"),
+        (["svm-train", "--sizes", 10**12], "PiB of memory"),
+        (["svm-predict", "--train-size", 2**64 - 1], "EiB of memory"),
+        (["gen", "matmul", "--sizes", 2000000], "TiB of disk"),
     ],
     ids=str,
 )
-def test_what_cannot_fit_is_refused_with_both_amounts(gpubench, words):
+def test_what_cannot_fit_is_refused_with_both_amounts(gpubench, words, needed):
     done = gpubench(*words, "--data", "data", code=2)
-    assert re.search(r"needs \S+ [GTPE]iB of (memory|disk).* \S+ [MGT]iB is available", done.stderr)
+    assert needed in done.stderr
+    assert re.search(r"needs \S+ [TPE]iB of (memory|disk).* \S+ [MGT]iB is available", done.stderr)
     assert not list(gpubench.folder.iterdir())
 
 
