@@ -1,7 +1,7 @@
 /* The element-wise sum C = A + B: one operation for three values moved, so transfers never pay. */
+#include "base/host.h"
+#include "base/status.h"
 #include "bench/support/operands.h"
-#include "compute/host.h"
-#include "compute/status.h"
 
 #include <float.h>
 #include <math.h>

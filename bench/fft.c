@@ -1,9 +1,9 @@
 /* One-dimensional complex transforms, out of place, checked against an extended-precision one. */
+#include "base/capacity.h"
+#include "base/host.h"
+#include "base/status.h"
 #include "bench/support/exact_fft.h"
 #include "bench/support/operands.h"
-#include "compute/host.h"
-#include "compute/status.h"
-#include "io/capacity.h"
 
 #include <float.h>
 #include <math.h>

@@ -2,10 +2,10 @@
  *
  * Its check costs O(n^2): for a random vector t, C t must equal A (B t), which is worked out in
  * extended precision when the case is loaded. A wrong element shows in its row of C t. */
+#include "base/checksum.h"
+#include "base/host.h"
+#include "base/status.h"
 #include "bench/support/operands.h"
-#include "compute/host.h"
-#include "compute/status.h"
-#include "io/checksum.h"
 
 #include <float.h>
 #include <math.h>

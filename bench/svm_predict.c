@@ -2,10 +2,10 @@
  * is trained on the CPU beforehand, and both sides use it. */
 #include "bench/support/svm_case.h"
 
-#include "compute/host.h"
-#include "compute/status.h"
+#include "base/checksum.h"
+#include "base/host.h"
+#include "base/status.h"
 #include "compute/svm/classes.h"
-#include "io/checksum.h"
 
 #include <stdlib.h>
 #include <string.h>

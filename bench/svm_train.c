@@ -4,8 +4,8 @@
  * for each pair of more classes. Their rows, targets and coefficients lie end to end. */
 #include "bench/support/svm_case.h"
 
-#include "compute/host.h"
-#include "compute/status.h"
+#include "base/host.h"
+#include "base/status.h"
 #include "compute/svm/training.h"
 
 #include <math.h>

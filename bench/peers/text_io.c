@@ -1,6 +1,6 @@
 /* gpubench's side of text_io.py: one write or one read, timed in a process of its own. */
-#include "compute/cgroup.h"
-#include "io/generated.h"
+#include "base/cgroup.h"
+#include "io/generate/generated.h"
 #include "io/matrix.h"
 
 #include <stdio.h>

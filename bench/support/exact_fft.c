@@ -3,7 +3,7 @@
  */
 #include "bench/support/exact_fft.h"
 
-#include "compute/host.h"
+#include "base/host.h"
 
 #include <math.h>
 #include <stdlib.h>

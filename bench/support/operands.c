@@ -1,7 +1,7 @@
 #include "bench/support/operands.h"
 
-#include "compute/host.h"
-#include "compute/status.h"
+#include "base/host.h"
+#include "base/status.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "bench/support/svm_case.h"
 
-#include "compute/host.h"
-#include "compute/status.h"
+#include "base/checksum.h"
+#include "base/host.h"
+#include "base/status.h"
 #include "compute/svm/classes.h"
-#include "io/checksum.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
  * vectors are stored in panels, feature by feature, so that one instruction serves several. */
 #include "bench/support/svm_reference.h"
 
-#include "compute/host.h"
+#include "base/host.h"
 
 #include <math.h>
 #include <omp.h>

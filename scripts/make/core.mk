@@ -10,7 +10,7 @@ package_flags = $(shell $(PKG_CONFIG) $(1) $(2) 2>/dev/null)
 CFLAGS ?= -O3 -g
 WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
-PREPROCESS := -D_GNU_SOURCE $(if $(HAVE_MATIO),-DHAVE_MATIO) -Isrc -I. -I$(BUILD)/generated \
+PREPROCESS := -D_GNU_SOURCE $(if $(HAVE_MATIO),-DHAVE_MATIO) -Isrc -Isrc/include -I. -I$(BUILD)/generated \
   $(patsubst -I%,-isystem %,$(call package_flags,--cflags,$(PACKAGES))) $(CPPFLAGS)
 CODE_FLAGS := $(strip $(CFLAGS) -fopenmp -fPIC -fvisibility=hidden $(SANITIZERS))
 LINK_FLAGS := $(CFLAGS) -fopenmp $(SANITIZERS) $(LDFLAGS)
@@ -20,10 +20,11 @@ PROGRAM_LIBS := $(LIBRARY_LIBS) $(call package_flags,--libs,$(filter-out $(LIBRA
 sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cpp' -o -name '*.cu'))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
 
+BASE_SOURCES := $(call sources,src/base)
 COMPUTE_SOURCES := $(call sources,src/compute)
 CUDA_SOURCES := $(foreach file,$(COMPUTE_SOURCES),$(if $(or $(findstring /cuda/,$(file)),$(filter %_cuda.c %.cu,$(file))),$(file)))
 LIBRARY_SOURCES := $(filter-out $(CUDA_SOURCES),$(COMPUTE_SOURCES))
-PROGRAM_SOURCES := $(call sources,src/io src/harness src/report src/cli) $(wildcard bench/*.c bench/support/*.c)
+PROGRAM_SOURCES := $(call sources,$(addprefix src/,io results machine harness analysis report cli)) $(wildcard bench/*.c bench/support/*.c)
 
 PROGRAM := $(BUILD)/gpubench
 STATIC_LIBRARY := $(BUILD)/libgpubench.a
@@ -67,12 +68,13 @@ $(BUILD)/obj/%.cpp.o: %.cpp $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(call announce,CXX)$(CXX) -std=c++17 $(PREPROCESS) $(WARNINGS) $(CODE_FLAGS) -MMD -MP -c $< -o $@
 
-$(STATIC_LIBRARY): $(call objects,$(LIBRARY_SOURCES))
+$(STATIC_LIBRARY): $(call objects,$(LIBRARY_SOURCES) $(BASE_SOURCES))
 $(PROGRAM_ARCHIVE): $(call objects,$(filter-out src/cli/main.c,$(PROGRAM_SOURCES)))
 $(BUILD)/%.a:
 	$(call announce,AR)rm -f $@ && $(AR) qcs $@ $^
 
-$(SHARED_LIBRARY): $(call objects,$(LIBRARY_SOURCES))
+# The archive adds those parts of src/base that the library uses.
+$(SHARED_LIBRARY): $(call objects,$(LIBRARY_SOURCES)) $(STATIC_LIBRARY)
 	$(call announce,LINK)$(CC) -shared -Wl,-soname,$(@F) $(LINK_FLAGS) $^ $(LIBRARY_LIBS) -o $@
 
 $(BUILD)/libgpubench.so: $(SHARED_LIBRARY)

@@ -36,7 +36,7 @@ $(call objects,$(CUDA_SOURCES)): private EXTRA_FLAGS := $(CUDA_INCLUDES)
 
 $(BUILD)/obj/%.cu.o: %.cu $(BUILD)/generated/cuda_facts.h
 	@mkdir -p $(@D)
-	$(call announce,NVCC)$(NVCC_COMMAND) -Isrc -MMD -MP -c $< -o $@
+	$(call announce,NVCC)$(NVCC_COMMAND) -Isrc -Isrc/include -MMD -MP -c $< -o $@
 
 # The archive lends the plug-in its own hidden copy of the helpers that both sides use.
 $(PLUGIN): $(call objects,$(CUDA_SOURCES)) $(STATIC_LIBRARY)

@@ -23,7 +23,7 @@ $(BUILD)/obj/fuzz/%.cpp.o: %.cpp $(BUILD)/flags
 	$(call announce,CXX)$(FUZZ_CXX) -std=c++17 $(FUZZ_FLAGS) -c $< -o $@
 
 # The code that handles users' text is instrumented, and the rest comes from the ordinary build.
-$(BUILD)/fuzzed.a: $(call fuzz_objects,$(filter src/io/% src/harness/% src/report/%,$(PROGRAM_SOURCES)))
+$(BUILD)/fuzzed.a: $(call fuzz_objects,$(filter-out src/cli/% bench/% src/base/host.c,$(BASE_SOURCES) $(PROGRAM_SOURCES)))
 
 $(FUZZ_BUILD)/fuzz_%: $(call fuzz_objects,tests/fuzz/fuzz_%.c tests/fuzz/fuzzing.c) $(BUILD)/fuzzed.a \
     $(PROGRAM_ARCHIVE) $(STATIC_LIBRARY)

@@ -5,7 +5,7 @@ PREFIX ?= /usr/local
 # Some shells leave the ~ in PREFIX=~/.local alone.
 WHOLE_PREFIX = $(if $(filter /% ~/%,$(firstword $(PREFIX))),,$(CURDIR)/)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 INTO = "$(DESTDIR)$(WHOLE_PREFIX)"
-PUBLIC_HEADERS := src/compute/gpubench.h src/compute/gpubench_svm.h
+PUBLIC_HEADERS := $(wildcard src/include/*.h)
 DIST_NAME := gpubench-$(VERSION)
 
 # git archive writes the commit into this file, so a build from a tarball can still name it.

@@ -2,7 +2,7 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
-#include "harness/options.h"
+#include "base/options.h"
 
 enum {
     EXIT_DONE = 0,

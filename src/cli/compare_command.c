@@ -1,7 +1,7 @@
+#include "base/files.h"
+#include "base/status.h"
 #include "cli/command.h"
 #include "cli/judging.h"
-#include "compute/status.h"
-#include "io/files.h"
 
 static const option compare_options[] = {
     {.name = "margin",

@@ -1,12 +1,12 @@
+#include "analysis/crossover.h"
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "base/progress.h"
+#include "base/status.h"
 #include "cli/runner.h"
 #include "cli/workload_main.h"
-#include "compute/status.h"
-#include "harness/case_data.h"
-#include "harness/clock.h"
-#include "harness/crossover.h"
-#include "harness/interrupt.h"
-#include "harness/progress.h"
-#include "harness/sizes.h"
+#include "harness/plan/case_data.h"
+#include "harness/plan/sizes.h"
 
 #include <stdlib.h>
 

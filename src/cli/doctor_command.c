@@ -1,11 +1,11 @@
 /* gpubench doctor: prints the checkup as text or JSON. */
+#include "base/host.h"
+#include "base/json.h"
+#include "base/status.h"
 #include "cli/command.h"
-#include "compute/diagnosis.h"
-#include "compute/host.h"
-#include "compute/status.h"
-#include "harness/checkup.h"
-#include "harness/cpu_libraries.h"
-#include "harness/json.h"
+#include "compute/device/diagnosis.h"
+#include "machine/checkup.h"
+#include "machine/cpu_libraries.h"
 
 #include <string.h>
 

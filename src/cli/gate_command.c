@@ -1,9 +1,9 @@
+#include "analysis/gate.h"
+#include "base/files.h"
+#include "base/interrupt.h"
+#include "base/status.h"
 #include "cli/command.h"
 #include "cli/judging.h"
-#include "compute/status.h"
-#include "harness/gate.h"
-#include "harness/interrupt.h"
-#include "io/files.h"
 
 #include <errno.h>
 #include <inttypes.h>

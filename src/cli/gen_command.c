@@ -1,9 +1,9 @@
+#include "base/folders.h"
+#include "base/progress.h"
+#include "base/status.h"
 #include "cli/runner.h"
 #include "cli/workload_main.h"
-#include "compute/status.h"
-#include "harness/case_data.h"
-#include "harness/folders.h"
-#include "harness/progress.h"
+#include "harness/plan/case_data.h"
 #include "harness/workloads.h"
 
 #include <string.h>

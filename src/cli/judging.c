@@ -1,8 +1,8 @@
 #include "cli/judging.h"
 
+#include "base/files.h"
+#include "base/status.h"
 #include "cli/command.h"
-#include "compute/status.h"
-#include "io/files.h"
 #include "report/verdicts.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef CLI_JUDGING_H
 #define CLI_JUDGING_H
 
-#include "harness/comparison.h"
+#include "analysis/comparison.h"
 
 typedef struct {
     comparison_rules rules;

@@ -1,14 +1,14 @@
 /* Finds the command, and sees to it that a failed write to standard output is an error. */
+#include "base/invocation.h"
+#include "base/notes.h"
+#include "base/progress.h"
+#include "base/status.h"
 #include "cli/runner.h"
 #include "cli/version.h"
 #include "cli/workload_main.h"
-#include "compute/status.h"
-#include "harness/first_call.h"
-#include "harness/invocation.h"
-#include "harness/progress.h"
-#include "harness/rounds.h"
+#include "harness/measure/first_call.h"
+#include "harness/measure/rounds.h"
 #include "harness/workloads.h"
-#include "io/notes.h"
 
 #include "registry.h"
 

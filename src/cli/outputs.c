@@ -1,10 +1,10 @@
 #include "cli/outputs.h"
 
+#include "base/files.h"
+#include "base/folders.h"
+#include "base/progress.h"
+#include "base/status.h"
 #include "cli/command.h"
-#include "compute/status.h"
-#include "harness/folders.h"
-#include "harness/progress.h"
-#include "io/files.h"
 #include "report/report.h"
 
 #include <errno.h>

@@ -2,8 +2,8 @@
 #ifndef CLI_OUTPUTS_H
 #define CLI_OUTPUTS_H
 
-#include "harness/options.h"
-#include "harness/results.h"
+#include "base/options.h"
+#include "results/results.h"
 
 #include <limits.h>
 

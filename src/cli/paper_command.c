@@ -1,5 +1,5 @@
+#include "base/folders.h"
 #include "cli/suite_main.h"
-#include "harness/folders.h"
 
 #include "paper_suite.h"
 

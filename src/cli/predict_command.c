@@ -1,10 +1,10 @@
 /* gpubench predict: svm-predict's command line and output, on either side. */
 #include "cli/svm_tool.h"
 
-#include "compute/host.h"
-#include "compute/status.h"
-#include "io/files.h"
-#include "io/svm_model.h"
+#include "base/files.h"
+#include "base/host.h"
+#include "base/status.h"
+#include "io/libsvm/svm_model.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
+#include "base/files.h"
+#include "base/status.h"
 #include "cli/command.h"
-#include "compute/status.h"
-#include "io/files.h"
 #include "report/report.h"
 
 #include <limits.h>

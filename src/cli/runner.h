@@ -4,7 +4,7 @@
 #define CLI_RUNNER_H
 
 #include "cli/outputs.h"
-#include "harness/measure.h"
+#include "harness/measure/measure.h"
 
 /* Starts zeroed. */
 typedef struct {

@@ -1,9 +1,9 @@
 #include "cli/suite_main.h"
 
+#include "base/files.h"
+#include "base/status.h"
 #include "cli/runner.h"
-#include "compute/status.h"
-#include "harness/suite.h"
-#include "io/files.h"
+#include "harness/plan/suite.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* gpubench svm: training and prediction in one run. */
+#include "base/status.h"
 #include "cli/command.h"
 #include "cli/runner.h"
-#include "compute/status.h"
 #include "harness/workloads.h"
 
 static const option test_size_options[] = {

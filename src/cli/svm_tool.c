@@ -1,8 +1,8 @@
 #include "cli/svm_tool.h"
 
-#include "compute/host.h"
-#include "compute/status.h"
-#include "io/span.h"
+#include "base/host.h"
+#include "base/span.h"
+#include "base/status.h"
 
 #include <limits.h>
 

@@ -1,12 +1,12 @@
 /* gpubench train: svm-train's command line and output, on either side. */
 #include "cli/svm_tool.h"
 
-#include "compute/host.h"
-#include "compute/status.h"
-#include "io/files.h"
-#include "io/notes.h"
-#include "io/number.h"
-#include "io/svm_model.h"
+#include "base/files.h"
+#include "base/host.h"
+#include "base/notes.h"
+#include "base/number.h"
+#include "base/status.h"
+#include "io/libsvm/svm_model.h"
 
 #include <limits.h>
 #include <math.h>

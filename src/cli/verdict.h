@@ -2,7 +2,7 @@
 #ifndef CLI_VERDICT_H
 #define CLI_VERDICT_H
 
-#include "harness/results.h"
+#include "results/results.h"
 
 bool verdict_has_failure(const results *run);
 

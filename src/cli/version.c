@@ -1,9 +1,9 @@
 #include "cli/version.h"
 
+#include "base/json.h"
 #include "cli/command.h"
-#include "compute/device.h"
-#include "harness/cpu_libraries.h"
-#include "harness/json.h"
+#include "compute/device/device.h"
+#include "machine/cpu_libraries.h"
 
 #include "build_facts.h"
 

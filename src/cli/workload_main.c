@@ -1,7 +1,7 @@
 #include "cli/workload_main.h"
 
+#include "base/status.h"
 #include "cli/runner.h"
-#include "compute/status.h"
 #include "harness/workloads.h"
 
 int workload_main(const workload *kind, int count, char **words) {

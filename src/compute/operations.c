@@ -1,6 +1,6 @@
 /* The public operations: each checks its arguments, settles empty shapes, and calls a back end. */
-#include "compute/device.h"
-#include "compute/host.h"
+#include "base/host.h"
+#include "compute/device/device.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* The helpers that workload.h offers to workloads. */
-#include "compute/host.h"
-#include "compute/status.h"
+#include "base/capacity.h"
+#include "base/checksum.h"
+#include "base/host.h"
+#include "base/status.h"
 #include "harness/workload.h"
-#include "io/capacity.h"
-#include "io/checksum.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -5,9 +5,10 @@
 #ifndef HARNESS_WORKLOAD_H
 #define HARNESS_WORKLOAD_H
 
-#include "compute/gpubench.h"
-#include "harness/options.h"
-#include "io/generated.h"
+#include "base/options.h"
+#include "gpubench.h"
+#include "io/generate/generated.h"
+#include "machine/cpu_libraries.h"
 
 enum {
     MAX_DIMENSIONS = 3,
@@ -88,9 +89,6 @@ static inline double worse_error(double a, double b) {
 /* Records the error; `what` names it in the reason. NaN never passes. */
 void check_within(check_outcome *outcome, const char *what, double error, double tolerance);
 void check_add_quality(check_outcome *outcome, const char *name, double value);
-
-/* What the CPU side runs on, so that the audit knows which library to look at. */
-typedef enum { USES_OWN_CODE, USES_OPENBLAS, USES_FFTW } cpu_library;
 
 /* bench/NAME.c defines `const workload NAME_workload`, and the build registers it. */
 struct workload {

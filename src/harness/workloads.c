@@ -1,6 +1,6 @@
 #include "harness/workloads.h"
 
-#include "compute/status.h"
+#include "base/status.h"
 
 #include "registry.h"
 

@@ -1,10 +1,10 @@
 #include "io/matrix.h"
 
-#include "io/cells.h"
-#include "io/mat.h"
-#include "io/notes.h"
-#include "io/sparse.h"
-#include "io/table.h"
+#include "base/notes.h"
+#include "io/libsvm/sparse.h"
+#include "io/mat/mat.h"
+#include "io/table/cells.h"
+#include "io/table/table.h"
 
 typedef gb_status table_reader(io_table *table, io_matrix *matrix);
 

@@ -3,7 +3,7 @@
 #ifndef IO_MATRIX_H
 #define IO_MATRIX_H
 
-#include "compute/gpubench.h"
+#include "gpubench.h"
 
 typedef struct {
     size_t rows, columns;

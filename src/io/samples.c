@@ -1,11 +1,11 @@
 #include "io/samples.h"
 
-#include "compute/host.h"
-#include "io/cells.h"
-#include "io/columns.h"
-#include "io/mat.h"
-#include "io/notes.h"
-#include "io/sparse.h"
+#include "base/host.h"
+#include "base/notes.h"
+#include "io/libsvm/sparse.h"
+#include "io/mat/mat.h"
+#include "io/table/cells.h"
+#include "io/table/columns.h"
 
 #include <stdlib.h>
 

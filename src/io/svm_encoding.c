@@ -1,12 +1,12 @@
 #include "io/svm_encoding.h"
 
-#include "compute/host.h"
-#include "compute/status.h"
+#include "base/host.h"
+#include "base/notes.h"
+#include "base/number.h"
+#include "base/span.h"
+#include "base/status.h"
 #include "compute/svm/arguments.h"
 #include "compute/svm/classes.h"
-#include "io/notes.h"
-#include "io/number.h"
-#include "io/span.h"
 #include "io/svm_features.h"
 
 #include <limits.h>

@@ -1,8 +1,8 @@
 #include "io/svm_features.h"
 
-#include "compute/host.h"
-#include "compute/status.h"
-#include "io/capacity.h"
+#include "base/host.h"
+#include "base/status.h"
+#include "io/allocate.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
 #ifndef MEX_CALL_H
 #define MEX_CALL_H
 
-#include "compute/host.h"
-#include "compute/status.h"
+#include "base/host.h"
+#include "base/status.h"
 
 /* Everything else is hidden, since Octave loads MEX files into its global name space. */
 #pragma GCC visibility push(default)

@@ -1,5 +1,5 @@
 /* gbload: the program's own readers, as a MEX file apart, since it needs no device. */
-#include "io/notes.h"
+#include "base/notes.h"
 #include "io/samples.h"
 #include "mex/array.h"
 

@@ -1,6 +1,6 @@
 #include "mex/session.h"
 
-#include "compute/device.h"
+#include "compute/device/device.h"
 #include "mex/commands.h"
 #include "mex/context.h"
 #include "mex/resident.h"

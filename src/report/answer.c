@@ -1,6 +1,6 @@
 #include "report/answer.h"
 
-#include "compute/host.h"
+#include "base/host.h"
 #include "report/numbers.h"
 
 #include <ctype.h>

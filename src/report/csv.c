@@ -1,6 +1,6 @@
 #include "report/csv.h"
 
-#include "io/number.h"
+#include "base/number.h"
 #include "report/markup/escape.h"
 
 #include <math.h>

@@ -2,8 +2,8 @@
  * of their readers has a place for a timing without a time: a null would be plotted as zero. */
 #include "report/dashboards.h"
 
-#include "compute/status.h"
-#include "harness/json.h"
+#include "base/json.h"
+#include "base/status.h"
 
 #include <math.h>
 #include <stdlib.h>

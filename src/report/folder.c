@@ -1,6 +1,6 @@
 /* The files beside results.json. */
-#include "compute/status.h"
-#include "io/files.h"
+#include "base/files.h"
+#include "base/status.h"
 #include "report/csv.h"
 #include "report/notes.h"
 #include "report/pages.h"

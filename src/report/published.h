@@ -2,7 +2,7 @@
 #ifndef REPORT_PUBLISHED_H
 #define REPORT_PUBLISHED_H
 
-#include "harness/results.h"
+#include "results/results.h"
 
 enum { PUBLISHED_TABLES = 4, PUBLISHED_ROWS = 5, SUMMARY_TABLE = 5 };
 

@@ -1,7 +1,7 @@
 #include "report/ranking.h"
 
-#include "compute/host.h"
-#include "harness/fleet.h"
+#include "analysis/fleet.h"
+#include "base/host.h"
 #include "report/numbers.h"
 
 #include <math.h>

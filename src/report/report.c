@@ -1,8 +1,8 @@
 /* The list of formats. */
 #include "report/report.h"
 
-#include "compute/status.h"
-#include "io/files.h"
+#include "base/files.h"
+#include "base/status.h"
 #include "report/csv.h"
 #include "report/dashboards.h"
 #include "report/pages.h"

@@ -2,7 +2,7 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
-#include "harness/results.h"
+#include "results/results.h"
 
 /* One or more runs, each with the name of the file that it came from (NULL for a live run). */
 typedef struct {

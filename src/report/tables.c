@@ -1,6 +1,6 @@
 #include "report/tables.h"
 
-#include "compute/host.h"
+#include "base/host.h"
 #include "report/notes.h"
 #include "report/numbers.h"
 

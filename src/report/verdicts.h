@@ -2,7 +2,7 @@
 #ifndef REPORT_VERDICTS_H
 #define REPORT_VERDICTS_H
 
-#include "harness/comparison.h"
+#include "analysis/comparison.h"
 
 gb_status verdicts_write_table(FILE *out, const comparison *made);
 gb_status verdicts_write_markdown(FILE *out, const comparison *made);

@@ -1,5 +1,5 @@
-#include "compute/status.h"
-#include "harness/json.h"
+#include "base/json.h"
+#include "base/status.h"
 #include "report/verdicts.h"
 
 #include <math.h>

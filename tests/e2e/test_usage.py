@@ -96,5 +96,5 @@ def test_generated_data_goes_to_the_checkout_or_the_cache(gpubench):
 
     assert first_path().startswith(str(gpubench.folder / "cache/gpubench/data"))
     (gpubench.folder / "src/compute").mkdir(parents=True)
-    (gpubench.folder / "src/compute/gpubench.h").touch()
+    (gpubench.folder / "src/include/gpubench.h").touch()
     assert first_path().startswith(str(gpubench.folder / "data"))

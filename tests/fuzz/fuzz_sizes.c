@@ -1,7 +1,7 @@
 /* Size lists, as each workload reads them. A size that is accepted must survive being printed. */
 #include "tests/fuzz/fuzzing.h"
 
-#include "harness/sizes.h"
+#include "harness/plan/sizes.h"
 #include "harness/workloads.h"
 
 #include <stdlib.h>

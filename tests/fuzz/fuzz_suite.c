@@ -1,7 +1,7 @@
 /* Suite files, as far as the list of cases. Nothing is run, and no input is opened. */
 #include "tests/fuzz/fuzzing.h"
 
-#include "harness/suite.h"
+#include "harness/plan/suite.h"
 
 #include <stdlib.h>
 #include <string.h>

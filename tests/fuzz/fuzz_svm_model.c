@@ -1,7 +1,7 @@
 /* LIBSVM models. One that is accepted is fit to predict with, and survives being written again. */
 #include "compute/svm/arguments.h"
 #include "compute/svm/classes.h"
-#include "io/svm_model.h"
+#include "io/libsvm/svm_model.h"
 #include "tests/fuzz/fuzzing.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Tables of samples, with each way to choose their columns. */
 #include "tests/fuzz/fuzzing.h"
 
-#include "compute/host.h"
+#include "base/host.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static char *const names[] = {"b", "a"};

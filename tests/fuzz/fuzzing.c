@@ -1,6 +1,6 @@
 #include "tests/fuzz/fuzzing.h"
 
-#include "compute/host.h"
+#include "base/host.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* The product, the sum and the FFT on the card, by each route that their size can choose. */
-#include "compute/host.h"
+#include "base/host.h"
 #include "tests/support/dense_tests.h"
 
 static void small_shapes_are_right(void **state) {

@@ -1,5 +1,5 @@
 /* The paths of the GPU's SVM that the small problems of the shared properties do not reach. */
-#include "compute/host.h"
+#include "base/host.h"
 #include "tests/support/svm_properties.h"
 #include "tests/support/testing.h"
 

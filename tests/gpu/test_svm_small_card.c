@@ -1,6 +1,6 @@
 /* Launches are sized for a display's watchdog, by the card's speed. On a large card only huge
  * problems are cut up, so here the plug-in is told that it has one slow multiprocessor. */
-#include "compute/device.h"
+#include "compute/device/device.h"
 #include "tests/support/svm_properties.h"
 #include "tests/support/testing.h"
 

@@ -2,7 +2,7 @@
  * STANDIN_BUSY, STANDIN_PROCESSES, STANDIN_THROTTLE and STANDIN_LANES set what it reports. */
 #include "tests/standin/setting.h"
 
-#include "compute/gpubench.h"
+#include "gpubench.h"
 
 #include <stdio.h>
 

@@ -7,11 +7,11 @@
  * STANDIN_DELAY   seconds added to each operation.
  * STANDIN_ERROR   a CUDA error number that opening fails with; STANDIN_DRIVER, the driver's
  * version. STANDIN_NAME    the card's name. */
-#include "compute/backend.h"
-#include "compute/diagnosis.h"
-#include "compute/host.h"
-#include "compute/status.h"
-#include "harness/clock.h"
+#include "base/clock.h"
+#include "base/host.h"
+#include "base/status.h"
+#include "compute/device/backend.h"
+#include "compute/device/diagnosis.h"
 #include "tests/standin/setting.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "tests/support/dense_tests.h"
 
-#include "compute/host.h"
+#include "base/host.h"
 
 #include <math.h>
 

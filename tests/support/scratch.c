@@ -1,6 +1,6 @@
 #include "tests/support/scratch.h"
 
-#include "io/notes.h"
+#include "base/notes.h"
 #include "tests/support/testing.h"
 
 #include <dirent.h>

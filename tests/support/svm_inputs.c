@@ -1,6 +1,6 @@
 #include "tests/support/svm_inputs.h"
 
-#include "compute/host.h"
+#include "base/host.h"
 #include "tests/support/testing.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef TESTS_SVM_INPUTS_H
 #define TESTS_SVM_INPUTS_H
 
-#include "compute/gpubench.h"
+#include "gpubench.h"
 
 /* Overlapping normal clouds. A field left 0 takes the default in its comment. */
 typedef struct {

@@ -2,8 +2,8 @@
  * within the tolerance is the optimum, whichever solver found it. */
 #include "tests/support/svm_properties.h"
 
+#include "base/host.h"
 #include "bench/support/svm_reference.h"
-#include "compute/host.h"
 #include "tests/support/svm_inputs.h"
 #include "tests/support/testing.h"
 

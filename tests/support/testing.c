@@ -1,6 +1,6 @@
 #include "tests/support/testing.h"
 
-#include "compute/host.h"
+#include "base/host.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef TESTS_TESTING_H
 #define TESTS_TESTING_H
 
-#include "compute/gpubench.h"
+#include "gpubench.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

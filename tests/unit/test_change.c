@@ -1,10 +1,10 @@
 /* Seeded simulations of the gate's statistics, with heavy tails within and between processes. */
 #include "tests/support/testing.h"
 
-#include "compute/host.h"
-#include "harness/change.h"
-#include "harness/comparison.h"
-#include "harness/gate.h"
+#include "analysis/change.h"
+#include "analysis/comparison.h"
+#include "analysis/gate.h"
+#include "base/host.h"
 
 #include <math.h>
 #include <stdio.h>

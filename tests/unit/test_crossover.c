@@ -1,5 +1,5 @@
 /* The crossover search on synthetic cost curves. */
-#include "harness/crossover.h"
+#include "analysis/crossover.h"
 #include "tests/support/testing.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* The checks of the product, the sum and the FFT: they catch planted errors, and they accept a
  * right answer on awkward data. */
-#include "compute/host.h"
+#include "base/host.h"
 #include "harness/workloads.h"
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"

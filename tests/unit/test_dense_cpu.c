@@ -1,5 +1,5 @@
 /* The product, the sum and the FFT on the CPU, and the public functions' refusals. */
-#include "compute/diagnosis.h"
+#include "compute/device/diagnosis.h"
 #include "tests/support/dense_tests.h"
 
 #include <cblas.h>

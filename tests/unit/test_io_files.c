@@ -1,7 +1,7 @@
 /* Atomic writes, with and without nameless files, and the checksum. */
-#include "compute/status.h"
-#include "io/checksum.h"
-#include "io/files.h"
+#include "base/checksum.h"
+#include "base/files.h"
+#include "base/status.h"
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"
 

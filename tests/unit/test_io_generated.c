@@ -1,8 +1,8 @@
 /* Generated inputs: their bytes, their distributions, and when they are reused. */
-#include "compute/host.h"
-#include "io/checksum.h"
-#include "io/files.h"
-#include "io/generated.h"
+#include "base/checksum.h"
+#include "base/files.h"
+#include "base/host.h"
+#include "io/generate/generated.h"
 #include "io/samples.h"
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"

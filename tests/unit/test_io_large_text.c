@@ -1,8 +1,8 @@
 /* Files of many blocks: exact values, line numbers, pipes and the memory limit. */
-#include "compute/host.h"
-#include "io/number.h"
-#include "io/rows.h"
+#include "base/host.h"
+#include "base/number.h"
 #include "io/samples.h"
+#include "io/text/rows.h"
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"
 

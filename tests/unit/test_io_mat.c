@@ -1,6 +1,6 @@
 /* MAT files, written here through libmatio in each version that it can write. */
-#include "compute/host.h"
-#include "io/files.h"
+#include "base/files.h"
+#include "base/host.h"
 #include "io/samples.h"
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"

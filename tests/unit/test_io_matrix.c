@@ -1,5 +1,5 @@
 /* The forms of numeric text that are accepted, and those that are refused. */
-#include "compute/host.h"
+#include "base/host.h"
 #include "io/matrix.h"
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"

@@ -1,5 +1,5 @@
 /* LIBSVM files and tables of samples. */
-#include "compute/host.h"
+#include "base/host.h"
 #include "io/samples.h"
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"

@@ -1,9 +1,9 @@
 /* What is read from the machine: control groups, library kernels and load. */
-#include "compute/cgroup.h"
-#include "harness/audit.h"
-#include "harness/cpu_libraries.h"
+#include "base/cgroup.h"
+#include "base/files.h"
 #include "harness/workloads.h"
-#include "io/files.h"
+#include "machine/audit.h"
+#include "machine/cpu_libraries.h"
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"
 
@@ -63,10 +63,7 @@ static const char *audit_cpu(double gflops, double spread, double trial) {
     static char codes[128];
     results run = {0};
     auditor audit = {.run = &run, .core_rate = 100.0 / gb_usable_cores()};
-    planned_case planned = {.spec.workload = find_workload("add"),
-                            .id = "case",
-
-                            .loaded.near_peak = true};
+    audited_case asked = {.near_peak = true};
     case_result measured = {.id = "case"};
     for (int kind = 0; kind < TIMING_COUNT; kind++)
         measured.timings[kind] = timing_blank(kind == TIMING_CPU ? STATUS_OK : STATUS_ABSENT);
@@ -74,7 +71,7 @@ static const char *audit_cpu(double gflops, double spread, double trial) {
     measured.timings[TIMING_CPU].gflops = gflops;
     measured.timings[TIMING_GPU].speedup.value = 2;
     assert_ok(figures_add(&run, &measured.timings[TIMING_CPU].thread_trials, "1", trial));
-    assert_ok(audit_case(&audit, &planned, &measured));
+    assert_ok(audit_case(&audit, &asked, &measured));
     snprintf(codes, sizeof codes, "%s", run.warning_count ? run.warnings[0].code : "");
     results_free(&run);
     return codes;

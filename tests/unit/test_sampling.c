@@ -1,5 +1,5 @@
 /* The sampler against subjects with a made-up clock, and the coverage of the intervals. */
-#include "harness/sampler.h"
+#include "harness/measure/sampler.h"
 #include "tests/support/testing.h"
 
 #include <math.h>

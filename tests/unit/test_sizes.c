@@ -1,4 +1,4 @@
-#include "harness/sizes.h"
+#include "harness/plan/sizes.h"
 #include "harness/workloads.h"
 #include "tests/support/testing.h"
 

@@ -1,5 +1,5 @@
 /* The public calls above the solvers. */
-#include "compute/host.h"
+#include "base/host.h"
 #include "tests/support/svm_inputs.h"
 #include "tests/support/testing.h"
 

@@ -1,6 +1,6 @@
 /* The SVM workloads' checks pass right answers and catch planted errors. */
+#include "base/host.h"
 #include "bench/support/svm_case.h"
-#include "compute/host.h"
 #include "tests/support/svm_inputs.h"
 #include "tests/support/testing.h"
 

@@ -1,7 +1,7 @@
 /* The search for the CPU's best thread count, on a made-up machine with a made-up clock. */
 #include "compute/cpu/context.h"
-#include "compute/device.h"
-#include "harness/timing.h"
+#include "compute/device/device.h"
+#include "harness/measure/timing.h"
 #include "tests/support/testing.h"
 
 #include <math.h>

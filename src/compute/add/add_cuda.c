@@ -1,7 +1,7 @@
 /* Addition on the card, streamed through it when the arrays are the host's. */
+#include "base/host.h"
 #include "compute/cuda/operations.h"
 #include "compute/cuda/pipeline.h"
-#include "compute/host.h"
 
 typedef struct {
     gb_precision precision;

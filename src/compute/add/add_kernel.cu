@@ -1,8 +1,8 @@
 /* c = factor * a + b, the classic first kernel. It does one addition for every 12 bytes moved, so
  * all that counts is wide, coalesced access: each thread takes 16 bytes, next to its neighbour's.
  */
+#include "base/host.h"
 #include "compute/cuda/operations.h"
-#include "compute/host.h"
 
 namespace {
 

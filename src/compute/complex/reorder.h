@@ -2,7 +2,7 @@
 #ifndef GB_REORDER_H
 #define GB_REORDER_H
 
-#include "compute/gpubench.h"
+#include "gpubench.h"
 
 #ifdef __cplusplus
 extern "C" {

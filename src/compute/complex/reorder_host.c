@@ -1,5 +1,5 @@
+#include "base/host.h"
 #include "compute/complex/reorder.h"
-#include "compute/host.h"
 
 enum { GRAIN = 32768 };
 

@@ -1,7 +1,7 @@
 /* The CPU as a back end. "Device" memory is ordinary memory here. */
+#include "base/host.h"
+#include "base/status.h"
 #include "compute/cpu/operations.h"
-#include "compute/host.h"
-#include "compute/status.h"
 #include "compute/svm/cpu/cpu.h"
 
 #include <cblas.h>

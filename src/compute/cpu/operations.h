@@ -2,8 +2,8 @@
 #ifndef GB_CPU_OPERATIONS_H
 #define GB_CPU_OPERATIONS_H
 
-#include "compute/backend.h"
 #include "compute/cpu/context.h"
+#include "compute/device/backend.h"
 
 gb_status gb_cpu_matmul(void *context, gb_location where, const gb_matmul_shape *shape,
                         const void *a, const void *b, void *c);

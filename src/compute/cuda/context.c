@@ -1,8 +1,8 @@
 /* Opening a card, bracketing operations, and the kept buffers. */
+#include "base/host.h"
 #include "compute/cuda/operations.h"
 #include "compute/cuda/transfer.h"
-#include "compute/diagnosis.h"
-#include "compute/host.h"
+#include "compute/device/diagnosis.h"
 
 #include <stdio.h>
 #include <stdlib.h>

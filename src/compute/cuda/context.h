@@ -2,8 +2,8 @@
 #ifndef GB_CUDA_CONTEXT_H
 #define GB_CUDA_CONTEXT_H
 
-#include "compute/backend.h"
-#include "compute/status.h"
+#include "base/status.h"
+#include "compute/device/backend.h"
 
 #include <cuda_runtime_api.h>
 

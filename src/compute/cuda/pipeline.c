@@ -1,6 +1,6 @@
 #include "compute/cuda/pipeline.h"
 
-#include "compute/host.h"
+#include "base/host.h"
 
 enum {
     PANEL_BYTES = 2 << 20, /* of input and output; with less, queueing costs what overlap gains */

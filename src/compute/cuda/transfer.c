@@ -3,8 +3,8 @@
  * pinned ring while the engine sends the piece before, so that the link stays busy. */
 #include "compute/cuda/transfer.h"
 
+#include "base/host.h"
 #include "compute/cuda/uncached_copy.h"
-#include "compute/host.h"
 
 #include <stdlib.h>
 #include <string.h>

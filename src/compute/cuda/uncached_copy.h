@@ -2,7 +2,7 @@
 #ifndef GB_UNCACHED_COPY_H
 #define GB_UNCACHED_COPY_H
 
-#include "compute/host.h"
+#include "base/host.h"
 
 #include <string.h>
 

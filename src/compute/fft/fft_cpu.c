@@ -1,7 +1,7 @@
 /* The FFT through FFTW, with the most recently used plans kept. */
+#include "base/status.h"
 #include "compute/cpu/operations.h"
 #include "compute/fft/fft_shape.h"
-#include "compute/status.h"
 
 #include <fftw3.h>
 #include <omp.h>

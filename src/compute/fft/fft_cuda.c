@@ -1,7 +1,7 @@
 /* The FFT through cuFFT, with the most recently used plans kept. A batch is streamed in panels. */
 #include "compute/cuda/operations.h"
 #include "compute/cuda/pipeline.h"
-#include "compute/diagnosis.h"
+#include "compute/device/diagnosis.h"
 #include "compute/fft/fft_shape.h"
 
 #include <cufft.h>

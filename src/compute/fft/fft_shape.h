@@ -2,7 +2,7 @@
 #ifndef GB_FFT_SHAPE_H
 #define GB_FFT_SHAPE_H
 
-#include "compute/host.h"
+#include "base/host.h"
 
 enum { GB_KEPT_FFT_PLANS = 16 };
 

@@ -1,6 +1,6 @@
 /* The matrix product through OpenBLAS. */
+#include "base/host.h"
 #include "compute/cpu/operations.h"
-#include "compute/host.h"
 
 #include <cblas.h>
 #include <string.h>

@@ -5,9 +5,9 @@
  * The last part of the depth runs in panels of rows instead, and each finished panel is downloaded
  * while the next is computed. A product that the card cannot hold is cut into tiles of this kind.
  */
+#include "base/host.h"
 #include "compute/cuda/operations.h"
 #include "compute/cuda/pipeline.h"
-#include "compute/host.h"
 
 #include <cublas_v2.h>
 

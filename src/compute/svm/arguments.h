@@ -2,7 +2,7 @@
 #ifndef GB_SVM_ARGUMENTS_H
 #define GB_SVM_ARGUMENTS_H
 
-#include "compute/gpubench.h"
+#include "gpubench.h"
 
 gb_status gb_svm_check_parameters(const gb_svm_parameters *parameters);
 

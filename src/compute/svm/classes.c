@@ -1,7 +1,7 @@
 #include "compute/svm/classes.h"
 
-#include "compute/host.h"
-#include "compute/status.h"
+#include "base/host.h"
+#include "base/status.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef GB_SVM_CLASSES_H
 #define GB_SVM_CLASSES_H
 
-#include "compute/gpubench.h"
+#include "gpubench.h"
 
 typedef struct {
     size_t count;

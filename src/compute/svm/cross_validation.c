@@ -1,6 +1,6 @@
 /* Cross-validation on the folds that svm-train -v draws, so that the two can be compared. */
-#include "compute/host.h"
-#include "compute/status.h"
+#include "base/host.h"
+#include "base/status.h"
 #include "compute/svm/arguments.h"
 #include "compute/svm/training.h"
 

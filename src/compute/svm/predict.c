@@ -1,7 +1,7 @@
 /* Decision values from the device, and the votes that turn them into labels. */
-#include "compute/device.h"
-#include "compute/host.h"
-#include "compute/status.h"
+#include "base/host.h"
+#include "base/status.h"
+#include "compute/device/device.h"
 #include "compute/svm/arguments.h"
 #include "compute/svm/classes.h"
 

@@ -1,7 +1,7 @@
 /* One two-class or regression problem, handed to the device's solver. */
-#include "compute/device.h"
-#include "compute/host.h"
-#include "compute/status.h"
+#include "base/host.h"
+#include "base/status.h"
+#include "compute/device/device.h"
 #include "compute/svm/arguments.h"
 #include "compute/svm/training.h"
 

@@ -3,7 +3,7 @@
 #ifndef GB_SVM_SOLVER_H
 #define GB_SVM_SOLVER_H
 
-#include "compute/gpubench.h"
+#include "gpubench.h"
 
 #include <stdint.h>
 

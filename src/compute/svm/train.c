@@ -1,7 +1,7 @@
 /* A model from labelled rows. Each pair of classes is one problem (Hsu and Lin, 2002), and a row
  * that is a support vector in any of its pairs is stored once. */
-#include "compute/host.h"
-#include "compute/status.h"
+#include "base/host.h"
+#include "base/status.h"
 #include "compute/svm/arguments.h"
 #include "compute/svm/training.h"
 

@@ -1,8 +1,8 @@
 #include "report/figures/figures.h"
 
-#include "compute/status.h"
-#include "harness/process.h"
-#include "io/files.h"
+#include "base/files.h"
+#include "base/process.h"
+#include "base/status.h"
 #include "report/figures/plot.h"
 #include "report/notes.h"
 

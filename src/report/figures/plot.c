@@ -1,6 +1,6 @@
 #include "report/figures/plot.h"
 
-#include "compute/host.h"
+#include "base/host.h"
 #include "report/markup/escape.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "report/markup/document.h"
 
-#include "compute/host.h"
-#include "compute/status.h"
+#include "base/host.h"
+#include "base/status.h"
 #include "report/markup/escape.h"
 
 #include <stdarg.h>

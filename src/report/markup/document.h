@@ -6,7 +6,7 @@
 #ifndef REPORT_DOCUMENT_H
 #define REPORT_DOCUMENT_H
 
-#include "harness/results.h"
+#include "results/results.h"
 
 enum { PAGE_WIDTH = 100, COLUMN_GAP = 2 };
 

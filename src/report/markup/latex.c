@@ -1,5 +1,5 @@
 /* A document for pdflatex, with booktabs tables. Of a figure, only the caption is written. */
-#include "compute/host.h"
+#include "base/host.h"
 #include "report/markup/document.h"
 #include "report/markup/escape.h"
 

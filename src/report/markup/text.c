@@ -1,5 +1,5 @@
 /* A document for a terminal. */
-#include "compute/host.h"
+#include "base/host.h"
 #include "report/markup/document.h"
 #include "report/markup/escape.h"
 

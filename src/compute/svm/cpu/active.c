@@ -1,6 +1,6 @@
 #include "compute/svm/cpu/active.h"
 
-#include "compute/status.h"
+#include "base/status.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
  * Products lose accuracy in proportion to the spread, gamma * |sample - centre|^2, because terms of
  * that size cancel in the exponent. So samples are centred, and where the spread stays large the
  * kernel takes differences, or double. */
-#include "compute/status.h"
+#include "base/status.h"
 #include "compute/svm/cpu/kernel.h"
 
 #include <float.h>

@@ -2,7 +2,7 @@
  * against their own small kernel matrix, which stays in a core's cache: a step there takes a
  * fraction of a microsecond. Only then are full kernel rows needed, once for each coefficient that
  * changed, and all together, so that they come at the speed of a matrix product. */
-#include "compute/status.h"
+#include "base/status.h"
 #include "compute/svm/cpu/leap.h"
 #include "compute/svm/cpu/method.h"
 #include "compute/svm/cpu/pairs.h"

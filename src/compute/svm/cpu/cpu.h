@@ -2,7 +2,7 @@
 #ifndef GB_SVM_CPU_H
 #define GB_SVM_CPU_H
 
-#include "compute/host.h"
+#include "base/host.h"
 #include "compute/svm/solver.h"
 
 gb_svm_solve_function gb_cpu_svm_solve;

@@ -1,7 +1,7 @@
 /* Decision values. Each kernel value is computed once and feeds every pair of classes that its
  * support vector belongs to. */
+#include "base/status.h"
 #include "compute/cpu/context.h"
-#include "compute/status.h"
 #include "compute/svm/cpu/direct.h"
 
 #include <stdlib.h>

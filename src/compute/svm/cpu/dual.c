@@ -1,6 +1,6 @@
 #include "compute/svm/cpu/dual.h"
 
-#include "compute/status.h"
+#include "base/status.h"
 
 #include <float.h>
 #include <stdlib.h>

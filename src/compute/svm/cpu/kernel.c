@@ -2,7 +2,7 @@
  * depends on where the cuts fall, so none depends on the thread count. */
 #include "compute/svm/cpu/kernel.h"
 
-#include "compute/status.h"
+#include "base/status.h"
 
 #include <omp.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* LIBSVM's method (Fan, Chen and Lin, 2005): every step chooses its pair from the whole active
  * set, and fetches the two kernel rows one at a time. */
-#include "compute/status.h"
+#include "base/status.h"
 #include "compute/svm/cpu/method.h"
 #include "compute/svm/cpu/pairs.h"
 

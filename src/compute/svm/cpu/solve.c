@@ -4,8 +4,8 @@
  * every residual carries a bound on its error, and those whose bound matters are computed again,
  * in double if need be. No decision here looks at the cache or the threads, so neither the memory
  * budget nor the thread count changes the model. */
+#include "base/status.h"
 #include "compute/cpu/context.h"
-#include "compute/status.h"
 #include "compute/svm/cpu/method.h"
 
 #include <stdio.h>

@@ -3,8 +3,8 @@
 #ifndef GB_SVM_CUDA_KERNELS_H
 #define GB_SVM_CUDA_KERNELS_H
 
+#include "base/host.h"
 #include "compute/cuda/context.h"
-#include "compute/host.h"
 
 #ifdef __cplusplus
 extern "C" {

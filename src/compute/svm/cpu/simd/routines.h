@@ -3,7 +3,7 @@
 #ifndef GB_SVM_CPU_ROUTINES_H
 #define GB_SVM_CPU_ROUTINES_H
 
-#include "compute/host.h"
+#include "base/host.h"
 
 enum {
     SVM_WIDEST_PANEL = 48,

@@ -1,0 +1,118 @@
+#include "harness/plan/request.h"
+
+#include "harness/workloads.h"
+#include "results/results.h"
+
+#include <assert.h>
+
+#define AT(member) .offset = offsetof(request, member)
+
+const option size_options[] = {
+    {.name = "sizes",
+     .type = OPTION_TEXT,
+     AT(sizes),
+     .value_name = "LIST",
+     .help = "sizes and ranges, such as 500,5000 or 1000:5000:1000 or 256:8192:x2"},
+    {0},
+};
+
+const option input_options[] = {
+    {.name = "input",
+     .type = OPTION_TEXTS,
+     AT(inputs),
+     .value_name = "FILE",
+     .help = "your own data instead of generated data; repeatable"},
+    {0},
+};
+
+const option data_options[] = {
+    {.name = "precision",
+     .type = OPTION_CHOICES,
+     AT(precisions),
+     .initial = "f32",
+     .choices = precision_names,
+     .value_name = "LIST",
+     .help = "one or more of"},
+    {.name = "seed",
+     .type = OPTION_WHOLE,
+     AT(seed),
+     .initial = "1",
+     .value_name = "N",
+     .help = "of the generated data"},
+    {0},
+};
+
+const option timing_options[] = {
+    {.name = "timings",
+     .type = OPTION_CHOICES,
+     AT(measure.timings),
+     .initial = "cpu,gpu,gpu-plain,gpu-resident",
+     .choices = timing_names,
+     .value_name = "LIST",
+     .help = "what to time"},
+    {0},
+};
+
+const option sampling_options[] = {
+    {.name = "threads",
+     .type = OPTION_WHOLE,
+     AT(measure.threads),
+     .min = 1,
+     .max = 4096,
+     .value_name = "N",
+     .help = "CPU threads; without it, the fastest of a few counts"},
+    {.name = "repeats",
+     .type = OPTION_WHOLE,
+     AT(measure.repeats),
+     .min = 1,
+     .max = 1e6,
+     .value_name = "N",
+     .help = "take exactly N samples of each timing"},
+    {.name = "max-time",
+     .type = OPTION_REAL,
+     AT(measure.max_time),
+     .initial = "2",
+     .above_min = true,
+     .max = 86400,
+     .value_name = "SECONDS",
+     .help = "stop sampling a timing after this long, once it has 3 samples"},
+    {.name = "plan-time",
+     .type = OPTION_REAL,
+     AT(measure.plan_time),
+     .initial = "10",
+     .max = 86400,
+     .value_name = "SECONDS",
+     .help = "the most that FFTW may spend measuring one plan"},
+    {0},
+};
+
+void groups_add(option_group *groups, const option *rows, void *target) {
+    int count = 0;
+    while (groups[count].rows)
+        count++;
+    assert(count + 1 < MAX_OPTION_GROUPS);
+    groups[count] = (option_group){rows, target};
+}
+
+const char *request_parameters(const request *asked, const workload *kind) {
+    int index = 0;
+    while (all_workloads[index] != kind)
+        index++;
+    assert(index < MAX_WORKLOADS);
+    return asked->parameters[index];
+}
+
+void groups_add_parameters(option_group *groups, request *asked, const workload *kind) {
+    for (const workload *const *each = all_workloads; *each; each++)
+        if ((*each)->parameters && (!kind || kind == *each))
+            groups_add(groups, (*each)->parameters, (char *)request_parameters(asked, *each));
+}
+
+void groups_add_request(option_group *groups, request *asked, const workload *kind) {
+    groups_add(groups, size_options, asked);
+    groups_add(groups, input_options, asked);
+    groups_add_parameters(groups, asked, kind);
+    groups_add(groups, data_options, asked);
+    groups_add(groups, timing_options, asked);
+    groups_add(groups, sampling_options, asked);
+}

@@ -1,0 +1,62 @@
+#include "harness/plan/resume.h"
+
+#include "base/host.h"
+#include "base/status.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const char *or_none(const char *text) {
+    return text ? text : "none";
+}
+
+static gb_status expect_same(const char *what, const char *then, const char *now) {
+    if (strcmp(or_none(then), or_none(now)) == 0)
+        return GB_OK;
+    return gb_fail(GB_INVALID, "its %s was %s, and is now %s", what, or_none(then), or_none(now));
+}
+
+static gb_status check_same_run(const results *earlier, const results *run, const case_list *list) {
+    static const char *const facts[] = {"cpu",    "usable_cores", "gpu",   "openblas", "fftw",
+                                        "driver", "cublas",       "cufft", "version"};
+    for (size_t i = 0; i < GB_COUNT_OF(facts); i++)
+        GB_TRY(expect_same(facts[i], results_fact(earlier, facts[i]), results_fact(run, facts[i])));
+    for (const planned_case *each = list->first; each; each = each->next) {
+        const case_result *stored = results_find_case(earlier, each->id);
+        char now[24];
+        if (stored && each->spec.input_count == 0) {
+            snprintf(now, sizeof now, "%" PRIu64, each->spec.seed);
+            GB_TRY(expect_same("seed", stored->seed, now));
+        } else if (stored) {
+            snprintf(now, sizeof now, "%016" PRIx64, each->loaded.checksum);
+            GB_TRY(expect_same("input's checksum", stored->checksum, now));
+        }
+    }
+    return GB_OK;
+}
+
+gb_status resume_from(const char *path, const case_list *list, results *run) {
+    results earlier = {0};
+    gb_status status = results_read(path, &earlier);
+    if (status == GB_OK && (status = check_same_run(&earlier, run, list)) != GB_OK)
+        gb_set_error("%s cannot be resumed: %s", path, gb_last_error());
+    arena_take_over(&run->owned, &earlier.owned);
+    GB_TRY(status);
+    for (size_t i = 0; i < earlier.warning_count; i++)
+        GB_TRY(results_add_warning(run, earlier.warnings[i].code, earlier.warnings[i].message));
+    for (size_t i = 0; i < earlier.crossover_count; i++)
+        GB_TRY(results_add_crossover(run, &earlier.crossovers[i]));
+    for (size_t i = 0; i < earlier.case_count; i++)
+        GB_TRY(results_put_case(run, &earlier.cases[i]));
+    return GB_OK;
+}
+
+bool case_is_finished(const results *run, const planned_case *planned) {
+    const case_result *stored = results_find_case(run, planned->id);
+    for (int kind = 0; stored && kind < TIMING_COUNT; kind++)
+        if (planned->measure.timings >> kind & 1 &&
+            (stored->timings[kind].status == STATUS_ABSENT ||
+             stored->timings[kind].status == STATUS_FAILED))
+            return false;
+    return stored != NULL;
+}

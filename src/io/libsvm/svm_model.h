@@ -1,0 +1,27 @@
+/* LIBSVM's model files. What that format cannot hold, the encoding, follows "SV" on the same line,
+ * where LIBSVM skips it. It cannot be lost or mixed up, as a second file could be. */
+#ifndef IO_SVM_MODEL_H
+#define IO_SVM_MODEL_H
+
+#include "base/span.h"
+#include "io/svm_encoding.h"
+
+#include <stdio.h>
+
+/* Replaces the file atomically. Class labels must fit an int, as io_read_training_set()'s do. */
+gb_status io_write_svm_model(const char *path, const gb_svm_model *model,
+                             const io_svm_encoding *encoding);
+gb_status io_print_svm_model(FILE *out, const gb_svm_model *model, const io_svm_encoding *encoding);
+
+/* `model` and `encoding` need freeing also after a failure. */
+gb_status io_read_svm_model(const char *path, gb_precision precision, gb_svm_model *model,
+                            io_svm_encoding *encoding);
+
+/* The encoding as one line of JSON, to be released with free(). NULL where the model says all. */
+gb_status io_format_svm_notes(const io_svm_encoding *encoding, char **text);
+/* Sets all of `encoding` but zero_based. */
+gb_status io_parse_svm_notes(io_span text, io_svm_encoding *encoding);
+
+#define IO_SVM_NOTES_MARK "# gpubench "
+
+#endif

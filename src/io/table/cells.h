@@ -1,0 +1,61 @@
+/* Splitting a line into cells, and reading one cell as a number. */
+#ifndef IO_CELLS_H
+#define IO_CELLS_H
+
+#include "base/number.h"
+#include "base/span.h"
+#include "gpubench.h"
+
+/* Besides ',', ';' and '\t'. */
+enum { IO_BLANKS = ' ', IO_WHOLE_LINE = '\n' };
+
+typedef struct {
+    io_span text; /* trimmed, and without its quotes */
+    bool quoted;
+} io_cell;
+
+typedef struct {
+    io_span rest;
+    char separator;
+    bool done;
+} io_cells;
+
+io_cells io_split(io_span line, char separator);
+bool io_next_cell(io_cells *cells, io_cell *cell);
+
+io_span io_without_comment(io_span line);
+
+typedef enum {
+    IO_CELL_EMPTY,
+    IO_CELL_REAL,
+    IO_CELL_COMPLEX,
+    IO_CELL_MISSING,   /* NaN, Inf, NA, #N/A */
+    IO_CELL_TOO_LARGE, /* for the precision */
+    IO_CELL_DAMAGED,   /* nearly a number: 1.2.3, 5%, 1O */
+    IO_CELL_WORD
+} io_cell_kind;
+
+typedef struct {
+    io_cell_kind kind;
+    double real, imaginary; /* rounded once, to the precision */
+} io_value;
+
+/* Takes a decimal point or a decimal comma. */
+io_value io_read_cell(io_span cell, gb_precision precision);
+
+/* 1,234.5 or 1.234.567 or 1 234, with any kind of space. */
+bool io_groups_thousands(io_span cell);
+
+/* GB_INVALID, saying why a cell of this kind is not a real number. */
+gb_status io_refuse_cell(io_span cell, io_cell_kind kind, gb_precision precision);
+
+static inline io_number io_parse_real(io_span text, gb_precision precision, double *value) {
+    if (precision == GB_F64)
+        return io_parse_double(text.begin, text.end, value);
+    float single = 0;
+    io_number number = io_parse_float(text.begin, text.end, &single);
+    *value = single;
+    return number;
+}
+
+#endif

@@ -1,0 +1,22 @@
+/* What the driver's management library knows about a card. It is opened at run time, since some
+ * toolkits lack its header and some containers the library. */
+#ifndef MACHINE_NVML_H
+#define MACHINE_NVML_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Numbers that could not be read are 0. */
+typedef struct {
+    unsigned utilisation; /* percent, over the last second or less */
+    unsigned processes;   /* that compute on it, this one included */
+    unsigned clock_mhz, max_clock_mhz;
+    unsigned link_generation, link_lanes, max_link_lanes;
+    const char *throttled_by; /* or NULL */
+} card_state;
+
+/* False when there is no such library, or it does not know the card. */
+bool nvml_driver_version(char *version, size_t size);
+bool nvml_read_card(const char *pci_address, card_state *state);
+
+#endif

@@ -1,0 +1,190 @@
+/* JSON to results. Unknown fields are passed over, since later versions may add some. */
+#include "base/files.h"
+#include "base/json.h"
+#include "base/number.h"
+#include "base/options.h"
+#include "base/status.h"
+#include "results/results_fields.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_FILE_BYTES = 256 << 20, MAX_RECORDS = 20000 };
+
+static const cJSON *member_of(const cJSON *object, const char *name) {
+    const cJSON *item = cJSON_GetObjectItemCaseSensitive(object, name);
+    return cJSON_IsNull(item) ? NULL : item;
+}
+
+static gb_status expect(bool holds, const char *name, const char *what) {
+    return holds ? GB_OK : gb_fail(GB_INVALID, "\"%s\" must be %s", name, what);
+}
+
+static bool is_finite_number(const cJSON *item) {
+    return cJSON_IsNumber(item) && isfinite(item->valuedouble);
+}
+
+static gb_status read_series(results *run, const cJSON *list, series *numbers) {
+    const cJSON *item = NULL;
+    GB_TRY(expect(cJSON_IsArray(list), list->string, "a list of times"));
+    cJSON_ArrayForEach(item, list) {
+        GB_TRY(expect(is_finite_number(item) && item->valuedouble > 0, list->string,
+                      "a list of positive times"));
+        GB_TRY(series_append(run, numbers, &item->valuedouble, 1));
+    }
+    return GB_OK;
+}
+
+static gb_status read_figures(results *run, const cJSON *object, figure_list *figures) {
+    const cJSON *item = NULL;
+    GB_TRY(expect(cJSON_IsObject(object), object->string, "an object"));
+    cJSON_ArrayForEach(item, object) {
+        if (is_finite_number(item))
+            GB_TRY(figures_add(run, figures, item->string, item->valuedouble));
+    }
+    return GB_OK;
+}
+
+static gb_status read_fields(results *run, const cJSON *object, const field *fields, void *owner);
+
+static gb_status read_field(results *run, const cJSON *item, field_type type, void *member) {
+    switch (type) {
+    case FIELD_TEXT:
+        GB_TRY(expect(cJSON_IsString(item), item->string, "a string"));
+        return results_text(run, member, "%s", item->valuestring);
+    case FIELD_NUMBER:
+        GB_TRY(expect(is_finite_number(item), item->string, "a finite number"));
+        *(double *)member = item->valuedouble;
+        return GB_OK;
+    case FIELD_ESTIMATE:
+        GB_TRY(expect(cJSON_IsObject(item), item->string, "an object"));
+        return read_fields(run, item, estimate_fields, member);
+    case FIELD_SERIES:
+        return read_series(run, item, member);
+    default:
+        return read_figures(run, item, member);
+    }
+}
+
+static gb_status read_fields(results *run, const cJSON *object, const field *fields, void *owner) {
+    for (const field *row = fields; row->name; row++) {
+        const cJSON *item = member_of(object, row->name);
+        if (item)
+            GB_TRY(read_field(run, item, row->type, (char *)owner + row->offset));
+        else if (row->presence == FIELD_REQUIRED)
+            return gb_fail(GB_INVALID, "\"%s\" is missing", row->name);
+    }
+    return GB_OK;
+}
+
+static gb_status read_timing(results *run, const cJSON *object, timing_result *timing) {
+    const char *word = cJSON_GetStringValue(member_of(object, "status"));
+    int status = word ? choice_index(status_names, word) : -1;
+    GB_TRY(expect(status > STATUS_ABSENT, "status", "ok, unavailable, skipped, failed or wrong"));
+    *timing = timing_blank((timing_status)status);
+    GB_TRY(read_fields(run, object, timing_fields, timing));
+    if (status == STATUS_OK) {
+        estimate seconds = timing->seconds;
+        GB_TRY(expect(seconds.value > 0, "seconds", "positive when the status is ok"));
+        return expect(!(seconds.low <= 0 || seconds.high <= 0), "low", "positive, like \"high\"");
+    }
+    timing->speedup = estimate_unknown();
+    timing->reason = timing->reason ? timing->reason : "no reason was recorded";
+    return GB_OK;
+}
+
+static gb_status read_case(results *run, const cJSON *object) {
+    case_result measured = {0};
+    GB_TRY(read_fields(run, object, case_fields, &measured));
+    if (results_find_case(run, measured.id))
+        return gb_fail(GB_INVALID, "the id %s occurs twice", measured.id);
+    const cJSON *timings = member_of(object, "timings");
+    GB_TRY(expect(cJSON_IsObject(timings), "timings", "an object"));
+    for (int kind = 0; kind < TIMING_COUNT; kind++) {
+        const cJSON *timing = member_of(timings, timing_names[kind]);
+        measured.timings[kind] = timing_blank(STATUS_ABSENT);
+        gb_status status = timing ? read_timing(run, timing, &measured.timings[kind]) : GB_OK;
+        if (status != GB_OK)
+            return gb_fail(status, "%s of %s: %s", timing_names[kind], measured.id,
+                           gb_last_error());
+    }
+    return results_put_case(run, &measured);
+}
+
+static gb_status read_warning(results *run, const cJSON *object) {
+    warning read = {0};
+    GB_TRY(read_fields(run, object, warning_fields, &read));
+    return results_add_warning(run, read.code, read.message);
+}
+
+static gb_status read_crossover(results *run, const cJSON *object) {
+    crossover_result read = {0};
+    GB_TRY(read_fields(run, object, crossover_fields, &read));
+    return results_add_crossover(run, &read);
+}
+
+static gb_status read_fact(results *run, const cJSON *item) {
+    char digits[IO_NUMBER_SIZE + 1];
+    if (cJSON_IsString(item) || cJSON_IsNull(item))
+        return results_set_fact(run, item->string, cJSON_GetStringValue(item), false);
+    if (!is_finite_number(item))
+        return GB_OK;
+    *io_format_double(digits, item->valuedouble) = '\0';
+    return results_set_fact(run, item->string, digits, true);
+}
+
+static gb_status read_each(results *run, const cJSON *root, const char *name, int type,
+                           gb_status (*read)(results *, const cJSON *)) {
+    const cJSON *list = member_of(root, name), *item = NULL;
+    GB_TRY(expect(!list || list->type == type, name, type == cJSON_Array ? "a list" : "an object"));
+    if (cJSON_GetArraySize(list) > MAX_RECORDS)
+        return gb_fail(GB_INVALID, "\"%s\" has more than %d entries", name, MAX_RECORDS);
+    int number = 0;
+    cJSON_ArrayForEach(item, list) {
+        number++;
+        gb_status status = read(run, item);
+        if (status != GB_OK)
+            return gb_fail(status, "entry %d of \"%s\": %s", number, name, gb_last_error());
+    }
+    return GB_OK;
+}
+
+static gb_status read_run(results *run, const cJSON *root) {
+    const cJSON *schema = member_of(root, "schema"), *complete = member_of(root, "complete");
+    const cJSON *suite = member_of(root, "suite");
+    if (is_finite_number(schema) && schema->valuedouble > RESULTS_SCHEMA)
+        return gb_fail(GB_INVALID,
+                       "schema %g is newer than this gpubench, which reads schema %d; upgrade it",
+                       schema->valuedouble, RESULTS_SCHEMA);
+    if (cJSON_GetNumberValue(schema) != RESULTS_SCHEMA || !member_of(root, "cases"))
+        return gb_fail(GB_INVALID,
+                       "not a gpubench result file, which has \"schema\": %d and "
+                       "\"cases\"",
+                       RESULTS_SCHEMA);
+    GB_TRY(expect(cJSON_IsBool(complete), "complete", "true or false"));
+    run->complete = cJSON_IsTrue(complete);
+    if (suite)
+        GB_TRY(read_field(run, suite, FIELD_TEXT, &run->suite));
+    GB_TRY(read_each(run, root, "machine", cJSON_Object, read_fact));
+    GB_TRY(read_each(run, root, "warnings", cJSON_Array, read_warning));
+    GB_TRY(read_each(run, root, "crossovers", cJSON_Array, read_crossover));
+    return read_each(run, root, "cases", cJSON_Array, read_case);
+}
+
+gb_status results_parse(const char *source, const char *text, size_t length, results *run) {
+    cJSON *root = NULL;
+    GB_TRY(json_parse_object(source, text, length, &root));
+    gb_status status = read_run(run, root);
+    cJSON_Delete(root);
+    return status == GB_OK ? GB_OK : gb_fail(status, "%s: %s", source, gb_last_error());
+}
+
+gb_status results_read(const char *path, results *run) {
+    char *text = NULL;
+    size_t length = 0;
+    GB_TRY(io_read_file(path, MAX_FILE_BYTES, &text, &length));
+    gb_status status = results_parse(path, text, length, run);
+    free(text);
+    return status;
+}

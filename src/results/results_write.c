@@ -1,0 +1,116 @@
+/* Results to JSON. */
+#include "base/json.h"
+#include "base/status.h"
+#include "results/results_fields.h"
+
+#include <math.h>
+
+static bool is_known(field_type type, const void *member) {
+    switch (type) {
+    case FIELD_TEXT:
+        return *(const char *const *)member != NULL;
+    case FIELD_NUMBER:
+        return isfinite(*(const double *)member);
+    case FIELD_ESTIMATE:
+        return isfinite(((const estimate *)member)->value);
+    case FIELD_SERIES:
+        return ((const series *)member)->count > 0;
+    default:
+        return ((const figure_list *)member)->count > 0;
+    }
+}
+
+static gb_status write_fields(cJSON *object, const field *fields, const void *owner);
+
+static gb_status write_field(cJSON *object, const field *row, const void *member) {
+    const series *numbers = member;
+    const figure_list *figures = member;
+    cJSON *inner = NULL;
+    switch (row->type) {
+    case FIELD_TEXT:
+        return json_add(object, row->name, json_text(*(const char *const *)member));
+    case FIELD_NUMBER:
+        return json_add(object, row->name, json_number(*(const double *)member));
+    case FIELD_ESTIMATE:
+        GB_TRY(json_add_object(object, row->name, &inner));
+        return write_fields(inner, estimate_fields, member);
+    case FIELD_SERIES:
+        GB_TRY(json_add_array(object, row->name, &inner));
+        for (size_t i = 0; i < numbers->count; i++)
+            GB_TRY(json_add(inner, NULL, json_number(numbers->values[i])));
+        return GB_OK;
+    default:
+        GB_TRY(json_add_object(object, row->name, &inner));
+        for (size_t i = 0; i < figures->count; i++)
+            GB_TRY(json_add(inner, figures->items[i].name, json_number(figures->items[i].value)));
+        return GB_OK;
+    }
+}
+
+static gb_status write_fields(cJSON *object, const field *fields, const void *owner) {
+    for (const field *row = fields; row->name; row++) {
+        const void *member = (const char *)owner + row->offset;
+        if (row->presence != FIELD_OPTIONAL || is_known(row->type, member))
+            GB_TRY(write_field(object, row, member));
+    }
+    return GB_OK;
+}
+
+static gb_status write_records(cJSON *root, const char *name, const field *fields,
+                               const void *records, size_t count, size_t size) {
+    cJSON *list = NULL, *object = NULL;
+    GB_TRY(json_add_array(root, name, &list));
+    for (size_t i = 0; i < count; i++) {
+        GB_TRY(json_add_object(list, NULL, &object));
+        GB_TRY(write_fields(object, fields, (const char *)records + i * size));
+    }
+    return GB_OK;
+}
+
+static gb_status write_case(cJSON *cases, const case_result *measured) {
+    cJSON *object = NULL, *timings = NULL;
+    GB_TRY(json_add_object(cases, NULL, &object));
+    GB_TRY(write_fields(object, case_fields, measured));
+    GB_TRY(json_add_object(object, "timings", &timings));
+    for (int kind = 0; kind < TIMING_COUNT; kind++) {
+        const timing_result *timing = &measured->timings[kind];
+        if (timing->status == STATUS_ABSENT)
+            continue;
+        GB_TRY(json_add_object(timings, timing_names[kind], &object));
+        GB_TRY(json_add(object, "status", json_text(status_names[timing->status])));
+        GB_TRY(write_fields(object, timing_fields, timing));
+    }
+    return GB_OK;
+}
+
+gb_status results_add_machine_json(cJSON *root, const results *run) {
+    cJSON *machine = NULL;
+    GB_TRY(json_add_object(root, "machine", &machine));
+    for (const fact *item = run->facts; item && item < run->facts + run->fact_count; item++)
+        GB_TRY(json_add(machine, item->name,
+                        item->is_number ? cJSON_CreateRaw(item->value) : json_text(item->value)));
+    return GB_OK;
+}
+
+static gb_status write_run(cJSON *root, const results *run) {
+    cJSON *cases = NULL;
+    GB_TRY(json_add(root, "schema", json_number(RESULTS_SCHEMA)));
+    GB_TRY(json_add(root, "complete", cJSON_CreateBool(run->complete)));
+    if (run->suite)
+        GB_TRY(json_add(root, "suite", json_text(run->suite)));
+    GB_TRY(results_add_machine_json(root, run));
+    GB_TRY(write_records(root, "warnings", warning_fields, run->warnings, run->warning_count,
+                         sizeof(warning)));
+    if (run->crossover_count > 0)
+        GB_TRY(write_records(root, "crossovers", crossover_fields, run->crossovers,
+                             run->crossover_count, sizeof(crossover_result)));
+    GB_TRY(json_add_array(root, "cases", &cases));
+    for (size_t i = 0; i < run->case_count; i++)
+        GB_TRY(write_case(cases, &run->cases[i]));
+    return GB_OK;
+}
+
+gb_status results_write_json(FILE *out, const results *run) {
+    cJSON *root = cJSON_CreateObject();
+    return json_finish(out, root, write_run(root, run));
+}
