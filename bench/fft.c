@@ -63,7 +63,7 @@ static gb_status load(const case_spec *spec, const char *const *paths, size_t pa
                       gb_device *cpu, problem *loaded) {
     (void)path_count, (void)cpu;
     io_matrix signal;
-    GB_TRY(io_read_signal(paths[0], spec->precision, &signal));
+    GB_TRY(io_read_signal(paths[0], NULL, spec->precision, &signal));
     GB_TRY(add_operand(loaded, &signal, spec->precision));
     size_t batch = batch_of(spec), points = signal.rows / batch;
     if (signal.rows % batch != 0)

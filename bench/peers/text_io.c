@@ -33,7 +33,7 @@ static int generate(const char *folder, const char *rows, const char *columns) {
 static int read_back(const char *path) {
     io_matrix matrix;
     double start = now();
-    if (io_read_matrix(path, GB_F32, &matrix) != GB_OK)
+    if (io_read_matrix(path, NULL, GB_F32, &matrix) != GB_OK)
         return fail();
     double seconds = now() - start;
     unsigned long long sum = 0;

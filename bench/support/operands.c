@@ -14,10 +14,10 @@ gb_status add_operand(problem *loaded, const io_matrix *matrix, gb_precision pre
 
 gb_status read_operands(const case_spec *spec, const char *const *paths, size_t path_count,
                         problem *loaded, io_matrix *a, io_matrix *b) {
-    GB_TRY(io_read_matrix(paths[0], spec->precision, a));
+    GB_TRY(io_read_matrix(paths[0], NULL, spec->precision, a));
     GB_TRY(add_operand(loaded, a, spec->precision));
     if (path_count > 1) {
-        GB_TRY(io_read_matrix(paths[1], spec->precision, b));
+        GB_TRY(io_read_matrix(paths[1], NULL, spec->precision, b));
     } else {
         *b = (io_matrix){a->rows, a->columns, gb_host_allocate(loaded->arrays[0].bytes, 1)};
         if (!b->values)

@@ -86,13 +86,17 @@ static gb_status read_text(const char *source, gb_precision precision, table_rea
     return status;
 }
 
-gb_status io_read_matrix(const char *source, gb_precision precision, io_matrix *matrix) {
+gb_status io_read_matrix(const char *source, const io_table_options *options,
+                         gb_precision precision, io_matrix *matrix) {
+    (void)options;
     *matrix = (io_matrix){0};
     return io_is_mat(source) ? io_read_mat(source, NULL, IO_MAT_MATRIX, precision, matrix)
                              : read_text(source, precision, read_matrix, matrix);
 }
 
-gb_status io_read_signal(const char *source, gb_precision precision, io_matrix *signal) {
+gb_status io_read_signal(const char *source, const io_table_options *options,
+                         gb_precision precision, io_matrix *signal) {
+    (void)options;
     *signal = (io_matrix){0};
     return io_is_mat(source) ? io_read_mat(source, NULL, IO_MAT_SIGNAL, precision, signal)
                              : read_text(source, precision, read_signal, signal);

@@ -3,16 +3,18 @@
 #ifndef IO_MATRIX_H
 #define IO_MATRIX_H
 
-#include "gpubench.h"
+#include "io/table_options.h"
 
 typedef struct {
     size_t rows, columns;
     void *values; /* row-major, in the precision asked for; release with free() */
 } io_matrix;
 
-gb_status io_read_matrix(const char *source, gb_precision precision, io_matrix *matrix);
+gb_status io_read_matrix(const char *source, const io_table_options *options,
+                         gb_precision precision, io_matrix *matrix);
 
 /* Gives one row for each point, with two columns: real and imaginary. */
-gb_status io_read_signal(const char *source, gb_precision precision, io_matrix *signal);
+gb_status io_read_signal(const char *source, const io_table_options *options,
+                         gb_precision precision, io_matrix *signal);
 
 #endif

@@ -19,7 +19,8 @@ typedef struct {
     /* A table's label column: a name, a number from 1, or "last"; in a MAT file also a variable.
      * With NULL it is the one column called label, class or target, or the one that holds text. */
     const char *label_column;
-    const char *ignored_columns; /* names or numbers with commas between them; may be NULL */
+    const char *ignored_columns;   /* names or numbers with commas between them; may be NULL */
+    const io_table_options *table; /* may be NULL */
     gb_precision precision;
 
     /* For rows to predict. */

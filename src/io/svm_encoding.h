@@ -19,6 +19,8 @@ typedef struct {
     gb_precision precision;
     gb_svm_task task;
     const char *label_column, *ignored_columns; /* may be NULL */
+    const char *one_hot_columns;                /* text features, by name or number; may be NULL */
+    const io_table_options *table;              /* may be NULL */
     bool scale;
 } io_svm_reading;
 

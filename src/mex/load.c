@@ -44,7 +44,7 @@ static gb_status load(mex_call *call, int result_count) {
 
     io_samples read __attribute__((cleanup(io_samples_free))) = {0};
     if (result_count < 2) {
-        GB_TRY(io_read_matrix(path, options.precision, &read.features));
+        GB_TRY(io_read_matrix(path, NULL, options.precision, &read.features));
     } else {
         GB_TRY(io_read_samples(path, &options, &read));
         if (read.class_names)

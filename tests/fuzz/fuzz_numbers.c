@@ -3,14 +3,15 @@
 
 #include <stdlib.h>
 
-typedef gb_status reader(const char *source, gb_precision precision, io_matrix *matrix);
+typedef gb_status reader(const char *source, const io_table_options *options,
+                         gb_precision precision, io_matrix *matrix);
 
 static void read_twice(reader *read, const uint8_t *data, size_t size, gb_precision precision) {
     io_matrix first, second;
     const char *path = fuzz_file(data, size, 0);
-    if (!fuzz_accepted(read(path, precision, &first), path))
+    if (!fuzz_accepted(read(path, NULL, precision, &first), path))
         return;
-    fuzz_require(read(fuzz_file(data, size, 1 + size % 3), precision, &second) == GB_OK);
+    fuzz_require(read(fuzz_file(data, size, 1 + size % 3), NULL, precision, &second) == GB_OK);
     fuzz_compare(&first, &second, precision);
     fuzz_require(read == io_read_matrix || first.columns == 2);
     free(first.values);

@@ -63,7 +63,7 @@ static void seeds_and_roles_are_independent(void **state) {
     io_matrix m[3];
     for (int i = 0; i < 3; i++) {
         generate("data", recipes[i]);
-        assert_ok(io_read_matrix(path, GB_F64, &m[i]));
+        assert_ok(io_read_matrix(path, NULL, GB_F64, &m[i]));
     }
     for (int other = 0; other < 3; other++) {
         double sum = 0, products = 0;

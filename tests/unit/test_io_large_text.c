@@ -48,7 +48,7 @@ static void values_come_back_exactly_in_any_shape(void **state) {
                 values[i] = random_value(&seed, precision);
             io_matrix matrix;
             const char *path = write_untidy(values, shapes[s][0], shapes[s][1], precision, &seed);
-            assert_ok(io_read_matrix(path, precision, &matrix));
+            assert_ok(io_read_matrix(path, NULL, precision, &matrix));
             assert_int_equal(matrix.rows, shapes[s][0]);
             assert_int_equal(matrix.columns, shapes[s][1]);
             for (size_t i = 0; i < 90000; i++)
@@ -63,8 +63,8 @@ static void values_come_back_exactly_in_any_shape(void **state) {
 static void single_precision_is_rounded_once(void **state) {
     (void)state;
     io_matrix matrix;
-    assert_ok(
-        io_read_matrix(scratch_text("a", "1.00000005960464477539062500001"), GB_F32, &matrix));
+    assert_ok(io_read_matrix(scratch_text("a", "1.00000005960464477539062500001"), NULL, GB_F32,
+                             &matrix));
     assert_true(*(float *)matrix.values == nextafterf(1, 2));
     free(matrix.values);
 }
@@ -87,9 +87,9 @@ static void lines_are_counted_wherever_a_block_ends(void **state) {
                                          "1 2    \r\n"};
     io_matrix matrix;
     for (size_t i = 0; i < GB_COUNT_OF(firsts); i++)
-        assert_refused(
-            io_read_matrix(write_repeated(firsts[i], "3 4\r\n", 120000, "5 x"), GB_F32, &matrix),
-            GB_INVALID, "line 120002: column 2");
+        assert_refused(io_read_matrix(write_repeated(firsts[i], "3 4\r\n", 120000, "5 x"), NULL,
+                                      GB_F32, &matrix),
+                       GB_INVALID, "line 120002: column 2");
 }
 
 static void the_first_fault_is_the_one_reported(void **state) {
@@ -98,7 +98,7 @@ static void the_first_fault_is_the_one_reported(void **state) {
     char *rows = test_allocate(IO_BLOCK_BYTES, 1), *next = rows;
     for (int i = 0; i < IO_BLOCK_BYTES / 4 - 2; i++)
         next = stpcpy(next, "1 2\n");
-    assert_refused(io_read_matrix(write_repeated(rows, "1 x\n", 200000, ""), GB_F32, &matrix),
+    assert_refused(io_read_matrix(write_repeated(rows, "1 x\n", 200000, ""), NULL, GB_F32, &matrix),
                    GB_INVALID, "line 65535:");
     free(rows);
 }
@@ -106,10 +106,10 @@ static void the_first_fault_is_the_one_reported(void **state) {
 static void late_evidence_settles_what_a_comma_means(void **state) {
     (void)state;
     io_matrix matrix;
-    assert_ok(io_read_signal(write_repeated("", "1,5\n", 100000, "0,05\n"), GB_F32, &matrix));
+    assert_ok(io_read_signal(write_repeated("", "1,5\n", 100000, "0,05\n"), NULL, GB_F32, &matrix));
     assert_true(((float *)matrix.values)[0] == 1.5f);
     free(matrix.values);
-    assert_ok(io_read_signal(write_repeated("", "1,5\n", 100000, "0,-5\n"), GB_F32, &matrix));
+    assert_ok(io_read_signal(write_repeated("", "1,5\n", 100000, "0,-5\n"), NULL, GB_F32, &matrix));
     assert_true(((float *)matrix.values)[1] == 5);
     free(matrix.values);
 }
@@ -127,11 +127,12 @@ static void standard_input_may_be_a_pipe(void **state) {
     close(ends[1]);
     dup2(ends[0], STDIN_FILENO);
     io_matrix matrix;
-    assert_ok(io_read_matrix("-", GB_F64, &matrix));
+    assert_ok(io_read_matrix("-", NULL, GB_F64, &matrix));
     assert_int_equal(matrix.rows, 20000);
     assert_true(((double *)matrix.values)[19999 * 4] == 19999);
     free(matrix.values);
-    assert_refused(io_read_matrix("-", GB_F64, &matrix), GB_INVALID, "standard input has no data");
+    assert_refused(io_read_matrix("-", NULL, GB_F64, &matrix), GB_INVALID,
+                   "standard input has no data");
     waitpid(writer, NULL, 0);
     dup2(original, STDIN_FILENO);
 }

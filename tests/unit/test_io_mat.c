@@ -8,7 +8,7 @@
 static void a_mat_name_may_hold_text(void **state) {
     (void)state;
     io_matrix matrix;
-    assert_ok(io_read_matrix(scratch_text("text.mat", "1 2\n"), GB_F32, &matrix));
+    assert_ok(io_read_matrix(scratch_text("text.mat", "1 2\n"), NULL, GB_F32, &matrix));
     assert_int_equal(matrix.columns, 2);
     free(matrix.values);
 }
@@ -18,7 +18,8 @@ static void a_mat_name_may_hold_text(void **state) {
 static void a_build_without_matio_says_so(void **state) {
     (void)state;
     io_matrix matrix;
-    assert_refused(io_read_matrix("a.mat:A", GB_F32, &matrix), GB_INVALID, "install libmatio");
+    assert_refused(io_read_matrix("a.mat:A", NULL, GB_F32, &matrix), GB_INVALID,
+                   "install libmatio");
 }
 
 int main(void) {
@@ -60,13 +61,13 @@ static void assert_values(io_matrix *matrix, size_t rows, size_t columns, const 
 
 static void check_numbers(void) {
     io_matrix m;
-    assert_ok(io_read_matrix(scratch_path("all.mat:A"), GB_F32, &m));
+    assert_ok(io_read_matrix(scratch_path("all.mat:A"), NULL, GB_F32, &m));
     assert_values(&m, 2, 3, (float[]){1, 2, 3, 4, 5, 6});
     free(m.values);
-    assert_ok(io_read_signal(scratch_path("all.mat:z"), GB_F32, &m));
+    assert_ok(io_read_signal(scratch_path("all.mat:z"), NULL, GB_F32, &m));
     assert_values(&m, 2, 2, (float[]){1, 2, 3, 4});
     free(m.values);
-    assert_ok(io_read_signal(scratch_path("all.mat:y"), GB_F32, &m));
+    assert_ok(io_read_signal(scratch_path("all.mat:y"), NULL, GB_F32, &m));
     assert_values(&m, 2, 2, (float[]){-1, 0, 7, 0});
     free(m.values);
 }
@@ -103,11 +104,12 @@ static void check_refusals(void) {
     };
     io_matrix m;
     for (size_t i = 0; i < GB_COUNT_OF(cases); i++)
-        assert_refused(io_read_matrix(scratch_path(cases[i][0]), GB_F32, &m), GB_INVALID,
+        assert_refused(io_read_matrix(scratch_path(cases[i][0]), NULL, GB_F32, &m), GB_INVALID,
                        cases[i][1]);
-    assert_refused(io_read_matrix(scratch_path("all.mat:bad"), GB_F64, &m), GB_INVALID,
+    assert_refused(io_read_matrix(scratch_path("all.mat:bad"), NULL, GB_F64, &m), GB_INVALID,
                    "row 2, column 1: nan");
-    assert_refused(io_read_signal(scratch_path("all.mat:A"), GB_F64, &m), GB_INVALID, "is 2 x 3");
+    assert_refused(io_read_signal(scratch_path("all.mat:A"), NULL, GB_F64, &m), GB_INVALID,
+                   "is 2 x 3");
 }
 
 static void each_version_reads_alike(void **state) {
@@ -145,7 +147,8 @@ static void a_file_cut_short_is_never_misread(void **state) {
         assert_ok(io_read_file(scratch_path("one.mat"), 1 << 20, &bytes, &size));
         for (size_t kept = size % 7; kept <= size; kept += 7) {
             io_matrix m;
-            gb_status status = io_read_matrix(scratch_bytes("cut.mat", bytes, kept), GB_F64, &m);
+            gb_status status =
+                io_read_matrix(scratch_bytes("cut.mat", bytes, kept), NULL, GB_F64, &m);
             require(status == (kept < size ? GB_INVALID : GB_OK), "form %d, %zu of %zu bytes: %d",
                     form, kept, size, status);
             free(m.values);

@@ -6,13 +6,14 @@
 
 #include <stdio.h>
 
-typedef gb_status reader(const char *source, gb_precision precision, io_matrix *matrix);
+typedef gb_status reader(const char *source, const io_table_options *options,
+                         gb_precision precision, io_matrix *matrix);
 
 /* Gives the matrix as "1 2;3 4", or the error. */
 static const char *read_as_text(reader *read, gb_precision precision, const char *content) {
     static char text[1024];
     io_matrix matrix;
-    gb_status status = read(scratch_text("in.txt", content), precision, &matrix);
+    gb_status status = read(scratch_text("in.txt", content), NULL, precision, &matrix);
     if (status != GB_OK) {
         assert_int_equal(status, GB_INVALID);
         assert_null(matrix.values);
@@ -163,13 +164,15 @@ static void what_is_not_text_is_refused(void **state) {
                                                 "1\0 \0"
                                                 "2\0",
                                                 6),
-                                  GB_F32, &m),
+                                  NULL, GB_F32, &m),
                    GB_INVALID, "UTF-16");
-    assert_refused(io_read_matrix(scratch_bytes("a", "1 2\n3 4\n\0\0", 10), GB_F32, &m), GB_INVALID,
-                   "line 3: there is a zero byte");
-    assert_refused(io_read_matrix("/dev/zero", GB_F32, &m), GB_INVALID, "binary");
-    assert_refused(io_read_matrix(scratch_path("."), GB_F32, &m), GB_INVALID, "Is a directory");
-    assert_refused(io_read_matrix(scratch_path("none"), GB_F32, &m), GB_INVALID, "No such file");
+    assert_refused(io_read_matrix(scratch_bytes("a", "1 2\n3 4\n\0\0", 10), NULL, GB_F32, &m),
+                   GB_INVALID, "line 3: there is a zero byte");
+    assert_refused(io_read_matrix("/dev/zero", NULL, GB_F32, &m), GB_INVALID, "binary");
+    assert_refused(io_read_matrix(scratch_path("."), NULL, GB_F32, &m), GB_INVALID,
+                   "Is a directory");
+    assert_refused(io_read_matrix(scratch_path("none"), NULL, GB_F32, &m), GB_INVALID,
+                   "No such file");
 }
 
 static void signals_come_in_columns_rows_or_complex_cells(void **state) {
