@@ -31,7 +31,7 @@ STATIC_LIBRARY := $(BUILD)/libgpubench.a
 SHARED_LIBRARY := $(BUILD)/libgpubench.so.0
 # Everything but main(), for the unit tests to link too.
 PROGRAM_ARCHIVE := $(BUILD)/program.a
-GENERATED := $(addprefix $(BUILD)/generated/,registry.h build_facts.h paper_suite.h)
+GENERATED := $(addprefix $(BUILD)/generated/,registry.h build_facts.h paper_suite.h seam_version.h)
 
 all: $(PROGRAM) $(SHARED_LIBRARY) $(BUILD)/libgpubench.so
 
@@ -54,6 +54,12 @@ $(BUILD)/generated/build_facts.h: FORCE
 	  echo '#define BUILD_VERSION "$(VERSION)"'; \
 	  echo '#define BUILD_COMMIT "$(COMMIT)"'; \
 	  echo '#define BUILD_FLAGS "$(subst ",\",$(CODE_FLAGS))"')
+
+# Whatever crosses between the library and a plug-in is declared in these, so any change to them is a new version.
+SEAM_HEADERS := src/include/gpubench.h src/include/gpubench_svm.h \
+  $(sort $(filter-out $(addprefix src/compute/,cpu/% cuda/% providers/%),$(wildcard src/compute/*/*.h)))
+$(BUILD)/generated/seam_version.h: FORCE
+	@$(call write_if_changed,cat $(SEAM_HEADERS) | cksum | sed 's/\([0-9]*\).*/#define GB_SEAM_VERSION \1UL/')
 
 # The program carries the paper's suite, so that it runs from any folder.
 $(BUILD)/generated/paper_suite.h: bench/suites/paper.json

@@ -1,6 +1,7 @@
 /* c = factor * a + b as a threaded vector loop. */
 #include "base/host.h"
-#include "compute/cpu/operations.h"
+#include "compute/add/add.h"
+#include "compute/cpu/context.h"
 
 /* Threads get whole multiples of this many elements, so that no two share a cache line. */
 enum { GRAIN = 1024 };

@@ -1,6 +1,7 @@
 /* Addition on the card, streamed through it when the arrays are the host's. */
 #include "base/host.h"
-#include "compute/cuda/operations.h"
+#include "compute/add/add.h"
+#include "compute/add/add_kernel.h"
 #include "compute/cuda/pipeline.h"
 
 typedef struct {

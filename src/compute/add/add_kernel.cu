@@ -2,7 +2,7 @@
  * all that counts is wide, coalesced access: each thread takes 16 bytes, next to its neighbour's.
  */
 #include "base/host.h"
-#include "compute/cuda/operations.h"
+#include "compute/add/add_kernel.h"
 
 namespace {
 

@@ -17,6 +17,10 @@ typedef struct {
     void *pairs;
 } gb_reordering;
 
+typedef gb_status gb_reorder_function(void *context, gb_location where, const gb_reordering *job);
+gb_reorder_function gb_cpu_reorder;
+GB_API gb_reorder_function gb_cuda_reorder;
+
 /* Both back ends use this for host arrays, which are not worth a trip to the card. */
 void gb_reorder_on_host(const gb_reordering *job, int threads);
 

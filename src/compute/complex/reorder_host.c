@@ -1,5 +1,6 @@
 #include "base/host.h"
 #include "compute/complex/reorder.h"
+#include "compute/cpu/context.h"
 
 enum { GRAIN = 32768 };
 
@@ -26,4 +27,10 @@ void gb_reorder_on_host(const gb_reordering *job, int threads) {
             reorder_range(*job, GB_F64, first);
         else
             reorder_range(*job, GB_F32, first);
+}
+
+gb_status gb_cpu_reorder(void *context, gb_location where, const gb_reordering *job) {
+    (void)where;
+    gb_reorder_on_host(job, ((gb_cpu *)context)->threads);
+    return GB_OK;
 }

@@ -1,7 +1,8 @@
 /* Planes to pairs and back, one complex value a thread. Neighbouring threads touch neighbouring
  * values in all three arrays, so every access is coalesced. */
 #include "base/host.h"
-#include "compute/cuda/operations.h"
+#include "compute/complex/reorder.h"
+#include "compute/cuda/context.h"
 
 namespace {
 

@@ -1,8 +1,8 @@
 /* The CPU as a back end. "Device" memory is ordinary memory here. */
+#include "compute/device/backend.h"
 #include "base/host.h"
 #include "base/status.h"
-#include "compute/cpu/operations.h"
-#include "compute/svm/cpu/cpu.h"
+#include "compute/cpu/context.h"
 
 #include <cblas.h>
 #include <fftw3.h>
@@ -16,12 +16,11 @@ static gb_status open_cpu(int index, void **context) {
 }
 
 static gb_status trim(void *context) {
-    gb_cpu_forget_fft_plans(context);
-    return GB_OK;
+    return gb_trim_kept(&((gb_cpu *)context)->kept);
 }
 
 static void close_cpu(void *context) {
-    gb_cpu_forget_fft_plans(context);
+    (void)gb_release_kept(&((gb_cpu *)context)->kept);
     free(context);
 }
 
@@ -79,12 +78,6 @@ static gb_status copy(void *context, gb_direction direction, bool plain, void *t
     return GB_OK;
 }
 
-static gb_status reorder(void *context, gb_location where, const gb_reordering *job) {
-    (void)where;
-    gb_reorder_on_host(job, ((gb_cpu *)context)->threads);
-    return GB_OK;
-}
-
 static gb_status start_timer(void *context) {
     (void)context;
     return gb_fail(GB_UNSUPPORTED, "the CPU has no clock apart from the host's");
@@ -109,13 +102,6 @@ const gb_backend *gb_cpu_backend(void) {
         .copy = copy,
         .start_timer = start_timer,
         .read_timer = read_timer,
-        .matmul = gb_cpu_matmul,
-        .add = gb_cpu_add,
-        .fft_plan = gb_cpu_fft_plan,
-        .fft = gb_cpu_fft,
-        .reorder = reorder,
-        .svm_solve = gb_cpu_svm_solve,
-        .svm_decide = gb_cpu_svm_decide,
     };
     return &backend;
 }

@@ -2,9 +2,11 @@
 #ifndef GB_CPU_CONTEXT_H
 #define GB_CPU_CONTEXT_H
 
+#include "compute/device/kept.h"
+
 typedef struct {
     int threads; /* name it in every OpenMP region: the process's default belongs to the caller */
-    struct gb_fftw_plan *fft_plans;
+    gb_kept *kept;
 } gb_cpu;
 
 #endif

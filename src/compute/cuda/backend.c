@@ -1,5 +1,7 @@
 /* The plug-in's table, and the entries that are one CUDA call. */
-#include "compute/cuda/operations.h"
+#include "compute/cuda/context.h"
+
+#include "seam_version.h"
 
 static void set_threads(void *context, int threads) {
     enum { ENOUGH_FOR_THE_LINK = 16 };
@@ -58,7 +60,7 @@ static gb_status read_timer(void *context, double *seconds) {
     return GB_OK;
 }
 
-GB_API const gb_backend *GB_BACKEND_ENTRY(void) {
+gb_plugin gb_plugin_entry(void) {
     static const gb_backend backend = {
         .last_error = gb_last_error,
         .open = gb_cuda_open,
@@ -72,13 +74,6 @@ GB_API const gb_backend *GB_BACKEND_ENTRY(void) {
         .copy = copy,
         .start_timer = start_timer,
         .read_timer = read_timer,
-        .matmul = gb_cuda_matmul,
-        .add = gb_cuda_add,
-        .reorder = gb_cuda_reorder,
-        .fft_plan = gb_cuda_fft_plan,
-        .fft = gb_cuda_fft,
-        .svm_solve = gb_cuda_svm_solve,
-        .svm_decide = gb_cuda_svm_decide,
     };
-    return &backend;
+    return (gb_plugin){GB_SEAM_VERSION, sizeof backend, &backend};
 }

@@ -1,7 +1,6 @@
 /* Opening a card, bracketing operations, and the kept buffers. */
+#include "compute/cuda/context.h"
 #include "base/host.h"
-#include "compute/cuda/operations.h"
-#include "compute/cuda/transfer.h"
 #include "compute/device/diagnosis.h"
 
 #include <stdio.h>
@@ -74,7 +73,7 @@ gb_status gb_cuda_open(int index, void **context) {
 void gb_cuda_close(void *context) {
     gb_cuda *cuda = context;
     (void)gb_cuda_trim(cuda);
-    gb_cuda_close_blas(cuda);
+    (void)gb_release_kept(&cuda->kept);
     cudaStream_t streams[] = {cuda->stream, cuda->uploads, cuda->downloads};
     cudaEvent_t events[] = {cuda->handover, cuda->timer_start, cuda->timer_stop};
     for (size_t i = 0; i < GB_COUNT_OF(streams); i++)
@@ -147,8 +146,7 @@ gb_status gb_cuda_release_buffers(gb_cuda *cuda) {
 gb_status gb_cuda_trim(void *context) {
     gb_cuda *cuda = context;
     GB_TRY(gb_cuda_select(cuda));
-    GB_TRY(gb_cuda_forget_fft_plans(cuda));
-    GB_TRY(gb_cuda_release_staging(cuda));
+    GB_TRY(gb_trim_kept(&cuda->kept));
     GB_TRY(release(&cuda->pinned, cudaFreeHost));
     return gb_cuda_release_buffers(cuda);
 }

@@ -4,6 +4,7 @@
 
 #include "base/status.h"
 #include "compute/device/backend.h"
+#include "compute/device/kept.h"
 
 #include <cuda_runtime_api.h>
 
@@ -36,9 +37,7 @@ typedef struct {
     bool timing;
     gb_cuda_buffer buffers[GB_CUDA_BUFFERS];
     gb_cuda_buffer pinned;
-    struct gb_cuda_staging *staging;
-    struct cublasContext *blas;
-    struct gb_cufft_plan *fft_plans;
+    gb_kept *kept; /* released with the card selected */
 } gb_cuda;
 
 /* Sets the message for a CUDA error and gives the matching status, never GB_OK. */
@@ -64,8 +63,6 @@ gb_status gb_cuda_open(int index, void **context);
 void gb_cuda_close(void *context);
 gb_status gb_cuda_trim(void *context);
 void gb_cuda_describe(void *context, gb_fact_sink *report, void *sink);
-/* Creates the cuBLAS handle, bound to `stream`, unless it exists. */
-gb_status gb_cuda_need_blas(gb_cuda *cuda);
 
 /* Gives kept buffer `slot` on the card, grown to `bytes`. Growing loses its content. */
 gb_status gb_cuda_reserve(gb_cuda *cuda, int slot, size_t bytes, void **memory);

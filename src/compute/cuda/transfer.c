@@ -6,7 +6,6 @@
 #include "base/host.h"
 #include "compute/cuda/uncached_copy.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -18,28 +17,23 @@ enum {
     CACHED_UP_TO = 8 << 20,
 };
 
-typedef struct gb_cuda_staging {
+typedef struct {
     char *ring;
     cudaEvent_t moved[PIECES]; /* the engine is done with that piece */
     size_t next;               /* carries on between calls, so that an upload need not wait */
 } staging;
 
-gb_status gb_cuda_release_staging(gb_cuda *cuda) {
-    if (!cuda->staging)
-        return GB_OK;
-    staging old = *cuda->staging;
-    free(cuda->staging);
-    cuda->staging = NULL;
-    for (int i = 0; i < PIECES && old.moved[i]; i++)
-        GB_CUDA_TRY(cudaEventDestroy(old.moved[i]));
-    GB_CUDA_TRY(cudaFreeHost(old.ring));
+static gb_status release_staging(void *state) {
+    staging *stage = state;
+    for (int i = 0; i < PIECES && stage->moved[i]; i++)
+        GB_CUDA_TRY(cudaEventDestroy(stage->moved[i]));
+    GB_CUDA_TRY(cudaFreeHost(stage->ring));
     return GB_OK;
 }
 
-static gb_status need_staging(gb_cuda *cuda) {
-    if (!cuda->staging && !(cuda->staging = calloc(1, sizeof(staging))))
-        return gb_fail(GB_NO_MEMORY, "out of host memory");
-    staging *stage = cuda->staging;
+static const gb_kept_kind kept_staging = {.size = sizeof(staging), .release = release_staging};
+
+static gb_status prepare_staging(staging *stage) {
     for (int i = 0; i < PIECES; i++)
         if (!stage->moved[i])
             GB_CUDA_TRY(cudaEventCreateWithFlags(&stage->moved[i], cudaEventDisableTiming));
@@ -82,9 +76,8 @@ static size_t piece_size(size_t bytes) {
     return gb_min(LARGEST_PIECE, gb_max(SMALLEST_PIECE, bytes / 2 / SLICE * SLICE));
 }
 
-static gb_status upload_staged(gb_cuda *cuda, cudaStream_t stream, const gb_host_block *host,
-                               char *packed) {
-    staging *stage = cuda->staging;
+static gb_status upload_staged(gb_cuda *cuda, staging *stage, cudaStream_t stream,
+                               const gb_host_block *host, char *packed) {
     size_t bytes = host->rows * host->width, step = piece_size(bytes);
     for (size_t offset = 0; offset < bytes; offset += step) {
         size_t slot = stage->next++ % PIECES, length = gb_min(step, bytes - offset);
@@ -98,9 +91,8 @@ static gb_status upload_staged(gb_cuda *cuda, cudaStream_t stream, const gb_host
     return GB_OK;
 }
 
-static gb_status download_staged(gb_cuda *cuda, cudaStream_t stream, const gb_host_block *host,
-                                 const char *packed) {
-    staging *stage = cuda->staging;
+static gb_status download_staged(gb_cuda *cuda, staging *stage, cudaStream_t stream,
+                                 const gb_host_block *host, const char *packed) {
     size_t bytes = host->rows * host->width, step = piece_size(bytes);
     size_t count = gb_divide_up(bytes, step), first_slot = stage->next;
     stage->next += count;
@@ -155,9 +147,12 @@ gb_status gb_cuda_transfer(gb_cuda *cuda, cudaStream_t stream, gb_direction dire
         GB_TRY(gb_cuda_is_pinned(host.start, &direct));
     if (direct)
         return transfer_directly(stream, direction, &host, packed);
-    GB_TRY(need_staging(cuda));
-    return direction == GB_UPLOAD ? upload_staged(cuda, stream, &host, packed)
-                                  : download_staged(cuda, stream, &host, packed);
+    staging *stage = gb_kept_state(&cuda->kept, &kept_staging);
+    if (!stage)
+        return GB_NO_MEMORY;
+    GB_TRY(prepare_staging(stage));
+    return direction == GB_UPLOAD ? upload_staged(cuda, stage, stream, &host, packed)
+                                  : download_staged(cuda, stage, stream, &host, packed);
 }
 
 gb_status gb_cuda_upload(gb_cuda *cuda, cudaStream_t stream, void *to, const void *from,

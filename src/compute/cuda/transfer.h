@@ -27,6 +27,5 @@ gb_status gb_cuda_transfer(gb_cuda *cuda, cudaStream_t stream, gb_direction dire
                            gb_host_block host, void *packed);
 
 gb_status gb_cuda_is_pinned(const void *host, bool *pinned);
-gb_status gb_cuda_release_staging(gb_cuda *cuda);
 
 #endif

@@ -1,15 +1,9 @@
-/* A back end is this table. The CPU's is linked in; a plug-in exports GB_BACKEND_ENTRY.
- * The public functions check arguments, so a back end never sees an empty or overflowing shape. */
+/* A back end is this table: a device's memory, copies and clock. The CPU's is linked in, and a
+ * plug-in exports one. Operations are not listed here: operation.h says how they are found. */
 #ifndef GB_BACKEND_H
 #define GB_BACKEND_H
 
-#include "compute/complex/reorder.h"
-#include "compute/svm/solver.h"
 #include "gpubench.h"
-
-/* The number changes with the table, so that a stale plug-in is refused and never called. */
-#define GB_BACKEND_ENTRY gb_backend_1
-#define GB_BACKEND_ENTRY_NAME "gb_backend_1"
 
 /* Receives one named fact about a device or its software. */
 typedef void gb_fact_sink(void *sink, const char *name, const char *value);
@@ -38,20 +32,19 @@ typedef struct {
     /* The device's own clock, from the start to the end of the last operation before the read. */
     gb_status (*start_timer)(void *context);
     gb_status (*read_timer)(void *context, double *seconds);
-
-    gb_status (*matmul)(void *context, gb_location where, const gb_matmul_shape *shape,
-                        const void *a, const void *b, void *c);
-    /* c = factor * a + b, where b may be NULL. */
-    gb_status (*add)(void *context, gb_location where, gb_precision precision, size_t count,
-                     double factor, const void *a, const void *b, void *c);
-    gb_status (*fft_plan)(void *context, const gb_fft_shape *shape, double seconds);
-    gb_status (*fft)(void *context, gb_location where, const gb_fft_shape *shape, const void *in,
-                     void *out);
-    gb_status (*reorder)(void *context, gb_location where, const gb_reordering *job);
-    gb_svm_solve_function *svm_solve;
-    gb_svm_decide_function *svm_decide;
 } gb_backend;
 
 const gb_backend *gb_cpu_backend(void);
+
+/* What a plug-in's entry gives. This layout never changes, so that a stale plug-in is recognised
+ * before any of it is called. The build derives GB_SEAM_VERSION, in seam_version.h, from the
+ * headers that the two sides share. */
+typedef struct {
+    unsigned long version;
+    size_t backend_size;
+    const gb_backend *backend;
+} gb_plugin;
+
+GB_API gb_plugin gb_plugin_entry(void);
 
 #endif

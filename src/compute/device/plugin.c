@@ -1,8 +1,10 @@
 /* Finds and opens the CUDA plug-in, so that one binary runs with or without CUDA. */
 #include "base/host.h"
 #include "base/status.h"
-#include "compute/device/device.h"
 #include "compute/device/diagnosis.h"
+#include "compute/device/operation.h"
+
+#include "seam_version.h"
 
 #include <dlfcn.h>
 #include <libgen.h>
@@ -17,6 +19,7 @@
 
 static struct {
     pthread_once_t once;
+    void *library;
     const gb_backend *backend;
     char path[PATH_MAX];
     char failure[GB_MESSAGE_SIZE];
@@ -68,14 +71,15 @@ static gb_status open_plugin(void) {
                        "add the toolkit's lib64 folder to LD_LIBRARY_PATH, or build again with "
                        "the toolkit that is installed",
                        dlerror());
-    const gb_backend *(*entry)(void) =
-        (const gb_backend *(*)(void))dlsym(library, GB_BACKEND_ENTRY_NAME);
-    if (!entry)
+    gb_plugin (*entry)(void) = (gb_plugin(*)(void))dlsym(library, "gb_plugin_entry");
+    gb_plugin offered = entry ? entry() : (gb_plugin){0};
+    if (offered.version != GB_SEAM_VERSION || offered.backend_size != sizeof(gb_backend))
         return gb_fail(GB_UNAVAILABLE,
                        "%s belongs to another version of gpubench" GB_REMEDY
                        "build and install both together",
                        plugin.path);
-    plugin.backend = entry();
+    plugin.library = library;
+    plugin.backend = offered.backend;
     return GB_OK;
 }
 
@@ -91,4 +95,13 @@ gb_status gb_load_plugin(const gb_backend **backend, const char **path) {
     if (path)
         *path = plugin.path;
     return plugin.backend ? GB_OK : gb_fail(GB_UNAVAILABLE, "%s", plugin.failure);
+}
+
+void *gb_find_in_plugin(const char *name, void *_Atomic *found) {
+    void *function = *found;
+    if (!function)
+        *found = function = dlsym(plugin.library, name);
+    if (!function)
+        gb_set_error("the plug-in %s was built without %s", plugin.path, name);
+    return function;
 }

@@ -1,6 +1,7 @@
 /* The FFT through FFTW, with the most recently used plans kept. */
 #include "base/status.h"
-#include "compute/cpu/operations.h"
+#include "compute/cpu/context.h"
+#include "compute/fft/fft.h"
 #include "compute/fft/fft_shape.h"
 
 #include <fftw3.h>
@@ -12,7 +13,7 @@
 int fftw_planner_nthreads(void) __attribute__((weak));
 int fftwf_planner_nthreads(void) __attribute__((weak));
 
-typedef struct gb_fftw_plan {
+typedef struct {
     gb_fft_shape shape;
     int threads;
     bool aligned;
@@ -40,18 +41,21 @@ static void destroy(kept_plan *plan) {
     plan->handle = NULL;
 }
 
-void gb_cpu_forget_fft_plans(gb_cpu *cpu) {
-    for (int i = 0; cpu->fft_plans && i < GB_KEPT_FFT_PLANS; i++)
-        destroy(&cpu->fft_plans[i]);
-    free(cpu->fft_plans);
-    cpu->fft_plans = NULL;
+static gb_status destroy_all(void *plans) {
+    for (int i = 0; i < GB_KEPT_FFT_PLANS; i++)
+        destroy((kept_plan *)plans + i);
+    return GB_OK;
 }
+
+static const gb_kept_kind kept_plans = {.size = GB_KEPT_FFT_PLANS * sizeof(kept_plan),
+                                        .release = destroy_all};
 
 /* Moves the plan for this call to the front, or clears the least recently used slot for it. */
 static gb_status find_slot(gb_cpu *cpu, const gb_fft_shape *shape, bool aligned, kept_plan **slot) {
-    if (!cpu->fft_plans && !(cpu->fft_plans = calloc(GB_KEPT_FFT_PLANS, sizeof(kept_plan))))
-        return gb_fail(GB_NO_MEMORY, "out of host memory");
-    kept_plan *plans = cpu->fft_plans, wanted = {*shape, cpu->threads, aligned, NULL};
+    kept_plan *plans = gb_kept_state(&cpu->kept, &kept_plans);
+    if (!plans)
+        return GB_NO_MEMORY;
+    kept_plan wanted = {*shape, cpu->threads, aligned, NULL};
     size_t at = 0;
     while (at < GB_KEPT_FFT_PLANS &&
            !(gb_fft_same_size(&plans[at].shape, shape) && plans[at].threads == cpu->threads &&

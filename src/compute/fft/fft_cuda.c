@@ -1,14 +1,13 @@
 /* The FFT through cuFFT, with the most recently used plans kept. A batch is streamed in panels. */
-#include "compute/cuda/operations.h"
 #include "compute/cuda/pipeline.h"
 #include "compute/device/diagnosis.h"
+#include "compute/fft/fft.h"
 #include "compute/fft/fft_shape.h"
 
 #include <cufft.h>
-#include <stdlib.h>
 #include <string.h>
 
-typedef struct gb_cufft_plan {
+typedef struct {
     gb_fft_shape shape; /* of no points in a free slot */
     cufftHandle handle;
 } kept_plan;
@@ -33,18 +32,14 @@ static gb_status destroy(kept_plan *plan) {
     return used ? check_fft(cufftDestroy(plan->handle), "cufftDestroy") : GB_OK;
 }
 
-static gb_status destroy_all(kept_plan *plans) {
+static gb_status destroy_all(void *plans) {
     for (int i = 0; i < GB_KEPT_FFT_PLANS; i++)
-        GB_TRY(destroy(&plans[i]));
+        GB_TRY(destroy((kept_plan *)plans + i));
     return GB_OK;
 }
 
-gb_status gb_cuda_forget_fft_plans(gb_cuda *cuda) {
-    gb_status status = cuda->fft_plans ? destroy_all(cuda->fft_plans) : GB_OK;
-    free(cuda->fft_plans);
-    cuda->fft_plans = NULL;
-    return status;
-}
+static const gb_kept_kind kept_plans = {.size = GB_KEPT_FFT_PLANS * sizeof(kept_plan),
+                                        .release = destroy_all};
 
 static gb_status make_plan(gb_cuda *cuda, kept_plan *plan) {
     long long points = (long long)plan->shape.points;
@@ -62,10 +57,10 @@ static gb_status make_plan(gb_cuda *cuda, kept_plan *plan) {
 }
 
 /* Brings the plan to the front of the kept ones, making it in place of the oldest if need be. */
-static gb_status need_plan(gb_cuda *cuda, const gb_fft_shape *shape) {
-    if (!cuda->fft_plans && !(cuda->fft_plans = calloc(GB_KEPT_FFT_PLANS, sizeof(kept_plan))))
-        return gb_fail(GB_NO_MEMORY, "out of host memory");
-    kept_plan *plans = cuda->fft_plans, wanted = {.shape = *shape};
+static gb_status need_plan(gb_cuda *cuda, const gb_fft_shape *shape, cufftHandle *handle) {
+    kept_plan *plans = gb_kept_state(&cuda->kept, &kept_plans), wanted = {.shape = *shape};
+    if (!plans)
+        return GB_NO_MEMORY;
     size_t at = 0;
     while (at < GB_KEPT_FFT_PLANS && !gb_fft_same_size(&plans[at].shape, shape))
         at++;
@@ -82,12 +77,13 @@ static gb_status need_plan(gb_cuda *cuda, const gb_fft_shape *shape) {
     }
     memmove(plans + 1, plans, at * sizeof *plans);
     *plans = wanted;
+    *handle = wanted.handle;
     return GB_OK;
 }
 
 static gb_status transform(gb_cuda *cuda, const gb_fft_shape *shape, const void *in, void *out) {
-    GB_TRY(need_plan(cuda, shape));
-    cufftHandle plan = cuda->fft_plans->handle;
+    cufftHandle plan = 0;
+    GB_TRY(need_plan(cuda, shape, &plan));
     int direction = shape->inverse ? CUFFT_INVERSE : CUFFT_FORWARD;
     void *source = (void *)in; /* an out-of-place complex transform leaves its input alone */
     return shape->precision == GB_F64
@@ -105,7 +101,8 @@ static gb_status transform_panel(gb_cuda *cuda, const void *work, size_t rows, c
 gb_status gb_cuda_fft_plan(void *context, const gb_fft_shape *shape, double seconds) {
     (void)seconds;
     GB_TRY(gb_cuda_select(context));
-    return need_plan(context, shape);
+    cufftHandle plan = 0;
+    return need_plan(context, shape, &plan);
 }
 
 gb_status gb_cuda_fft(void *context, gb_location where, const gb_fft_shape *shape, const void *in,

@@ -1,6 +1,7 @@
 /* The matrix product through OpenBLAS. */
 #include "base/host.h"
-#include "compute/cpu/operations.h"
+#include "compute/cpu/context.h"
+#include "compute/matmul/matmul.h"
 
 #include <cblas.h>
 #include <string.h>

@@ -6,10 +6,9 @@
  * while the next is computed. A product that the card cannot hold is cut into tiles of this kind.
  */
 #include "base/host.h"
-#include "compute/cuda/operations.h"
+#include "compute/cuda/blas.h"
 #include "compute/cuda/pipeline.h"
-
-#include <cublas_v2.h>
+#include "compute/matmul/matmul.h"
 
 enum {
     FIRST_SLAB = 512,     /* thin, since nothing overlaps its upload */
@@ -17,43 +16,24 @@ enum {
     TILE_MULTIPLE = 128,  /* of cuBLAS's own tiles */
 };
 
-static gb_status check_blas(cublasStatus_t status, const char *call) {
-    if (status == CUBLAS_STATUS_SUCCESS)
-        return GB_OK;
-    return gb_fail(status == CUBLAS_STATUS_ALLOC_FAILED ? GB_NO_MEMORY : GB_FAILED, "%s failed: %s",
-                   call, cublasGetStatusString(status));
-}
-
-gb_status gb_cuda_need_blas(gb_cuda *cuda) {
-    if (cuda->blas)
-        return GB_OK;
-    cublasHandle_t handle = NULL;
-    GB_TRY(check_blas(cublasCreate(&handle), "cublasCreate"));
-    cuda->blas = handle;
-    return check_blas(cublasSetStream(handle, cuda->stream), "cublasSetStream");
-}
-
-void gb_cuda_close_blas(gb_cuda *cuda) {
-    if (cuda->blas)
-        (void)cublasDestroy(cuda->blas);
-}
-
 /* For packed arrays on the card. cuBLAS is column-major, where the same bytes read C' = B' A'. */
 static gb_status multiply(gb_cuda *cuda, const gb_matmul_shape *shape, bool accumulate,
                           const void *a, const void *b, void *c) {
+    cublasHandle_t blas = NULL;
+    GB_TRY(gb_cuda_blas(cuda, &blas));
     int m = (int)shape->m, k = (int)shape->k, n = (int)shape->n;
     if (shape->precision == GB_F64) {
         double one = 1, beta = accumulate;
-        return check_blas(cublasDgemm(cuda->blas, CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, n, a,
-                                      k, &beta, c, n),
-                          "cublasDgemm");
+        return gb_check_blas(
+            cublasDgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, n, a, k, &beta, c, n),
+            "cublasDgemm");
     }
     float one = 1, beta = accumulate ? 1 : 0;
     cublasMath_t math =
         shape->precision == GB_TF32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH;
-    GB_TRY(check_blas(cublasSetMathMode(cuda->blas, math), "cublasSetMathMode"));
-    return check_blas(
-        cublasSgemm(cuda->blas, CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, n, a, k, &beta, c, n),
+    GB_TRY(gb_check_blas(cublasSetMathMode(blas, math), "cublasSetMathMode"));
+    return gb_check_blas(
+        cublasSgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, n, a, k, &beta, c, n),
         "cublasSgemm");
 }
 
@@ -199,7 +179,6 @@ gb_status gb_cuda_matmul(void *context, gb_location where, const gb_matmul_shape
     if (shape->precision == GB_TF32 && cuda->architecture < 80)
         return gb_fail(GB_UNSUPPORTED, "TF32 needs a card of compute capability 8.0 or later");
     GB_TRY(gb_cuda_begin(cuda));
-    GB_TRY(gb_cuda_need_blas(cuda));
     return gb_cuda_finish(cuda, where == GB_DEVICE ? multiply(cuda, shape, false, a, b, c)
                                                    : multiply_from_host(cuda, shape, a, b, c));
 }

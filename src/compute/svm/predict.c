@@ -1,9 +1,10 @@
 /* Decision values from the device, and the votes that turn them into labels. */
 #include "base/host.h"
 #include "base/status.h"
-#include "compute/device/device.h"
+#include "compute/device/operation.h"
 #include "compute/svm/arguments.h"
 #include "compute/svm/classes.h"
+#include "compute/svm/solver.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -37,7 +38,7 @@ gb_status gb_svm_decide(gb_device *device, gb_location where, const gb_svm_model
         return GB_OK;
     if (model->vectors.rows == 0)
         return decide_by_rho(device, where, model, rows->rows, values);
-    return GB_CALL(device, svm_decide, where, model, rows, values);
+    return GB_RUN(device, gb_cpu_svm_decide, gb_cuda_svm_decide, where, model, rows, values);
 }
 
 /* A tie goes to the earlier class, as in LIBSVM. */

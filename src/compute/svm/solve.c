@@ -1,7 +1,7 @@
 /* One two-class or regression problem, handed to the device's solver. */
 #include "base/host.h"
 #include "base/status.h"
-#include "compute/device/device.h"
+#include "compute/device/operation.h"
 #include "compute/svm/arguments.h"
 #include "compute/svm/training.h"
 
@@ -48,7 +48,8 @@ gb_status gb_svm_run(gb_device *device, const gb_svm_parameters *parameters,
                      const gb_svm_problem *problem, double *coefficients,
                      gb_svm_solution *solution) {
     *solution = (gb_svm_solution){0};
-    gb_status status = GB_CALL(device, svm_solve, problem, coefficients, solution);
+    gb_status status =
+        GB_RUN(device, gb_cpu_svm_solve, gb_cuda_svm_solve, problem, coefficients, solution);
     if (parameters->observer && (status == GB_OK || status == GB_NOT_CONVERGED)) {
         gb_svm_report report = {
             .solution = *solution, .converged = status == GB_OK, .rows = problem->count};

@@ -32,4 +32,9 @@ typedef gb_status gb_svm_decide_function(void *context, gb_location where,
                                          const gb_svm_model *model, const gb_samples *rows,
                                          double *values);
 
+gb_svm_solve_function gb_cpu_svm_solve;
+GB_API gb_svm_solve_function gb_cuda_svm_solve;
+gb_svm_decide_function gb_cpu_svm_decide;
+GB_API gb_svm_decide_function gb_cuda_svm_decide;
+
 #endif

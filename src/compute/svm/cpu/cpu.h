@@ -5,9 +5,6 @@
 #include "base/host.h"
 #include "compute/svm/solver.h"
 
-gb_svm_solve_function gb_cpu_svm_solve;
-gb_svm_decide_function gb_cpu_svm_decide;
-
 typedef struct {
     gb_vector_level level; /* at most gb_host_vector_level() */
     int threads;

@@ -1,7 +1,7 @@
 /* Decision values, by the quickest kernel that is accurate enough for the rows at hand. */
-#include "compute/cuda/operations.h"
 #include "compute/cuda/pipeline.h"
 #include "compute/svm/cuda/sums.h"
+#include "compute/svm/solver.h"
 
 #include <math.h>
 #include <string.h>

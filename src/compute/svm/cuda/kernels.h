@@ -5,6 +5,7 @@
 
 #include "base/host.h"
 #include "compute/cuda/context.h"
+#include "compute/svm/solver.h"
 
 #ifdef __cplusplus
 extern "C" {

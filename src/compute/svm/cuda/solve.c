@@ -1,6 +1,5 @@
 /* Training on the card: look the rows over, descend where that suits them, and let SMO in double
  * do whatever is left. */
-#include "compute/cuda/operations.h"
 #include "compute/svm/cuda/training.h"
 
 #include <float.h>

@@ -1,0 +1,46 @@
+/* The stand-in exports the card's functions, and runs the CPU's. */
+#include "compute/add/add.h"
+#include "compute/complex/reorder.h"
+#include "compute/fft/fft.h"
+#include "compute/matmul/matmul.h"
+#include "compute/svm/solver.h"
+#include "tests/standin/faults.h"
+
+gb_status gb_cuda_matmul(void *context, gb_location where, const gb_matmul_shape *shape,
+                         const void *a, const void *b, void *c) {
+    return WITH_FAULTS(gb_cpu_matmul(context, where, shape, a, b, c), c, shape->precision,
+                       shape->m * shape->n);
+}
+
+gb_status gb_cuda_add(void *context, gb_location where, gb_precision precision, size_t count,
+                      double factor, const void *a, const void *b, void *c) {
+    return WITH_FAULTS(gb_cpu_add(context, where, precision, count, factor, a, b, c), c, precision,
+                       count);
+}
+
+gb_status gb_cuda_fft_plan(void *context, const gb_fft_shape *shape, double seconds) {
+    (void)context, (void)shape, (void)seconds;
+    return GB_OK;
+}
+
+gb_status gb_cuda_fft(void *context, gb_location where, const gb_fft_shape *shape, const void *in,
+                      void *out) {
+    return WITH_FAULTS(gb_cpu_fft(context, where, shape, in, out), out, shape->precision,
+                       2 * shape->points * shape->batch);
+}
+
+gb_status gb_cuda_reorder(void *context, gb_location where, const gb_reordering *job) {
+    return gb_cpu_reorder(context, where, job);
+}
+
+gb_status gb_cuda_svm_solve(void *context, const gb_svm_problem *problem, double *coefficients,
+                            gb_svm_solution *solution) {
+    return WITH_FAULTS(gb_cpu_svm_solve(context, problem, coefficients, solution), coefficients,
+                       GB_F64, problem->count);
+}
+
+gb_status gb_cuda_svm_decide(void *context, gb_location where, const gb_svm_model *model,
+                             const gb_samples *rows, double *values) {
+    return WITH_FAULTS(gb_cpu_svm_decide(context, where, model, rows, values), values, GB_F64,
+                       rows->rows);
+}
