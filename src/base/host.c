@@ -4,13 +4,12 @@
 #include "base/status.h"
 
 #include <math.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { VECTOR_ALIGNMENT = 64, HUGE_PAGE = 2 << 20, MAX_CPUS = 8192 };
+enum { VECTOR_ALIGNMENT = 64, HUGE_PAGE = 2 << 20 };
 
 void *gb_host_allocate(size_t count, size_t element_size) {
     size_t bytes = gb_max(gb_product(count, element_size), 1);
@@ -27,31 +26,32 @@ void *gb_host_allocate(size_t count, size_t element_size) {
     return memory;
 }
 
+/* `field` of /proc/self/statm counts the pages that are charged to the limit. */
+static double room_under(int resource, int field) {
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+        return INFINITY;
+    double used = (double)sysconf(_SC_PAGESIZE) * gb_read_number("/proc/self/statm", "", field);
+    return fmax((double)limit.rlim_cur - used, 0);
+}
+
+double gb_host_address_room(void) {
+    enum { ALL_PAGES = 0, DATA_PAGES = 5 };
+    return fmin(room_under(RLIMIT_AS, ALL_PAGES), room_under(RLIMIT_DATA, DATA_PAGES));
+}
+
 size_t gb_host_available_memory(void) {
     double page = (double)sysconf(_SC_PAGESIZE);
     double bytes = 1024 * gb_read_number("/proc/meminfo", "MemAvailable:", 0);
     if (isnan(bytes))
         bytes = page * (double)sysconf(_SC_AVPHYS_PAGES);
     bytes = fmin(bytes, gb_cgroup_available_memory(""));
-
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-        bytes =
-            fmin(bytes, (double)limit.rlim_cur - page * gb_read_number("/proc/self/statm", "", 0));
-    return (size_t)fmax(bytes, 0);
+    return (size_t)fmax(fmin(bytes, gb_host_address_room()), 0);
 }
 
 double gb_host_cpu_quota(void) {
     double cores = gb_cgroup_cpu_quota("");
     return isinf(cores) ? 0 : cores;
-}
-
-int gb_usable_cores(void) {
-    cpu_set_t affinity[MAX_CPUS / CPU_SETSIZE];
-    int cores = sched_getaffinity(0, sizeof affinity, affinity) == 0
-                    ? CPU_COUNT_S(sizeof affinity, affinity)
-                    : (int)sysconf(_SC_NPROCESSORS_ONLN);
-    return (int)fmax(1, fmin(cores, floor(gb_cgroup_cpu_quota(""))));
 }
 
 gb_vector_level gb_host_vector_level(void) {

@@ -58,6 +58,9 @@ void *gb_host_allocate(size_t count, size_t element_size);
 /* What can be allocated without swapping, within the cgroup's and the process's limits. */
 size_t gb_host_available_memory(void);
 
+/* The bytes that can still be mapped under `ulimit -v` and `ulimit -d`, or infinity. */
+double gb_host_address_room(void);
+
 /* The cgroup's CPU quota in cores, or 0 when there is none. */
 double gb_host_cpu_quota(void);
 

@@ -1,5 +1,6 @@
 /* c = factor * a + b as a threaded vector loop. */
 #include "base/host.h"
+#include "base/threads.h"
 #include "compute/add/add.h"
 #include "compute/cpu/context.h"
 
@@ -32,7 +33,7 @@ gb_status gb_cpu_add(void *context, gb_location where, gb_precision precision, s
                      double factor, const void *a, const void *b, void *c) {
     (void)where;
     size_t grains = gb_divide_up(count, GRAIN);
-    size_t parts = gb_min((size_t)((gb_cpu *)context)->threads, grains);
+    size_t parts = (size_t)gb_team((int)gb_min((size_t)((gb_cpu *)context)->threads, grains));
     if (parts <= 1) { /* even a region of one thread costs as much as a small sum */
         add_range(precision, 0, count, factor, a, b, c);
         return GB_OK;

@@ -1,4 +1,5 @@
 #include "base/host.h"
+#include "base/threads.h"
 #include "compute/complex/reorder.h"
 #include "compute/cpu/context.h"
 
@@ -21,7 +22,7 @@ static inline void reorder_range(gb_reordering job, gb_precision precision, size
 }
 
 void gb_reorder_on_host(const gb_reordering *job, int threads) {
-#pragma omp parallel for num_threads(threads) schedule(static) if (job->count > GRAIN)
+#pragma omp parallel for num_threads(gb_team(job->count > GRAIN ? threads : 1)) schedule(static)
     for (size_t first = 0; first < job->count; first += GRAIN)
         if (job->precision == GB_F64)
             reorder_range(*job, GB_F64, first);

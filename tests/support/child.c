@@ -1,0 +1,50 @@
+#include "tests/support/child.h"
+
+#include "base/cgroup.h"
+#include "base/host.h"
+
+#include <dlfcn.h>
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { TIME_LIMIT = 60, PASSED = 42 /* what no library exits with */ };
+
+static int ending_of(bool (*body)(void)) {
+    fflush(NULL);
+    pid_t child = fork();
+    require(child >= 0, "fork failed");
+    if (child == 0) {
+        signal(SIGSEGV, SIG_DFL); /* cmocka's handler would go on to the next test */
+        alarm(TIME_LIMIT);
+        bool passed = body();
+        if (!passed && *gb_last_error())
+            fprintf(stderr, "the child's last message: %s\n", gb_last_error());
+        _exit(passed ? PASSED : EXIT_FAILURE);
+    }
+    int ending = 0;
+    require(waitpid(child, &ending, 0) == child, "waitpid failed");
+    return WIFEXITED(ending) ? WEXITSTATUS(ending) : 128 + WTERMSIG(ending);
+}
+
+void expect_in_child(bool (*body)(void)) {
+    int ending = ending_of(body);
+    require(ending == PASSED, "the child ended with %d", ending);
+}
+
+bool leave_address_room(size_t mib) {
+    rlim_t used = (rlim_t)gb_read_number("/proc/self/statm", "", 0) * sysconf(_SC_PAGESIZE);
+    return setrlimit(RLIMIT_AS, &(struct rlimit){used + (mib << 20), RLIM_INFINITY}) == 0;
+}
+
+static bool a_limit_holds(void) {
+    return leave_address_room(64) && isfinite(gb_host_address_room());
+}
+
+void need_address_limits(void) {
+    if (dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace") || ending_of(a_limit_holds) != PASSED)
+        skip();
+}
