@@ -48,7 +48,7 @@ static bool screen(comparison_row *row, const comparison_rules *rules) {
     bool lost = base->status == STATUS_OK && changed->status != STATUS_OK;
     if (lost && changed->status == STATUS_UNAVAILABLE && timing_uses_gpu(row->timing))
         return settle(row, VERDICT_LOST_GPU, changed->reason);
-    if (rules->timings && !(rules->timings >> row->timing & 1))
+    if (rules->timings && !(rules->timings & timing_bit(row->timing)))
         return false;
     if (lost)
         return settle(row, VERDICT_MISSING,
@@ -64,12 +64,12 @@ static bool screen(comparison_row *row, const comparison_rules *rules) {
 
 static void add_rows(const case_result *base, const case_result *changed,
                      const comparison_rules *rules, comparison *made) {
-    static const timing_result absent = {.seconds = {NAN, NAN, NAN}};
-    for (timing_kind timing = 0; timing < TIMING_COUNT; timing++) {
+    static const case_result none = {0};
+    for (const char *const *timing = timing_names; *timing; timing++) {
         comparison_row row = {.id = base ? base->id : changed->id,
-                              .timing = timing,
-                              .base = base ? &base->timings[timing] : &absent,
-                              .changed = changed ? &changed->timings[timing] : &absent,
+                              .timing = *timing,
+                              .base = case_timing(base ? base : &none, *timing),
+                              .changed = case_timing(changed ? changed : &none, *timing),
                               .ratio = estimate_unknown(),
                               .threshold = NAN,
                               .detectable = NAN};
@@ -81,7 +81,7 @@ static void add_rows(const case_result *base, const case_result *changed,
 static gb_status list_rows(const results *base, const results *changed,
                            const comparison_rules *rules, comparison *made) {
     made->rows = results_allocate(
-        &made->store, (base->case_count + changed->case_count) * TIMING_COUNT, sizeof *made->rows);
+        &made->store, (base->case_count + changed->case_count) * KNOWN_TIMINGS, sizeof *made->rows);
     if (!made->rows)
         return GB_NO_MEMORY;
     for (size_t i = 0; i < base->case_count; i++)
@@ -128,8 +128,9 @@ static comparison_outcome outcome_of(const comparison *made, bool strict) {
 
 static bool lacks_gpu(const results *run) {
     for (size_t i = 0; i < run->case_count; i++)
-        for (timing_kind timing = TIMING_GPU; timing < TIMING_COUNT; timing++)
-            if (run->cases[i].timings[timing].status == STATUS_UNAVAILABLE)
+        for (size_t j = 0; j < run->cases[i].timings.count; j++)
+            if (timing_uses_gpu(run->cases[i].timings.items[j].name) &&
+                run->cases[i].timings.items[j].status == STATUS_UNAVAILABLE)
                 return true;
     return false;
 }

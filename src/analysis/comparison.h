@@ -35,7 +35,7 @@ extern const char *const verdict_names[], *const basis_names[], *const outcome_n
 extern const char *const difference_names[];
 
 typedef struct {
-    unsigned timings; /* a bit for each timing_kind to judge; 0 is all */
+    unsigned timings; /* timing_bit() of each timing to judge; 0 is all */
     unsigned allowed; /* DIFFERENT_HARDWARE, DIFFERENT_DATA */
     thresholds thresholds;
     double margin; /* added to a threshold where a run has one round */
@@ -45,7 +45,7 @@ typedef struct {
 
 typedef struct {
     const char *id;
-    timing_kind timing;
+    const char *timing;
     const timing_result *base, *changed; /* never NULL, but may be absent */
     verdict verdict;
     const char *reason; /* where there is no interval */

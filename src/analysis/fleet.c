@@ -15,15 +15,15 @@ typedef struct {
     size_t count;
     fleet_member *members; /* `relative` holds a sum of logs until the end */
     results store;
-    unsigned **judged; /* by run and case, a bit for each timing */
-    double *seconds;   /* room for one value from each run */
+    bool ***judged;  /* by run, case and timing */
+    double *seconds; /* room for one value from each run */
 } fleet;
 
 /* One timing of one case, on the hardware and the input of the run that it was first found in. */
 typedef struct {
     const results *run;
     const case_result *measured;
-    timing_kind timing;
+    const char *timing;
 } contest;
 
 /* An unknown matches anything, so that a node that has lost its card stays among its like. */
@@ -67,8 +67,8 @@ static void hold_contest(fleet *all, const contest *held) {
         if (!takes_part(held, &all->runs[run], measured))
             continue;
         entrants++;
-        if (measured && measured->timings[held->timing].status == STATUS_OK)
-            all->seconds[finishers++] = measured->timings[held->timing].seconds.value;
+        if (measured && case_timing(measured, held->timing)->status == STATUS_OK)
+            all->seconds[finishers++] = case_timing(measured, held->timing)->seconds.value;
     }
     sort_doubles(all->seconds, finishers);
     double median = median_of_sorted(all->seconds, finishers).value;
@@ -76,12 +76,15 @@ static void hold_contest(fleet *all, const contest *held) {
         const case_result *measured = results_find_case(&all->runs[run], held->measured->id);
         if (!takes_part(held, &all->runs[run], measured))
             continue;
-        timing_status status = measured ? measured->timings[held->timing].status : STATUS_ABSENT;
+        timing_status status =
+            measured ? case_timing(measured, held->timing)->status : STATUS_ABSENT;
         if (status == STATUS_OK) {
-            unsigned *judged = &all->judged[run][measured - all->runs[run].cases];
-            if (finishers > 1 && !(*judged >> held->timing & 1))
-                score(&all->members[run], held, &measured->timings[held->timing], median);
-            *judged |= 1U << held->timing;
+            const timing_result *timing = case_timing(measured, held->timing);
+            bool *judged = &all->judged[run][measured - all->runs[run].cases]
+                                       [timing - measured->timings.items];
+            if (finishers > 1 && !*judged)
+                score(&all->members[run], held, timing, median);
+            *judged = true;
         } else if (status == STATUS_UNAVAILABLE) {
             mark(&all->members[run], FLEET_LOST_GPU, held, NAN);
         } else if (2 * finishers > entrants) {
@@ -92,10 +95,11 @@ static void hold_contest(fleet *all, const contest *held) {
 
 static void examine(fleet *all, size_t run) {
     for (size_t i = 0; i < all->runs[run].case_count; i++)
-        for (timing_kind timing = 0; timing < TIMING_COUNT; timing++) {
-            contest held = {&all->runs[run], &all->runs[run].cases[i], timing};
-            timing_status status = held.measured->timings[timing].status;
-            if (status == STATUS_OK && !(all->judged[run][i] >> timing & 1))
+        for (size_t j = 0; j < all->runs[run].cases[i].timings.count; j++) {
+            const case_result *measured = &all->runs[run].cases[i];
+            contest held = {&all->runs[run], measured, measured->timings.items[j].name};
+            timing_status status = measured->timings.items[j].status;
+            if (status == STATUS_OK && !all->judged[run][i][j])
                 hold_contest(all, &held);
             if (status == STATUS_FAILED || status == STATUS_WRONG)
                 mark(&all->members[run], status == STATUS_WRONG ? FLEET_WRONG : FLEET_FAILED, &held,
@@ -110,10 +114,14 @@ static gb_status prepare(fleet *all) {
         return GB_NO_MEMORY;
     for (size_t run = 0; run < all->count; run++) {
         all->members[run] = (fleet_member){.run = run};
-        all->judged[run] =
-            results_allocate(&all->store, all->runs[run].case_count, sizeof(unsigned));
+        all->judged[run] = results_allocate(&all->store, all->runs[run].case_count, sizeof(bool *));
         if (!all->judged[run])
             return GB_NO_MEMORY;
+        for (size_t i = 0; i < all->runs[run].case_count; i++) {
+            size_t count = all->runs[run].cases[i].timings.count;
+            if (!(all->judged[run][i] = results_allocate(&all->store, count, sizeof(bool))))
+                return GB_NO_MEMORY;
+        }
     }
     return GB_OK;
 }

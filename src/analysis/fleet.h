@@ -28,7 +28,7 @@ typedef struct {
     double relative;       /* the geometric mean of its times over the medians; NaN when alone */
     struct {
         const char *id; /* NULL when alone */
-        timing_kind timing;
+        const char *timing;
         double relative; /* NaN for a timing that has no time */
     } worst;
 } fleet_member;

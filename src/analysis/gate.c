@@ -103,12 +103,12 @@ static gb_status fold_timing(results *all, timing_result *kept, const timing_res
     if (kept->status == STATUS_OK && status == STATUS_OK)
         return series_append(all, &kept->rounds, &latest->seconds.value, 1);
     if (kept->status == STATUS_OK && status == STATUS_ABSENT) {
-        *kept = timing_blank(STATUS_SKIPPED);
+        *kept = timing_blank(kept->name, STATUS_SKIPPED);
         return results_text(all, &kept->reason, "left out in pair %" PRIu64, pair);
     }
     if (status <= STATUS_OK || status <= kept->status)
         return GB_OK;
-    *kept = timing_blank(status);
+    *kept = timing_blank(kept->name, status);
     return results_text(all, &kept->reason, "in pair %" PRIu64 ": %s", pair, latest->reason);
 }
 
@@ -118,8 +118,6 @@ static gb_status add_late_cases(results *all, const results *latest) {
         case_result late = {0};
         if (results_find_case(all, latest->cases[i].id))
             continue;
-        for (timing_kind timing = 0; timing < TIMING_COUNT; timing++)
-            late.timings[timing] = timing_blank(STATUS_ABSENT);
         GB_TRY(results_text(all, &late.id, "%s", latest->cases[i].id));
         GB_TRY(results_put_case(all, &late));
     }
@@ -131,18 +129,22 @@ static gb_status fold_run(results *all, const results *latest, uint64_t pair) {
     GB_TRY(add_late_cases(all, latest));
     for (size_t i = 0; i < all->case_count; i++) {
         const case_result *measured = results_find_case(latest, all->cases[i].id);
-        for (timing_kind timing = 0; timing < TIMING_COUNT; timing++)
-            GB_TRY(fold_timing(all, &all->cases[i].timings[timing],
-                               measured ? &measured->timings[timing] : NULL, pair));
+        for (const char *const *name = timing_names; *name; name++) {
+            timing_result kept = *case_timing(&all->cases[i], *name);
+            kept.name = *name;
+            GB_TRY(fold_timing(all, &kept, measured ? case_timing(measured, *name) : NULL, pair));
+            if (kept.status != STATUS_ABSENT)
+                GB_TRY(case_put_timing(all, &all->cases[i], &kept));
+        }
     }
     return GB_OK;
 }
 
 static gb_status each_measured(results *run, gb_status (*visit)(results *, timing_result *)) {
     for (size_t i = 0; i < run->case_count; i++)
-        for (timing_kind timing = 0; timing < TIMING_COUNT; timing++)
-            if (run->cases[i].timings[timing].status == STATUS_OK)
-                GB_TRY(visit(run, &run->cases[i].timings[timing]));
+        for (size_t j = 0; j < run->cases[i].timings.count; j++)
+            if (run->cases[i].timings.items[j].status == STATUS_OK)
+                GB_TRY(visit(run, &run->cases[i].timings.items[j]));
     return GB_OK;
 }
 

@@ -44,17 +44,17 @@ gb_status thresholds_parse(const text_list *texts, thresholds *parsed) {
     return GB_OK;
 }
 
-static bool matches(const char *pattern, const char *id, timing_kind timing) {
+static bool matches(const char *pattern, const char *id, const char *timing) {
     const int flags = FNM_LEADING_DIR | FNM_CASEFOLD;
     const char *colon = strrchr(pattern, ':');
-    if (!colon || fnmatch(colon + 1, timing_names[timing], FNM_CASEFOLD) != 0)
+    if (!colon || fnmatch(colon + 1, timing, FNM_CASEFOLD) != 0)
         return fnmatch(pattern, id, flags) == 0; /* an input's name may hold a colon */
     char cases[THRESHOLD_PATTERN_SIZE];
     snprintf(cases, sizeof cases, "%.*s", (int)(colon - pattern), pattern);
     return fnmatch(cases, id, flags) == 0;
 }
 
-double threshold_of(const thresholds *all, const char *id, timing_kind timing) {
+double threshold_of(const thresholds *all, const char *id, const char *timing) {
     for (size_t rule = all->rule_count; rule-- > 0;)
         if (matches(all->rules[rule].pattern, id, timing))
             return all->rules[rule].share;
@@ -64,8 +64,8 @@ double threshold_of(const thresholds *all, const char *id, timing_kind timing) {
 /* Any timing will do, measured or not, so that one command line serves with and without a card. */
 static bool matches_any(const char *pattern, const results *run) {
     for (size_t i = 0; i < run->case_count; i++)
-        for (timing_kind timing = 0; timing < TIMING_COUNT; timing++)
-            if (matches(pattern, run->cases[i].id, timing))
+        for (const char *const *timing = timing_names; *timing; timing++)
+            if (matches(pattern, run->cases[i].id, *timing))
                 return true;
     return false;
 }

@@ -24,7 +24,7 @@ gb_status percentage_parse(const char *text, double *share);
 gb_status thresholds_parse(const text_list *texts, thresholds *parsed);
 
 /* That of the last rule that matches, or the usual one. */
-double threshold_of(const thresholds *all, const char *id, timing_kind timing);
+double threshold_of(const thresholds *all, const char *id, const char *timing);
 
 /* GB_INVALID names a pattern that matches nothing in either run, which is probably mistyped. */
 gb_status thresholds_check_used(const thresholds *all, const results *base, const results *changed);

@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-static const timing_kind searched[SEARCHED_TIMINGS] = {TIMING_GPU, TIMING_GPU_RESIDENT};
+static const char *const searched[SEARCHED_TIMINGS] = {TIMING_GPU, TIMING_GPU_RESIDENT};
 
 typedef struct {
     const char *range;
@@ -41,7 +41,8 @@ static gb_status list_size(const crossover_job *self, size_t size, case_list *li
     request asked = self->asked;
     snprintf(text, sizeof text, "%zu", size);
     asked.sizes = text;
-    asked.measure.timings = 1U << TIMING_CPU | 1U << searched[0] | 1U << searched[1];
+    asked.measure.timings =
+        timing_bit(TIMING_CPU) | timing_bit(searched[0]) | timing_bit(searched[1]);
     return cases_add(list, self->kind, &asked);
 }
 
@@ -55,7 +56,7 @@ static gb_status measure_rung(crossover_job *self, rung *step, case_list *list) 
     GB_TRY(runner_measure(&self->job, list->first));
     const case_result *measured = results_find_case(&self->job.run, list->first->id);
     for (int i = 0; i < SEARCHED_TIMINGS; i++)
-        step->speedups[i] = measured->timings[searched[i]].speedup;
+        step->speedups[i] = case_timing(measured, searched[i])->speedup;
     step->cost = clock_seconds() - start;
     return GB_OK;
 }
@@ -72,7 +73,7 @@ static gb_status record(crossover_job *self, const crossover_search *search, int
     crossover_finding found = crossover_find(search, timing);
     crossover_result stored = {.workload = self->kind->name,
                                .precision = precision_names[__builtin_ctz(self->asked.precisions)],
-                               .timing = timing_names[searched[timing]],
+                               .timing = searched[timing],
                                .outcome = crossover_outcome_names[found.outcome]};
     if (found.last_loss)
         GB_TRY(results_text(run, &stored.loses_at, "%zu", found.last_loss->size));

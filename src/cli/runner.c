@@ -124,7 +124,7 @@ static gb_status refuse_early(runner *self, const case_list *list) {
 static gb_status open_gpu(runner *self, const case_list *list) {
     bool wanted = self->require_gpu;
     for (const planned_case *each = list->first; each; each = each->next)
-        wanted = wanted || each->measure.timings >> TIMING_GPU;
+        wanted = wanted || (each->measure.timings & gpu_timing_bits());
     if (!wanted) /* it would take a third of a second */
         return results_set_fact(&self->run, "no_gpu_reason", "no GPU timing was asked for", false);
     self->bench.gpu_index = (int)self->device;
@@ -187,9 +187,9 @@ gb_status runner_measure(runner *self, planned_case *planned) {
         GB_TRY(rounds_begin(&self->run, &measured));
     interrupt_hold();
     gb_status status = results_put_case(&self->run, &measured);
-    for (int kind = 0; kind < TIMING_COUNT; kind++)
-        self->has_news |= measured.timings[kind].status == STATUS_OK ||
-                          measured.timings[kind].status == STATUS_WRONG;
+    for (size_t i = 0; i < measured.timings.count; i++)
+        self->has_news |= measured.timings.items[i].status == STATUS_OK ||
+                          measured.timings.items[i].status == STATUS_WRONG;
     save_progress(self);
     interrupt_release();
     return status;
@@ -230,7 +230,7 @@ int runner_run(runner *self, case_list *list, const char *suite_name) {
     self->run.suite = suite_name;
     self->require_gpu |= self->min_speedup > 0;
     for (planned_case *each = list->first; each && self->min_speedup > 0; each = each->next)
-        each->measure.timings |= 1U << TIMING_CPU | 1U << TIMING_GPU;
+        each->measure.timings |= timing_bit(TIMING_CPU) | timing_bit(TIMING_GPU);
     int exit_code = runner_close(self, run_cases(self, list));
     cases_free(list);
     return exit_code;

@@ -73,7 +73,7 @@ gb_status audit_start(auditor *audit, results *run, bool shares_card) {
     return audit_card_use(audit, false);
 }
 
-gb_status audit_before_timing(auditor *audit, timing_kind kind) {
+gb_status audit_before_timing(auditor *audit, const char *kind) {
     if (clock_seconds() - audit->load.at > LOAD_PERIOD) /* reading files is not worth watching */
         audit->load = read_load();
     return timing_uses_gpu(kind) && clock_seconds() - audit->gpu_idle_since > NVML_PERIOD
@@ -96,7 +96,7 @@ static gb_status audit_load(auditor *audit) {
                       taken, usable, 100 * fmin(taken / usable, 1));
 }
 
-gb_status audit_after_timing(auditor *audit, timing_kind kind) {
+gb_status audit_after_timing(auditor *audit, const char *kind) {
     GB_TRY(audit_load(audit));
     if (!timing_uses_gpu(kind))
         return GB_OK;
@@ -143,25 +143,26 @@ static double spread_of(const timing_result *timing) {
 }
 
 static gb_status audit_intervals(results *run, const case_result *measured) {
-    int widest = -1;
+    const char *widest = NULL;
     double spread = WIDE_SPREAD;
-    for (int kind = 0; kind < TIMING_COUNT; kind++)
-        if (measured->timings[kind].status == STATUS_OK &&
-            spread_of(&measured->timings[kind]) > spread) {
-            widest = kind;
-            spread = spread_of(&measured->timings[kind]);
+    for (size_t i = 0; i < measured->timings.count; i++) {
+        const timing_result *timing = &measured->timings.items[i];
+        if (timing->status == STATUS_OK && spread_of(timing) > spread) {
+            widest = timing->name;
+            spread = spread_of(timing);
         }
-    if (widest < 0)
+    }
+    if (!widest)
         return GB_OK;
     return audit_warn(run, ABOUT_CASE, "wide-interval",
                       "%s of %s is known only to within %.0f%%, so a speedup from it may be off by "
                       "as much either way" GB_REMEDY "raise --max-time",
-                      timing_names[widest], measured->id, 100 * spread);
+                      widest, measured->id, 100 * spread);
 }
 
 static gb_status audit_rate(auditor *audit, const audited_case *asked,
                             const case_result *measured) {
-    const timing_result *cpu = &measured->timings[TIMING_CPU];
+    const timing_result *cpu = case_timing(measured, TIMING_CPU);
     if (audit->core_rate == 0)
         audit->core_rate = measure_core_rate();
     int usable = gb_usable_cores();
@@ -179,7 +180,7 @@ static gb_status audit_rate(auditor *audit, const audited_case *asked,
 
 /* Neighbours on the same host, or a power limit, can slow the cores without showing as load. */
 static gb_status audit_drift(results *run, const case_result *measured) {
-    const timing_result *cpu = &measured->timings[TIMING_CPU];
+    const timing_result *cpu = case_timing(measured, TIMING_CPU);
     double trial = INFINITY;
     for (size_t i = 0; i < cpu->thread_trials.count; i++)
         trial = fmin(trial, cpu->thread_trials.items[i].value);
@@ -203,11 +204,12 @@ static gb_status audit_threads(results *run, uint64_t threads) {
 }
 
 gb_status audit_case(auditor *audit, const audited_case *asked, const case_result *measured) {
-    const timing_result *cpu = &measured->timings[TIMING_CPU];
+    const timing_result *cpu = case_timing(measured, TIMING_CPU);
     bool has_speedup = false;
-    for (int kind = TIMING_GPU; kind < TIMING_COUNT; kind++)
-        has_speedup = has_speedup || isfinite(measured->timings[kind].speedup.value);
-    if (cpu->status == STATUS_OK || measured->timings[TIMING_CPU_SERIAL].status == STATUS_OK ||
+    for (size_t i = 0; i < measured->timings.count; i++)
+        has_speedup |= timing_uses_gpu(measured->timings.items[i].name) &&
+                       isfinite(measured->timings.items[i].speedup.value);
+    if (cpu->status == STATUS_OK || case_timing(measured, TIMING_CPU_SERIAL)->status == STATUS_OK ||
         has_speedup)
         GB_TRY(audit_library(audit->run, asked->library));
     if (has_speedup || asked->threads > (uint64_t)gb_usable_cores())

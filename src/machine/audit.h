@@ -17,8 +17,8 @@ typedef struct {
 /* Once the machine's facts are in `run`. Checks the environment and the card. */
 gb_status audit_start(auditor *audit, results *run, bool shares_card);
 
-gb_status audit_before_timing(auditor *audit, timing_kind kind);
-gb_status audit_after_timing(auditor *audit, timing_kind kind);
+gb_status audit_before_timing(auditor *audit, const char *kind);
+gb_status audit_after_timing(auditor *audit, const char *kind);
 
 /* What the audit needs to know of a case besides its result. */
 typedef struct {

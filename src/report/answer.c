@@ -17,11 +17,11 @@ race_outcome race_of(estimate ratio) {
     return (isnan(ratio.high) ? ratio.value * margin : ratio.high) < 1 ? RACE_LOST : RACE_CLOSE;
 }
 
-static estimate speedup_at(const section *part, size_t row, size_t run, timing_kind kind) {
+static estimate speedup_at(const section *part, size_t row, size_t run, const char *kind) {
     return timing_at(part, row, run, kind)->speedup;
 }
 
-race_record race_record_of(const section *part, size_t run, timing_kind kind) {
+race_record race_record_of(const section *part, size_t run, const char *kind) {
     size_t none = part->row_count;
     race_record record = {0, 0, 0, none, none, none, none, none};
     for (size_t row = 0; row < part->row_count; row++) {
@@ -46,7 +46,7 @@ race_record race_record_of(const section *part, size_t run, timing_kind kind) {
     return record;
 }
 
-static const char *winning_sizes(document *page, const section *part, size_t run, timing_kind kind,
+static const char *winning_sizes(document *page, const section *part, size_t run, const char *kind,
                                  race_record record) {
     if (record.won == record.known)
         return record.known == part->row_count ? "at every size" : "at every size with a result";
@@ -64,7 +64,7 @@ static const char *winning_sizes(document *page, const section *part, size_t run
 
 /* What follows "the GPU". */
 static const char *describe_race(document *page, const section *part, size_t run,
-                                 timing_kind kind) {
+                                 const char *kind) {
     static const char *const verbs[] = {[RACE_LOST] = "loses to the CPU",
                                         [RACE_CLOSE] = "is level with the CPU, within the noise",
                                         [RACE_WON] = "wins"};
@@ -85,13 +85,13 @@ static const char *describe_race(document *page, const section *part, size_t run
 }
 
 const char *answer_where(document *page, const section *part, size_t run) {
-    timing_kind headline = section_headline(part, run);
+    const char *headline = section_headline(part, run);
     const char *whole = describe_race(page, part, run, headline);
     const char *resident = describe_race(page, part, run, TIMING_GPU_RESIDENT);
     if (whole)
-        whole = headline == TIMING_GPU ? document_format(page, "End to end, the GPU %s.", whole)
-                                       : document_format(page, "End to end (%s), the GPU %s.",
-                                                         timing_names[headline], whole);
+        whole = timing_is(headline, TIMING_GPU)
+                    ? document_format(page, "End to end, the GPU %s.", whole)
+                    : document_format(page, "End to end (%s), the GPU %s.", headline, whole);
     if (resident)
         resident = document_format(page, "With the data resident, %s %s.", whole ? "it" : "the GPU",
                                    resident);
@@ -110,9 +110,9 @@ static const char *longest_phase(document *page, const case_result *measured) {
 }
 
 static const char *describe_limit(document *page, const case_result *measured,
-                                  timing_kind headline) {
-    double computing = seconds_of(&measured->timings[TIMING_GPU_RESIDENT]) /
-                       seconds_of(&measured->timings[headline]);
+                                  const char *headline) {
+    double computing = seconds_of(case_timing(measured, TIMING_GPU_RESIDENT)) /
+                       seconds_of(case_timing(measured, headline));
     const char *share = computing > 0.95 ? "nearly all" : format_share(page, computing);
     if (share)
         share = document_format(page, "computing takes %s of the GPU's time", share);
@@ -129,11 +129,11 @@ static const char *format_calls(document *page, double calls) {
 
 /* The GPU is behind after the first calls, and each later call wins some of that back. */
 static const char *describe_start_up(document *page, const case_result *measured,
-                                     timing_kind headline) {
-    const timing_result *first = &measured->timings[TIMING_GPU_FIRST];
-    const timing_result *later = &measured->timings[headline];
+                                     const char *headline) {
+    const timing_result *first = case_timing(measured, TIMING_GPU_FIRST);
+    const timing_result *later = case_timing(measured, headline);
     double behind = seconds_of(first) - first->cpu_seconds.value;
-    double gain = seconds_of(&measured->timings[TIMING_CPU]) - seconds_of(later);
+    double gain = seconds_of(case_timing(measured, TIMING_CPU)) - seconds_of(later);
     if (isnan(behind) || isnan(gain))
         return NULL;
     const char *start = document_format(page, "the GPU's start-up (its first call takes %s)",
@@ -146,11 +146,11 @@ static const char *describe_start_up(document *page, const case_result *measured
 
 /* This matters only where the GPU needs the data resident to win. */
 static const char *describe_upload(document *page, const case_result *measured,
-                                   timing_kind headline) {
-    const timing_result *resident = &measured->timings[TIMING_GPU_RESIDENT];
-    const timing_result *whole = &measured->timings[headline];
+                                   const char *headline) {
+    const timing_result *resident = case_timing(measured, TIMING_GPU_RESIDENT);
+    const timing_result *whole = case_timing(measured, headline);
     double transfers = seconds_of(whole) - seconds_of(resident);
-    double gain = seconds_of(&measured->timings[TIMING_CPU]) - seconds_of(resident);
+    double gain = seconds_of(case_timing(measured, TIMING_CPU)) - seconds_of(resident);
     if (race_of(whole->speedup) == RACE_WON || race_of(resident->speedup) != RACE_WON ||
         !(transfers > 0 && gain > 0))
         return NULL;
@@ -160,7 +160,7 @@ static const char *describe_upload(document *page, const case_result *measured,
 
 /* Each remark is made about the largest size that allows it. */
 const char *answer_why(document *page, const section *part, size_t run) {
-    static const char *(*const remarks[])(document *, const case_result *, timing_kind) = {
+    static const char *(*const remarks[])(document *, const case_result *, const char *) = {
         describe_limit, describe_start_up, describe_upload};
     const char *text = NULL;
     size_t named_row = part->row_count;

@@ -18,7 +18,7 @@ typedef struct {
     size_t loses_at;  /* the last row at which it does not win */
 } race_record;
 
-race_record race_record_of(const section *part, size_t run, timing_kind kind);
+race_record race_record_of(const section *part, size_t run, const char *kind);
 
 /* Sentences, or NULL where the timings that they need were not taken. */
 const char *answer_where(document *page, const section *part, size_t run);

@@ -32,9 +32,9 @@ static const case_result *case_for(const section *part, size_t run, int place) {
 }
 
 /* A gain is cancelled where the GPU wins with the data resident and not with the transfers. */
-static finding test_transfers(const case_result *smallest, timing_kind headline) {
-    race_outcome whole = race_of(smallest->timings[headline].speedup);
-    race_outcome resident = race_of(smallest->timings[TIMING_GPU_RESIDENT].speedup);
+static finding test_transfers(const case_result *smallest, const char *headline) {
+    race_outcome whole = race_of(case_timing(smallest, headline)->speedup);
+    race_outcome resident = race_of(case_timing(smallest, TIMING_GPU_RESIDENT)->speedup);
     if (whole == RACE_WON)
         return FAILS;
     if (whole == RACE_UNKNOWN || resident == RACE_UNKNOWN)
@@ -44,8 +44,8 @@ static finding test_transfers(const case_result *smallest, timing_kind headline)
 
 /* Least squares on linear axes, over the paper's sizes at which both sides have a time. The slope
  * is a weighted sum of the times, so the same sum of their intervals bounds it. */
-static estimate slope_of(const section *part, size_t run, timing_kind kind) {
-    timing_kind headline = section_headline(part, run);
+static estimate slope_of(const section *part, size_t run, const char *kind) {
+    const char *headline = section_headline(part, run);
     size_t rows[PUBLISHED_ROWS], count = 0;
     double mean = 0, squares = 0, sum = 0, reach = 0;
     for (size_t row = 0; row < part->row_count && count < PUBLISHED_ROWS; row++) {
@@ -74,7 +74,7 @@ static finding test_slopes(estimate cpu, estimate gpu) {
 }
 
 static evidence examine(const section *part, size_t run) {
-    timing_kind headline = section_headline(part, run);
+    const char *headline = section_headline(part, run);
     race_record record = race_record_of(part, run, headline);
     const case_result *first = case_for(part, run, 0);
     const case_result *last = case_for(part, run, PUBLISHED_ROWS - 1);
@@ -92,8 +92,8 @@ static evidence examine(const section *part, size_t run) {
         found.findings[CLAIM_TRANSFERS] = test_transfers(first, headline);
     }
     if (first && last)
-        found.growth =
-            estimate_ratio(last->timings[headline].speedup, first->timings[headline].speedup);
+        found.growth = estimate_ratio(case_timing(last, headline)->speedup,
+                                      case_timing(first, headline)->speedup);
     found.findings[CLAIM_SLOPES] = test_slopes(found.cpu_slope, found.gpu_slope);
     return found;
 }

@@ -42,32 +42,33 @@ static void speedup_fields(csv_line *line, const char *prefix, estimate speedup)
     number_field(line, prefix, "speedup_high", speedup.high);
 }
 
-static void timing_fields(csv_line *line, const case_result *measured, timing_kind kind) {
-    const char *name = timing_names[kind];
-    const timing_result *stored = &measured->timings[kind];
-    timing_result shown = stored->status == STATUS_OK ? *stored : timing_blank(stored->status);
+static void timing_fields(csv_line *line, const case_result *measured, const char *kind) {
+    const char *name = kind;
+    const timing_result *stored = case_timing(measured, kind);
+    timing_result shown =
+        stored->status == STATUS_OK ? *stored : timing_blank(kind, stored->status);
     text_field(line, name, "status", stored->status ? status_names[stored->status] : NULL);
-    if (kind != TIMING_CPU && kind != TIMING_GPU)
+    if (!timing_is(kind, TIMING_CPU) && !timing_is(kind, TIMING_GPU))
         number_field(line, name, "seconds", shown.seconds.value);
     number_field(line, name, "low", shown.seconds.low);
     number_field(line, name, "high", shown.seconds.high);
-    if (kind != TIMING_CPU && kind != TIMING_GPU)
+    if (!timing_is(kind, TIMING_CPU) && !timing_is(kind, TIMING_GPU))
         speedup_fields(line, name, shown.speedup);
     number_field(line, name, "error", stored->error);
     number_field(line, name, "gflops", shown.gflops);
     number_field(line, name, "gbytes_per_second", shown.gbytes_per_second);
-    if (kind == TIMING_CPU)
+    if (timing_is(kind, TIMING_CPU))
         number_field(line, name, "threads", shown.threads);
-    for (int phase = 0; kind == TIMING_GPU_PLAIN && phase < PHASE_COUNT; phase++)
+    for (int phase = 0; timing_is(kind, TIMING_GPU_PLAIN) && phase < PHASE_COUNT; phase++)
         number_field(line, name, phase_names[phase],
                      figures_find(&shown.phases, phase_names[phase]));
-    if (kind == TIMING_GPU_RESIDENT)
+    if (timing_is(kind, TIMING_GPU_RESIDENT))
         number_field(line, name, "device_seconds", shown.device_seconds);
-    if (kind == TIMING_GPU_FIRST)
+    if (timing_is(kind, TIMING_GPU_FIRST))
         number_field(line, name, "cpu_seconds", shown.cpu_seconds.value);
 }
 
-static void quality_fields(csv_line *line, const case_result *measured, timing_kind kind) {
+static void quality_fields(csv_line *line, const case_result *measured, const char *kind) {
     static const char *const names[] = {"accuracy",
                                         "training_accuracy",
                                         "objective",
@@ -77,8 +78,7 @@ static void quality_fields(csv_line *line, const case_result *measured, timing_k
                                         "training_mean_squared_error",
                                         NULL};
     for (const char *const *name = names; *name; name++)
-        number_field(line, timing_names[kind], *name,
-                     figures_find(&measured->timings[kind].quality, *name));
+        number_field(line, kind, *name, figures_find(&case_timing(measured, kind)->quality, *name));
 }
 
 static void published_fields(csv_line *line, const published_row *row) {
@@ -95,14 +95,14 @@ static void case_columns(csv_line *line, const outline *all, const outline_row *
     text_field(line, NULL, "workload", measured->workload);
     text_field(line, NULL, "size", measured->size);
     text_field(line, NULL, "precision", measured->precision);
-    number_field(line, "cpu", "seconds", seconds_of(&measured->timings[TIMING_CPU]));
-    number_field(line, "gpu", "seconds", seconds_of(&measured->timings[TIMING_GPU]));
-    speedup_fields(line, NULL, measured->timings[TIMING_GPU].speedup);
+    number_field(line, "cpu", "seconds", seconds_of(case_timing(measured, TIMING_CPU)));
+    number_field(line, "gpu", "seconds", seconds_of(case_timing(measured, TIMING_GPU)));
+    speedup_fields(line, NULL, case_timing(measured, TIMING_GPU)->speedup);
     text_field(line, NULL, "parameters", row->parameters);
     text_field(line, NULL, "id", measured->id);
     text_field(line, NULL, "machine", all->names[run]);
     text_field(line, NULL, "complete", all->runs[run].complete ? "true" : "false");
-    for (int kind = 0; kind < TIMING_COUNT; kind++)
+    for (const char *const *next = timing_names, *kind = *next; kind; kind = *++next)
         timing_fields(line, measured, kind);
     quality_fields(line, measured, TIMING_CPU);
     quality_fields(line, measured, TIMING_GPU);
@@ -114,9 +114,8 @@ static void speedup_columns(csv_line *line, const outline *all, const outline_ro
     const case_result *measured = row->cases[run];
     text_field(line, NULL, "workload", measured->workload);
     text_field(line, NULL, "size", measured->size);
-    speedup_fields(line, NULL, measured->timings[TIMING_GPU].speedup);
-    speedup_fields(line, timing_names[TIMING_GPU_RESIDENT],
-                   measured->timings[TIMING_GPU_RESIDENT].speedup);
+    speedup_fields(line, NULL, case_timing(measured, TIMING_GPU)->speedup);
+    speedup_fields(line, TIMING_GPU_RESIDENT, case_timing(measured, TIMING_GPU_RESIDENT)->speedup);
     number_field(line, "published", "speedup", row->published ? row->published->speedup : NAN);
     text_field(line, NULL, "id", measured->id);
     text_field(line, NULL, "machine", all->names[run]);

@@ -24,13 +24,13 @@ static bool is_shared(const report_input *input, size_t run, const char *id) {
 static gb_status add_case(cJSON *list, const report_input *input, size_t run,
                           const case_result *measured, entry_writer *add, results *names) {
     const char *source = is_shared(input, run, measured->id) ? input->sources[run] : NULL;
-    for (timing_kind timing = 0; timing < TIMING_COUNT; timing++) {
+    for (const char *const *next = timing_names, *timing = *next; timing; timing = *++next) {
         const char *name = NULL;
-        if (measured->timings[timing].status != STATUS_OK)
+        if (case_timing(measured, timing)->status != STATUS_OK)
             continue;
         GB_TRY(results_text(names, &name, "%s%s%s/%s", source ? source : "", source ? ":" : "",
-                            measured->id, timing_names[timing]));
-        GB_TRY(add(list, name, &measured->timings[timing]));
+                            measured->id, timing));
+        GB_TRY(add(list, name, case_timing(measured, timing)));
     }
     return GB_OK;
 }

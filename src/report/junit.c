@@ -12,8 +12,8 @@ static void count_run(const results *run, tally *counted) {
     counted->tests += !run->complete;
     counted->errors += !run->complete;
     for (size_t i = 0; i < run->case_count; i++)
-        for (timing_kind kind = 0; kind < TIMING_COUNT; kind++) {
-            const timing_result *timing = &run->cases[i].timings[kind];
+        for (const char *const *next = timing_names, *kind = *next; kind; kind = *++next) {
+            const timing_result *timing = case_timing(&run->cases[i], kind);
             counted->tests += timing->status != STATUS_ABSENT;
             counted->failures += timing->status == STATUS_WRONG;
             counted->errors += timing->status == STATUS_FAILED;
@@ -73,9 +73,9 @@ static void put_suite(FILE *out, const results *run, const char *name) {
     put_tally(out, counted);
     put_facts(out, run);
     for (size_t i = 0; i < run->case_count; i++)
-        for (timing_kind kind = 0; kind < TIMING_COUNT; kind++)
-            if (run->cases[i].timings[kind].status != STATUS_ABSENT)
-                put_test(out, run->cases[i].id, timing_names[kind], &run->cases[i].timings[kind]);
+        for (const char *const *next = timing_names, *kind = *next; kind; kind = *++next)
+            if (case_timing(&run->cases[i], kind)->status != STATUS_ABSENT)
+                put_test(out, run->cases[i].id, kind, case_timing(&run->cases[i], kind));
     if (!run->complete)
         put_test(out, "gpubench", "complete",
                  &(timing_result){.status = STATUS_FAILED, .reason = "the run did not finish"});

@@ -4,27 +4,18 @@
 
 enum { MAX_LISTED_ROWS = 10 };
 
-static const char *const timing_meanings[TIMING_COUNT] = {
-    "host arrays to host arrays, at the best thread count tried, with plans made beforehand",
-    "the CPU on one thread",
-    "ordinary host arrays to the same, transfers included, with buffers and plans kept",
-    "allocate, plan, upload, compute, download and free in every call, as the paper did",
-    "from and to pinned host arrays",
-    "the data is already on the card, and stays there",
-    "the first call in a new process, against the CPU's first call"};
-
 const char *about_run(document *page, const outline *all, size_t run, const char *text) {
     return text && all->run_count > 1 ? document_join(page, all->names[run], ": ", text) : text;
 }
 
-static bool run_has(const outline *all, size_t run, timing_kind kind) {
+static bool run_has(const outline *all, size_t run, const char *kind) {
     for (size_t i = 0; i < all->section_count; i++)
         if (section_has(&all->sections[i], run, kind))
             return true;
     return false;
 }
 
-static bool any_run_has(const outline *all, timing_kind kind) {
+static bool any_run_has(const outline *all, const char *kind) {
     for (size_t run = 0; run < all->run_count; run++)
         if (run_has(all, run, kind))
             return true;
@@ -35,12 +26,12 @@ static bool any_run_has(const outline *all, timing_kind kind) {
 static const char *why_no_gpu(const outline *all, size_t run) {
     const results *found = &all->runs[run];
     const char *reason = NULL, *recorded = results_fact(found, "no_gpu_reason");
-    for (int kind = TIMING_GPU; kind < TIMING_COUNT; kind++) {
+    for (const char *const *next = timing_names + 2, *kind = *next; kind; kind = *++next) {
         if (run_has(all, run, kind))
             return NULL;
         for (size_t i = 0; i < found->case_count && !reason; i++)
-            if (found->cases[i].timings[kind].status == STATUS_UNAVAILABLE)
-                reason = found->cases[i].timings[kind].reason;
+            if (case_timing(&found->cases[i], kind)->status == STATUS_UNAVAILABLE)
+                reason = case_timing(&found->cases[i], kind)->reason;
     }
     return reason && recorded ? recorded : reason;
 }
@@ -88,15 +79,15 @@ static const char *list_affected(document *page, const section *part, size_t run
     unsigned kinds = 0, row_count = 0;
     for (size_t row = 0; row < part->row_count; row++) {
         bool affected = false;
-        for (int kind = 0; kind < TIMING_COUNT; kind++) {
+        for (const char *const *next = timing_names, *kind = *next; kind; kind = *++next) {
             const timing_result *timing = timing_at(part, row, run, kind);
             if (!same_problem(timing, problem))
                 continue;
             if (!kinds && timing != problem)
                 return NULL;
-            if (!(kinds & 1U << kind))
-                names = document_join(page, names, ", ", timing_names[kind]);
-            kinds |= 1U << kind;
+            if (!(kinds & timing_bit(kind)))
+                names = document_join(page, names, ", ", kind);
+            kinds |= timing_bit(kind);
             affected = true;
         }
         if (affected && row_count++ < MAX_LISTED_ROWS)
@@ -114,7 +105,7 @@ void add_problems(document *page, const outline *all, const section *part, size_
                                         [STATUS_WRONG] = "Wrong result:"};
     bool explained = why_no_gpu(all, run) != NULL;
     for (size_t row = 0; row < part->row_count; row++) {
-        for (int kind = 0; kind < TIMING_COUNT; kind++) {
+        for (const char *const *next = timing_names, *kind = *next; kind; kind = *++next) {
             const timing_result *timing = timing_at(part, row, run, kind);
             if (timing->status <= STATUS_OK ||
                 (timing->status == STATUS_UNAVAILABLE && explained && timing_uses_gpu(kind)))
@@ -209,11 +200,11 @@ void add_legend(document *page, const outline *all) {
 
 void add_glossary(document *page, const outline *all) {
     const char *text = NULL;
-    for (int kind = TIMING_CPU_SERIAL; kind < TIMING_COUNT; kind++)
-        if (kind != TIMING_GPU && any_run_has(all, kind))
+    for (const char *const *next = timing_names + 1, *kind = *next; kind; kind = *++next)
+        if (!timing_is(kind, TIMING_GPU) && any_run_has(all, kind))
             text = document_join(
                 page, text, " ",
-                document_format(page, "%s: %s.", timing_names[kind], timing_meanings[kind]));
+                document_format(page, "%s: %s.", kind, known_timings[timing_rank(kind)].meaning));
     if (text)
         document_add(page, BLOCK_NOTE, NULL, text);
 }
@@ -241,8 +232,8 @@ void add_method(document *page, const outline *all) {
                  "whole 95% interval is above 1×, or, with too few samples for an interval, where "
                  "the speedup is above 1.1×. An interval covers the noise within this run, not the "
                  "differences between runs.");
-    for (int kind = 0; kind < TIMING_COUNT; kind++)
+    for (const char *const *next = timing_names, *kind = *next; kind; kind = *++next)
         if (any_run_has(all, kind))
-            document_add(page, BLOCK_ITEM, document_format(page, "%s:", timing_names[kind]),
-                         document_format(page, "%s.", timing_meanings[kind]));
+            document_add(page, BLOCK_ITEM, document_format(page, "%s:", kind),
+                         document_format(page, "%s.", known_timings[timing_rank(kind)].meaning));
 }

@@ -1,6 +1,6 @@
 #include "report/outline.h"
 
-#include "harness/workloads.h"
+#include "base/options.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -87,19 +87,20 @@ static const char *file_name_of(document *page, const case_result *measured, siz
                 : document_format(page, "workload%zu", number);
 }
 
-static section *section_for(document *page, outline *all, const case_result *measured) {
+static section *section_for(document *page, outline *all, const results *run,
+                            const case_result *measured) {
     for (section *part = all->sections; part < all->sections + all->section_count; part++)
         if (strcmp(part->workload, measured->workload) == 0 &&
             strcmp(part->precision, measured->precision) == 0)
             return part;
-    const workload *known = find_workload(measured->workload);
-    const char *name = known ? known->title : measured->workload;
+    const workload_description *known = results_workload(run, measured->workload);
+    const char *name = known->title ? known->title : measured->workload;
     section *added = &all->sections[all->section_count++];
     *added = (section){
         .workload = measured->workload,
         .precision = measured->precision,
         .name = name,
-        .size_label = known ? known->size_label : "size",
+        .size_label = known->size_label ? known->size_label : "size",
         .title = document_join(page, name, ", ", precision_label(page, measured->precision)),
         .file_name = file_name_of(page, measured, all->section_count),
         .published = all->is_paper ? published_table_of(measured) : NULL};
@@ -109,21 +110,27 @@ static section *section_for(document *page, outline *all, const case_result *mea
 /* Another program's file may lack a speedup, or keep one although the CPU's result was wrong. */
 static const case_result *with_sound_speedups(document *page, const case_result *stored) {
     case_result *copy = document_allocate(page, 1, sizeof *copy);
-    if (!copy)
+    timing_result *timings = document_allocate(page, stored->timings.count, sizeof *timings);
+    if (!copy || !timings)
         return stored;
     *copy = *stored;
+    copy->timings.items = timings;
+    for (size_t i = 0; i < stored->timings.count; i++) {
+        timings[i] = stored->timings.items[i];
+        timings[i].implementations = (timing_list){0};
+    }
     case_compute_speedups(copy);
-    for (int kind = TIMING_CPU + 1; kind < TIMING_COUNT; kind++) {
-        bool allowed = copy->timings[kind].speedup.value > 0 || kind == TIMING_GPU_FIRST;
-        if (allowed && stored->timings[kind].speedup.value > 0)
-            copy->timings[kind].speedup = stored->timings[kind].speedup;
+    for (size_t i = 0; i < stored->timings.count; i++) {
+        bool allowed = timings[i].speedup.value > 0 || timing_is(timings[i].name, TIMING_GPU_FIRST);
+        if (allowed && stored->timings.items[i].speedup.value > 0)
+            timings[i].speedup = stored->timings.items[i].speedup;
     }
     return copy;
 }
 
 static void place_case(document *page, outline *all, size_t run, const case_result *measured,
                        const case_result *missing) {
-    section *part = section_for(page, all, measured);
+    section *part = section_for(page, all, &all->runs[run], measured);
     outline_row *row = part->rows;
     if (!row)
         return;
@@ -163,11 +170,9 @@ static void finish_section(document *page, section *part) {
 }
 
 static void arrange_cases(document *page, outline *all, case_result *missing) {
-    for (int kind = 0; kind < TIMING_COUNT; kind++)
-        missing->timings[kind] = timing_blank(STATUS_ABSENT);
     for (const results *run = all->runs; run < all->runs + all->run_count; run++)
         for (size_t i = 0; i < run->case_count; i++)
-            section_for(page, all, &run->cases[i])->row_count++;
+            section_for(page, all, run, &run->cases[i])->row_count++;
     for (section *part = all->sections; part < all->sections + all->section_count; part++) {
         part->rows = document_allocate(page, part->row_count, sizeof *part->rows);
         part->row_count = 0;
@@ -198,7 +203,7 @@ outline outline_of(document *page, const report_input *input) {
     return page->out_of_memory ? (outline){0} : all;
 }
 
-bool section_has(const section *part, size_t run, timing_kind kind) {
+bool section_has(const section *part, size_t run, const char *kind) {
     for (size_t row = 0; row < part->row_count; row++) {
         timing_status status = timing_at(part, row, run, kind)->status;
         if (status != STATUS_ABSENT && status != STATUS_UNAVAILABLE)
@@ -208,16 +213,17 @@ bool section_has(const section *part, size_t run, timing_kind kind) {
 }
 
 bool section_has_gpu(const section *part, size_t run) {
-    for (int kind = TIMING_GPU; kind < TIMING_COUNT; kind++)
+    for (const char *const *next = timing_names + 2, *kind = *next; kind; kind = *++next)
         if (section_has(part, run, kind))
             return true;
     return false;
 }
 
-timing_kind section_headline(const section *part, size_t run) {
-    for (int kind = TIMING_GPU; kind <= TIMING_GPU_PINNED; kind++)
-        if (section_has(part, run, kind))
-            return kind;
+const char *section_headline(const section *part, size_t run) {
+    static const char *const end_to_end[] = {TIMING_GPU, TIMING_GPU_PLAIN, TIMING_GPU_PINNED, NULL};
+    for (const char *const *name = end_to_end; *name; name++)
+        if (section_has(part, run, *name))
+            return *name;
     return TIMING_GPU;
 }
 
@@ -226,7 +232,7 @@ double seconds_of(const timing_result *timing) {
 }
 
 double phase_share(const case_result *measured, phase_kind phase) {
-    const timing_result *plain = &measured->timings[TIMING_GPU_PLAIN];
+    const timing_result *plain = case_timing(measured, TIMING_GPU_PLAIN);
     double total = 0;
     for (int each = 0; each < PHASE_COUNT; each++)
         total += fmax(figures_find(&plain->phases, phase_names[each]), 0);

@@ -45,15 +45,15 @@ outline outline_of(document *page, const report_input *input);
 const char *machine_name(const report_input *input, size_t run);
 
 static inline const timing_result *timing_at(const section *part, size_t row, size_t run,
-                                             timing_kind kind) {
-    return &part->rows[row].cases[run]->timings[kind];
+                                             const char *kind) {
+    return case_timing(part->rows[row].cases[run], kind);
 }
 
 /* Whether the timing was tried, in any row, on a device that was there. */
-bool section_has(const section *part, size_t run, timing_kind kind);
+bool section_has(const section *part, size_t run, const char *kind);
 bool section_has_gpu(const section *part, size_t run);
 /* The end-to-end timing that stands for the GPU: gpu, unless only another one was taken. */
-timing_kind section_headline(const section *part, size_t run);
+const char *section_headline(const section *part, size_t run);
 
 /* NaN unless the timing is ok. */
 double seconds_of(const timing_result *timing);

@@ -117,8 +117,8 @@ gb_status report_write_latex(FILE *out, const report_input *input) {
 static size_t count_bad_timings(const results *run) {
     size_t count = 0;
     for (size_t i = 0; i < run->case_count; i++)
-        for (int kind = 0; kind < TIMING_COUNT; kind++)
-            count += run->cases[i].timings[kind].status >= STATUS_FAILED;
+        for (const char *const *next = timing_names, *kind = *next; kind; kind = *++next)
+            count += case_timing(&run->cases[i], kind)->status >= STATUS_FAILED;
     return count;
 }
 

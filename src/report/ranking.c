@@ -27,8 +27,7 @@ static void fill_row(document *page, table_column *const *columns, size_t at, co
     if (member->slow > 0)
         texts[SLOW] = document_format(page, "%zu of %zu", member->slow, member->compared);
     if (member->worst.id) {
-        texts[WORST] =
-            document_format(page, "%s %s", member->worst.id, timing_names[member->worst.timing]);
+        texts[WORST] = document_format(page, "%s %s", member->worst.id, member->worst.timing);
         texts[WORST_TIME] = format_change(page, member->worst.relative);
     }
     for (int i = 0; i < COLUMNS; i++) {

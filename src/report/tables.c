@@ -18,7 +18,7 @@ typedef struct {
 } builder;
 
 /* `name` picks among a timing's figures, for the cells that show one. */
-typedef table_cell cell_maker(document *page, const case_result *measured, timing_kind kind,
+typedef table_cell cell_maker(document *page, const case_result *measured, const char *kind,
                               const char *name);
 
 static table_cell plain(const char *text) {
@@ -26,7 +26,7 @@ static table_cell plain(const char *text) {
 }
 
 static table_column *add_column(const builder *at, const char *heading, cell_maker *make,
-                                timing_kind kind, const char *name) {
+                                const char *kind, const char *name) {
     table_column *column = table_add_column(at->page, at->table, at->group, heading, ALIGN_RIGHT);
     for (size_t row = 0; row < at->part->row_count; row++)
         column_set(column, row, make(at->page, at->part->rows[row].cases[at->run], kind, name));
@@ -35,47 +35,47 @@ static table_column *add_column(const builder *at, const char *heading, cell_mak
 
 #define CELL_MAKER(function)                                                                       \
     static table_cell function(document *page, const case_result *measured,                        \
-                               __attribute__((unused)) timing_kind kind,                           \
+                               __attribute__((unused)) const char *kind,                           \
                                __attribute__((unused)) const char *name)
 
 CELL_MAKER(time_of) {
-    return seconds_cell(page, &measured->timings[kind]);
+    return seconds_cell(page, case_timing(measured, kind));
 }
 
 CELL_MAKER(time_or_missing) {
-    return measured->timings[kind].status == STATUS_ABSENT
+    return case_timing(measured, kind)->status == STATUS_ABSENT
                ? (table_cell){"not run", NULL, TONE_MUTED}
-               : seconds_cell(page, &measured->timings[kind]);
+               : seconds_cell(page, case_timing(measured, kind));
 }
 
 CELL_MAKER(speedup_of) {
-    return speedup_cell(page, &measured->timings[kind]);
+    return speedup_cell(page, case_timing(measured, kind));
 }
 
 CELL_MAKER(headline_speedup) {
-    table_cell cell = speedup_cell(page, &measured->timings[kind]);
+    table_cell cell = speedup_cell(page, case_timing(measured, kind));
     cell.tone = TONE_STRONG;
     return cell;
 }
 
 /* For a timing whose time has no column beside it to show a failure. */
 CELL_MAKER(speedup_or_status) {
-    const timing_result *timing = &measured->timings[kind];
+    const timing_result *timing = case_timing(measured, kind);
     return timing->status == STATUS_OK ? speedup_cell(page, timing) : seconds_cell(page, timing);
 }
 
 CELL_MAKER(worst_error) {
     double worst = NAN;
     bool wrong = false;
-    for (int each = 0; each < TIMING_COUNT; each++) {
-        worst = fmax(worst, measured->timings[each].error);
-        wrong |= measured->timings[each].status == STATUS_WRONG;
+    for (const char *const *next = timing_names, *each = *next; each; each = *++next) {
+        worst = fmax(worst, case_timing(measured, each)->error);
+        wrong |= case_timing(measured, each)->status == STATUS_WRONG;
     }
     return wrong ? (table_cell){"wrong", NULL, TONE_BAD} : plain(format_error(page, worst));
 }
 
 CELL_MAKER(threads_of) {
-    double threads = measured->timings[kind].threads;
+    double threads = case_timing(measured, kind)->threads;
     return plain(threads > 0 ? document_format(page, "%.0f", threads) : NULL);
 }
 
@@ -84,47 +84,48 @@ static table_cell rate_cell(document *page, const timing_result *timing, double 
 }
 
 CELL_MAKER(gflops_of) {
-    return rate_cell(page, &measured->timings[kind], measured->timings[kind].gflops);
+    return rate_cell(page, case_timing(measured, kind), case_timing(measured, kind)->gflops);
 }
 
 CELL_MAKER(gbytes_of) {
-    return rate_cell(page, &measured->timings[kind], measured->timings[kind].gbytes_per_second);
+    return rate_cell(page, case_timing(measured, kind),
+                     case_timing(measured, kind)->gbytes_per_second);
 }
 
 CELL_MAKER(phase_of) {
-    const timing_result *timing = &measured->timings[kind];
+    const timing_result *timing = case_timing(measured, kind);
     double seconds = timing->status == STATUS_OK ? figures_find(&timing->phases, name) : NAN;
     return plain(seconds > 0 ? format_seconds(page, rough(seconds)) : NULL);
 }
 
 CELL_MAKER(device_time_of) {
-    return plain(format_seconds(page, rough(measured->timings[kind].device_seconds)));
+    return plain(format_seconds(page, rough(case_timing(measured, kind)->device_seconds)));
 }
 
 CELL_MAKER(first_cpu_time_of) {
-    return plain(format_seconds(page, measured->timings[kind].cpu_seconds));
+    return plain(format_seconds(page, case_timing(measured, kind)->cpu_seconds));
 }
 
 CELL_MAKER(percent_of) {
-    double share = figures_find(&measured->timings[kind].quality, name);
+    double share = figures_find(&case_timing(measured, kind)->quality, name);
     return plain(isfinite(share) ? document_format(page, "%.2f%%", 100 * share) : NULL);
 }
 
 CELL_MAKER(count_of) {
-    double count = figures_find(&measured->timings[kind].quality, name);
+    double count = figures_find(&case_timing(measured, kind)->quality, name);
     return plain(isfinite(count) ? document_format(page, "%.0f", count) : NULL);
 }
 
 CELL_MAKER(six_digits_of) {
-    return plain(format_digits(page, figures_find(&measured->timings[kind].quality, name), 6));
+    return plain(format_digits(page, figures_find(&case_timing(measured, kind)->quality, name), 6));
 }
 
 CELL_MAKER(gap_of) {
-    return plain(format_error(page, figures_find(&measured->timings[kind].quality, name)));
+    return plain(format_error(page, figures_find(&case_timing(measured, kind)->quality, name)));
 }
 
 CELL_MAKER(solver_of) {
-    const char *solver = measured->timings[kind].solver;
+    const char *solver = case_timing(measured, kind)->solver;
     return plain(solver && *solver ? document_format(page, "%s", solver) : NULL);
 }
 
@@ -144,7 +145,7 @@ static void number_table(document *page, document_block *table, int number) {
 
 /* One run alone has room to say which speedup is which; otherwise its name is the group. */
 static void add_run_columns(builder *at, bool alone) {
-    timing_kind headline = section_headline(at->part, at->run);
+    const char *headline = section_headline(at->part, at->run);
     bool has_cpu = section_has(at->part, at->run, TIMING_CPU);
     bool has_gpu = section_has_gpu(at->part, at->run);
     bool has_headline = section_has(at->part, at->run, headline);
@@ -152,7 +153,7 @@ static void add_run_columns(builder *at, bool alone) {
     if (has_cpu || !has_gpu)
         add_column(at, "CPU", time_or_missing, TIMING_CPU, NULL);
     if (has_headline)
-        add_column(at, headline == TIMING_GPU ? "GPU" : timing_names[headline], time_or_missing,
+        add_column(at, timing_is(headline, TIMING_GPU) ? "GPU" : headline, time_or_missing,
                    headline, NULL);
     if (has_resident && !has_cpu)
         add_column(at, "gpu-resident", time_of, TIMING_GPU_RESIDENT, NULL);
@@ -224,15 +225,15 @@ void add_main_table(document *page, const outline *all, const section *part) {
 }
 
 static void add_other_timings(builder *at) {
-    for (int kind = TIMING_CPU + 1; kind < TIMING_COUNT; kind++) {
-        if (kind == (int)section_headline(at->part, at->run) ||
+    for (const char *const *next = timing_names + 1, *kind = *next; kind; kind = *++next) {
+        if (timing_is(kind, section_headline(at->part, at->run)) ||
             !section_has(at->part, at->run, kind))
             continue;
-        at->group = timing_names[kind];
+        at->group = kind;
         add_column(at, "Time", time_of, kind, NULL);
         add_column(at, "Card's clock", device_time_of, kind, NULL);
         add_column(at, "CPU's first", first_cpu_time_of, kind, NULL);
-        if (kind != TIMING_GPU_RESIDENT)
+        if (!timing_is(kind, TIMING_GPU_RESIDENT))
             add_column(at, "Speedup", speedup_of, kind, NULL);
     }
 }
@@ -240,14 +241,14 @@ static void add_other_timings(builder *at) {
 static void add_rates(builder *at) {
     for (int unit = 0; unit < 2; unit++) {
         at->group = unit ? "GB/s" : "GFLOP/s";
-        for (int kind = 0; kind < TIMING_COUNT; kind++) {
-            const char *name = timing_names[kind];
+        for (const char *const *next = timing_names, *kind = *next; kind; kind = *++next) {
+            const char *name = kind;
             add_column(at, name[3] ? name + 4 : name, unit ? gbytes_of : gflops_of, kind, NULL);
         }
     }
 }
 
-static void add_model(builder *at, const char *group, timing_kind kind) {
+static void add_model(builder *at, const char *group, const char *kind) {
     at->group = group;
     add_column(at, "Solver", solver_of, kind, NULL);
     add_column(at, "SVs", count_of, kind, "support_vectors");
@@ -262,7 +263,7 @@ void add_details(document *page, const outline *all, const section *part, size_t
     bool rates_shown = all->run_count == 1 && !section_has_gpu(part, run);
     at.table->is_minor = true;
     at.run = run;
-    at.group = timing_names[TIMING_CPU];
+    at.group = TIMING_CPU;
     if (!rates_shown)
         add_column(&at, "Threads", threads_of, TIMING_CPU, NULL);
     add_other_timings(&at);

@@ -30,7 +30,7 @@ static void fill_row(document *page, table_column *const *columns, size_t at,
     const char *threshold =
         isfinite(row->threshold) ? document_format(page, "%g%%", 100 * row->threshold) : NULL;
     column_set(columns[CASE], at, (table_cell){.text = row->id});
-    column_set(columns[TIMING], at, (table_cell){.text = timing_names[row->timing]});
+    column_set(columns[TIMING], at, (table_cell){.text = row->timing});
     column_set(columns[BASE], at, time_cell(page, row->base));
     column_set(columns[NEW], at, time_cell(page, row->changed));
     column_set(columns[CHANGE], at, (table_cell){.text = format_change(page, row->ratio.value)});
@@ -59,8 +59,7 @@ static void add_reasons(document *page, const comparison *made) {
             reason = document_format(page, "the smallest slowdown that could have been seen is %s",
                                      format_change(page, 1 + row->detectable));
         if (reason && row->verdict != VERDICT_NEW)
-            document_add(page, BLOCK_ITEM,
-                         document_format(page, "%s %s:", row->id, timing_names[row->timing]),
+            document_add(page, BLOCK_ITEM, document_format(page, "%s %s:", row->id, row->timing),
                          reason);
     }
 }

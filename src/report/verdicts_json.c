@@ -22,7 +22,7 @@ static gb_status add_row(cJSON *list, const comparison_row *row) {
     cJSON *entry = NULL, *ratio = NULL;
     GB_TRY(json_add_object(list, NULL, &entry));
     GB_TRY(json_add(entry, "id", json_text(row->id)));
-    GB_TRY(json_add(entry, "timing", json_text(timing_names[row->timing])));
+    GB_TRY(json_add(entry, "timing", json_text(row->timing)));
     GB_TRY(json_add(entry, "verdict", json_text(verdict_names[row->verdict])));
     GB_TRY(json_add(entry, "reason", json_text(row->reason)));
     GB_TRY(json_add(entry, "basis", json_text(basis_names[row->basis])));

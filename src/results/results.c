@@ -1,7 +1,10 @@
 #include "results/results.h"
 
 #include "base/status.h"
+#include "results/released.h"
+#include "results/results_fields.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <iconv.h>
 #include <math.h>
@@ -9,8 +12,6 @@
 #include <stdint.h>
 #include <string.h>
 
-const char *const timing_names[] = {"cpu",        "cpu-serial",   "gpu",       "gpu-plain",
-                                    "gpu-pinned", "gpu-resident", "gpu-first", NULL};
 const char *const status_names[] = {"absent", "ok",    "unavailable", "skipped",
                                     "failed", "wrong", NULL};
 const char *const phase_names[] = {"allocate", "plan", "upload", "compute",
@@ -28,6 +29,10 @@ void *results_allocate(results *run, size_t count, size_t element_size) {
 
 /* JSON must be UTF-8, and a file's name need not be. */
 gb_status mask_invalid_bytes(char *text) {
+    while (*text && isascii(*text)) /* opening a decoder takes longer than the rest of a read */
+        text++;
+    if (!*text)
+        return GB_OK;
     iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
     if ((intptr_t)decoder == -1)
         return gb_fail(GB_FAILED, "iconv_open failed: %s", strerror(errno));
@@ -59,9 +64,8 @@ static size_t room_for(size_t count) {
     return room;
 }
 
-/* `list` is the address of the pointer to the items. */
-static gb_status append(results *run, void *list, size_t *count, const void *items, size_t added,
-                        size_t size) {
+gb_status results_append(results *run, void *list, size_t *count, const void *items, size_t added,
+                         size_t size) {
     char *all = NULL;
     memcpy(&all, list, sizeof all);
     if (*count + added > room_for(*count)) {
@@ -79,44 +83,72 @@ static gb_status append(results *run, void *list, size_t *count, const void *ite
     return GB_OK;
 }
 
-static fact *find_fact(const results *run, const char *name) {
-    for (size_t i = 0; i < run->fact_count; i++)
-        if (strcmp(run->facts[i].name, name) == 0)
-            return &run->facts[i];
-    return NULL;
-}
-
-const char *results_fact(const results *run, const char *name) {
-    const fact *found = find_fact(run, name);
-    return found ? found->value : NULL;
-}
-
-gb_status results_set_fact(results *run, const char *name, const char *value, bool is_number) {
-    fact added = {.is_number = is_number}, *known = find_fact(run, name);
-    GB_TRY(results_text(run, &added.name, "%s", name));
-    if (value)
-        GB_TRY(results_text(run, &added.value, "%s", value));
-    if (!known)
-        return append(run, &run->facts, &run->fact_count, &added, 1, sizeof added);
-    *known = added;
+/* Adds an item under `key`, which `run` owns, or replaces the one that is there. */
+static gb_status put(results *run, name_index *index, const char *key, void *list, size_t *count,
+                     const void *item, size_t size) {
+    size_t place = *count;
+    if (!name_index_find(index, key, &place)) {
+        GB_TRY(results_append(run, list, count, item, 1, size));
+        return name_index_add(index, &run->owned, key, place);
+    }
+    char *all = NULL;
+    memcpy(&all, list, sizeof all);
+    memmove(all + place * size, item, size);
     return GB_OK;
 }
 
+const char *results_fact(const results *run, const char *name) {
+    size_t place = 0;
+    return name_index_find(&run->fact_index, name, &place) ? run->facts[place].value : NULL;
+}
+
+gb_status results_set_fact(results *run, const char *name, const char *value, bool is_number) {
+    fact added = {.is_number = is_number};
+    GB_TRY(results_text(run, &added.name, "%s", name));
+    if (value)
+        GB_TRY(results_text(run, &added.value, "%s", value));
+    return put(run, &run->fact_index, added.name, &run->facts, &run->fact_count, &added,
+               sizeof added);
+}
+
 gb_status results_add_warning(results *run, const char *code, const char *message) {
-    warning added = {0};
-    GB_TRY(results_text(run, &added.code, "%s", code));
-    GB_TRY(results_text(run, &added.message, "%s", message));
-    for (size_t i = 0; i < run->warning_count; i++)
-        if (strcmp(run->warnings[i].code, added.code) == 0 &&
-            strcmp(run->warnings[i].message, added.message) == 0)
-            return GB_OK;
-    return append(run, &run->warnings, &run->warning_count, &added, 1, sizeof added);
+    warning added = {code, message};
+    const char *key = NULL;
+    GB_TRY(fields_own(run, warning_fields, &added));
+    GB_TRY(results_text(run, &key, "%zu %s%s", strlen(code), code, message));
+    return put(run, &run->warning_index, key, &run->warnings, &run->warning_count, &added,
+               sizeof added);
+}
+
+gb_status results_describe_workload(results *run, const workload_description *described) {
+    workload_description copy = *described;
+    metric_description *metrics = results_allocate(run, copy.metric_count, sizeof *metrics);
+    if (!metrics)
+        return GB_NO_MEMORY;
+    for (size_t i = 0; i < copy.metric_count; i++) {
+        metrics[i] = described->metrics[i];
+        GB_TRY(results_text(run, &metrics[i].name, "%s", metrics[i].name));
+        GB_TRY(fields_own(run, metric_fields, &metrics[i]));
+    }
+    copy.metrics = metrics;
+    GB_TRY(results_text(run, &copy.name, "%s", copy.name));
+    GB_TRY(fields_own(run, workload_fields, &copy));
+    return put(run, &run->workload_index, copy.name, &run->workloads, &run->workload_count, &copy,
+               sizeof copy);
+}
+
+const workload_description *results_workload(const results *run, const char *name) {
+    static const workload_description unknown = {0};
+    size_t place = 0;
+    if (name_index_find(&run->workload_index, name, &place))
+        return &run->workloads[place];
+    return released_workload(name) ? released_workload(name) : &unknown;
 }
 
 gb_status figures_add(results *run, figure_list *list, const char *name, double value) {
     figure added = {.value = value};
     GB_TRY(results_text(run, &added.name, "%s", name));
-    return append(run, &list->items, &list->count, &added, 1, sizeof added);
+    return results_append(run, &list->items, &list->count, &added, 1, sizeof added);
 }
 
 double figures_find(const figure_list *list, const char *name) {
@@ -127,51 +159,19 @@ double figures_find(const figure_list *list, const char *name) {
 }
 
 gb_status series_append(results *run, series *list, const double *values, size_t count) {
-    return append(run, &list->values, &list->count, values, count, sizeof *values);
+    return results_append(run, &list->values, &list->count, values, count, sizeof *values);
 }
 
 case_result *results_find_case(const results *run, const char *id) {
-    for (size_t i = 0; i < run->case_count; i++)
-        if (strcmp(run->cases[i].id, id) == 0)
-            return &run->cases[i];
-    return NULL;
+    size_t place = 0;
+    return name_index_find(&run->case_index, id, &place) ? &run->cases[place] : NULL;
 }
 
 gb_status results_put_case(results *run, const case_result *measured) {
-    case_result *known = results_find_case(run, measured->id);
-    if (!known)
-        return append(run, &run->cases, &run->case_count, measured, 1, sizeof *measured);
-    *known = *measured;
-    return GB_OK;
+    return put(run, &run->case_index, measured->id, &run->cases, &run->case_count, measured,
+               sizeof *measured);
 }
 
 gb_status results_add_crossover(results *run, const crossover_result *found) {
-    return append(run, &run->crossovers, &run->crossover_count, found, 1, sizeof *found);
-}
-
-timing_result timing_blank(timing_status status) {
-    return (timing_result){.status = status,
-                           .seconds = estimate_unknown(),
-                           .calls_per_sample = NAN,
-                           .error = NAN,
-                           .tolerance = NAN,
-                           .speedup = estimate_unknown(),
-                           .gflops = NAN,
-                           .gbytes_per_second = NAN,
-                           .threads = NAN,
-                           .device_seconds = NAN,
-                           .cpu_seconds = estimate_unknown()};
-}
-
-void case_compute_speedups(case_result *measured) {
-    const timing_result *cpu = &measured->timings[TIMING_CPU];
-    estimate baseline = cpu->status == STATUS_OK ? cpu->seconds : estimate_unknown();
-    for (int kind = TIMING_CPU + 1; kind < TIMING_COUNT; kind++) {
-        timing_result *timing = &measured->timings[kind];
-        timing->speedup =
-            timing->status != STATUS_OK
-                ? estimate_unknown()
-                : estimate_ratio(kind == TIMING_GPU_FIRST ? timing->cpu_seconds : baseline,
-                                 timing->seconds);
-    }
+    return results_append(run, &run->crossovers, &run->crossover_count, found, 1, sizeof *found);
 }

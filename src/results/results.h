@@ -4,23 +4,15 @@
 #define RESULTS_RESULTS_H
 
 #include "base/arena.h"
+#include "base/name_index.h"
 #include "results/statistics.h"
+#include "results/timing_names.h"
 
 #include <stdio.h>
 
 enum { RESULTS_SCHEMA = 1 };
 
-typedef enum {
-    TIMING_CPU,
-    TIMING_CPU_SERIAL,
-    TIMING_GPU,
-    TIMING_GPU_PLAIN,
-    TIMING_GPU_PINNED,
-    TIMING_GPU_RESIDENT,
-    TIMING_GPU_FIRST,
-    TIMING_COUNT
-} timing_kind;
-
+/* Among those without a time, a later one is worse. */
 typedef enum {
     STATUS_ABSENT, /* not asked for, and not stored */
     STATUS_OK,
@@ -42,12 +34,8 @@ typedef enum {
 } phase_kind;
 
 /* Each list ends with NULL, so that it can serve as an option's choices. */
-extern const char *const timing_names[], *const status_names[], *const phase_names[];
+extern const char *const status_names[], *const phase_names[];
 extern const char *const precision_names[]; /* by gb_precision */
-
-static inline bool timing_uses_gpu(timing_kind kind) {
-    return kind >= TIMING_GPU;
-}
 
 typedef struct {
     double *values;
@@ -65,22 +53,39 @@ typedef struct {
 } figure_list;
 
 typedef struct {
+    struct timing_result *items; /* no two share a name; adding one may move them all */
+    size_t count;
+} timing_list;
+
+#define LIMITED_BY_ARITHMETIC "arithmetic"
+#define LIMITED_BY_MEMORY "memory"
+
+/* A timing, or one implementation's part in it. */
+typedef struct timing_result {
+    const char *name; /* of the timing, or of the implementation */
     timing_status status;
     const char *reason;      /* unless ok */
     estimate seconds;        /* of one call: the median and its 95% interval */
     series samples;          /* seconds a call; with several rounds, those of all */
     series rounds;           /* with --rounds: each process's median */
     double calls_per_sample; /* above 1 where short calls were batched */
-    double error, tolerance; /* against the double-precision reference */
-    estimate speedup;        /* the CPU's seconds over these, when both passed their check */
+    double error, tolerance; /* both unknown where no check ran */
+    bool reference;   /* the others were compared with this one, which has no error of its own */
+    bool optional;    /* found, not asked for: its failure is reported, and does not fail the run */
+    estimate speedup; /* the CPU's seconds over these, when both passed their check */
     double gflops, gbytes_per_second;
-    double threads;            /* CPU timings */
+    double peak_share;      /* of the device's measured peak; above 1 where data stays in a cache */
+    const char *limited_by; /* the peak in question: LIMITED_BY_ARITHMETIC or LIMITED_BY_MEMORY */
+    double threads;         /* CPU timings */
     figure_list thread_trials; /* cpu: seconds by the thread counts tried */
     figure_list phases;        /* gpu-plain: median seconds by phase_names */
     double device_seconds;     /* gpu-resident: by the card's own clock */
     estimate cpu_seconds;      /* gpu-first: the CPU's first call, which its speedup is against */
     const char *solver;
-    figure_list quality; /* accuracy, training_accuracy, objective, kkt_gap, support_vectors */
+    figure_list quality; /* the workload's metrics */
+    /* Where a timing has implementations, all of the above is that of the fastest that passed. */
+    const char *implementation; /* its name; NULL if none passed */
+    timing_list implementations;
 } timing_result;
 
 typedef struct {
@@ -89,8 +94,28 @@ typedef struct {
     const char *parameters; /* the id's last parts, "batch=8/input=a.txt"; NULL without any */
     const char *seed;       /* of generated data */
     const char *checksum;   /* of the input */
-    timing_result timings[TIMING_COUNT];
+    timing_list timings;    /* the known ones in their order, then any others */
 } case_result;
+
+#define METRIC_NUMBER "number"   /* six digits; also any format that is not known */
+#define METRIC_PERCENT "percent" /* of a share: 0.25 is shown as 25.00% */
+#define METRIC_COUNT "count"
+#define METRIC_ERROR "error" /* two digits and an exponent */
+
+/* All but the name may be NULL, here and in a workload's description. */
+typedef struct {
+    const char *name, *label;
+    const char *format;
+    bool headline; /* shown beside the times, and not only among the details */
+} metric_description;
+
+typedef struct {
+    const char *name, *title;
+    const char *size_label;   /* heads the column of sizes: "rows" */
+    const char *result_label; /* what the metrics are of: "model" gives "The CPU's model" */
+    const metric_description *metrics;
+    size_t metric_count;
+} workload_description;
 
 /* A property of the machine, the software or the run; docs/file-formats.md lists the names. */
 typedef struct {
@@ -118,9 +143,11 @@ typedef struct {
     const char *suite; /* its name, where one was run: "paper" */
     fact *facts;
     warning *warnings;
+    workload_description *workloads;
     case_result *cases;
     crossover_result *crossovers;
-    size_t fact_count, warning_count, case_count, crossover_count;
+    size_t fact_count, warning_count, workload_count, case_count, crossover_count;
+    name_index fact_index, warning_index, workload_index, case_index;
     arena owned;
 } results;
 
@@ -134,7 +161,9 @@ gb_status results_text(results *run, const char **text, const char *format, ...)
 
 gb_status mask_invalid_bytes(char *text);
 
-/* These copy their texts. A fact replaces one of the same name; a repeated warning is dropped. */
+/* These copy their texts. A fact or a workload replaces one of the same name; a repeated warning is
+ * dropped. */
+gb_status results_describe_workload(results *run, const workload_description *described);
 gb_status results_set_fact(results *run, const char *name, const char *value, bool is_number);
 gb_status results_add_warning(results *run, const char *code, const char *message);
 gb_status figures_add(results *run, figure_list *list, const char *name, double value);
@@ -144,13 +173,42 @@ gb_status results_put_case(results *run, const case_result *measured);
 gb_status results_add_crossover(results *run, const crossover_result *found);
 
 const char *results_fact(const results *run, const char *name);
+/* Never NULL: the run's own description, or the one that version 0.1.0 left out of its files, or
+ * one in which all is unknown. */
+const workload_description *results_workload(const results *run, const char *name);
+/* In constant time. */
 case_result *results_find_case(const results *run, const char *id);
 double figures_find(const figure_list *list, const char *name);
 
-/* A timing of that status in which every number is unknown. */
-timing_result timing_blank(timing_status status);
-/* Works out each timing's speedup from the seconds. */
+/* timings.c. A timing in which every number is unknown. The name is not copied. */
+timing_result timing_blank(const char *name, timing_status status);
+/* Whether a check of its output ran. That is false of a reference, too. */
+bool timing_was_checked(const timing_result *timing);
+/* Its implementations or, where it names none, the timing itself. For reading only. */
+timing_list timing_entrants(const timing_result *timing);
+
+/* Never NULL: what is not there is blank, absent and named "". */
+const timing_result *case_timing(const case_result *measured, const char *name);
+const timing_result *timings_get(const timing_list *list, const char *name);
+/* For changing one; NULL if it is not there. */
+timing_result *timings_find(const timing_list *list, const char *name);
+
+/* These add one, or replace that of the same name, and take over what `run` owns of it. */
+gb_status timings_put(results *run, timing_list *list, const timing_result *named);
+gb_status case_put_timing(results *run, case_result *measured, const timing_result *named);
+/* Adds or replaces a deep copy of `named`, which may belong to another run, and derives the case.
+ */
+gb_status case_add_implementation(results *run, case_result *measured, const char *timing_name,
+                                  const timing_result *named);
+/* After a change. A timing that has implementations becomes the fastest that passed or, if none
+ * did, the worst with its reason. Then the speedups are worked out. */
+void case_derive(case_result *measured);
+/* The speedups alone, each implementation's too. */
 void case_compute_speedups(case_result *measured);
+
+/* Deep copies, which `run` owns. */
+gb_status timing_copy(results *run, const timing_result *from, timing_result *to);
+gb_status case_copy(results *run, const case_result *from, case_result *to);
 
 /* results_read.c and results_write.c. GB_INVALID names the source and what is wrong with it;
  * `run` starts zeroed, and is to be freed also after a failure. "-" is standard input. */

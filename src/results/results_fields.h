@@ -4,7 +4,14 @@
 
 #include "results/results.h"
 
-typedef enum { FIELD_TEXT, FIELD_NUMBER, FIELD_ESTIMATE, FIELD_SERIES, FIELD_FIGURES } field_type;
+typedef enum {
+    FIELD_TEXT,
+    FIELD_NUMBER,
+    FIELD_FLAG,
+    FIELD_ESTIMATE,
+    FIELD_SERIES,
+    FIELD_FIGURES
+} field_type;
 
 typedef enum {
     FIELD_OPTIONAL, /* left out when unknown */
@@ -21,6 +28,13 @@ typedef struct {
 } field;
 
 extern const field estimate_fields[], timing_fields[], case_fields[], warning_fields[],
-    crossover_fields[];
+    crossover_fields[], workload_fields[], metric_fields[];
+
+/* Replaces each text and list among the fields by a copy that `run` owns. */
+gb_status fields_own(results *run, const field *fields, void *owner);
+
+/* results.c. `list` is the address of the pointer to the items, and nothing else allocates them. */
+gb_status results_append(results *run, void *list, size_t *count, const void *items, size_t added,
+                         size_t size);
 
 #endif

@@ -11,6 +11,8 @@
 #include <string.h>
 
 enum { MAX_FILE_BYTES = 256 << 20, MAX_RECORDS = 20000 };
+/* Of a case's timings, a timing's implementations or metrics: these are searched one by one. */
+enum { MAX_NAMES = 256 };
 
 static const cJSON *member_of(const cJSON *object, const char *name) {
     const cJSON *item = cJSON_GetObjectItemCaseSensitive(object, name);
@@ -19,6 +21,13 @@ static const cJSON *member_of(const cJSON *object, const char *name) {
 
 static gb_status expect(bool holds, const char *name, const char *what) {
     return holds ? GB_OK : gb_fail(GB_INVALID, "\"%s\" must be %s", name, what);
+}
+
+static gb_status expect_few_names(const cJSON *object, const char *name) {
+    GB_TRY(expect(cJSON_IsObject(object), name, "an object"));
+    return cJSON_GetArraySize(object) <= MAX_NAMES
+               ? GB_OK
+               : gb_fail(GB_INVALID, "\"%s\" has more than %d entries", name, MAX_NAMES);
 }
 
 static bool is_finite_number(const cJSON *item) {
@@ -38,7 +47,7 @@ static gb_status read_series(results *run, const cJSON *list, series *numbers) {
 
 static gb_status read_figures(results *run, const cJSON *object, figure_list *figures) {
     const cJSON *item = NULL;
-    GB_TRY(expect(cJSON_IsObject(object), object->string, "an object"));
+    GB_TRY(expect_few_names(object, object->string));
     cJSON_ArrayForEach(item, object) {
         if (is_finite_number(item))
             GB_TRY(figures_add(run, figures, item->string, item->valuedouble));
@@ -56,6 +65,10 @@ static gb_status read_field(results *run, const cJSON *item, field_type type, vo
     case FIELD_NUMBER:
         GB_TRY(expect(is_finite_number(item), item->string, "a finite number"));
         *(double *)member = item->valuedouble;
+        return GB_OK;
+    case FIELD_FLAG:
+        GB_TRY(expect(cJSON_IsBool(item), item->string, "true or false"));
+        *(bool *)member = cJSON_IsTrue(item);
         return GB_OK;
     case FIELD_ESTIMATE:
         GB_TRY(expect(cJSON_IsObject(item), item->string, "an object"));
@@ -82,7 +95,8 @@ static gb_status read_timing(results *run, const cJSON *object, timing_result *t
     const char *word = cJSON_GetStringValue(member_of(object, "status"));
     int status = word ? choice_index(status_names, word) : -1;
     GB_TRY(expect(status > STATUS_ABSENT, "status", "ok, unavailable, skipped, failed or wrong"));
-    *timing = timing_blank((timing_status)status);
+    *timing = timing_blank(NULL, (timing_status)status);
+    GB_TRY(results_text(run, &timing->name, "%s", object->string));
     GB_TRY(read_fields(run, object, timing_fields, timing));
     if (status == STATUS_OK) {
         estimate seconds = timing->seconds;
@@ -94,22 +108,63 @@ static gb_status read_timing(results *run, const cJSON *object, timing_result *t
     return GB_OK;
 }
 
+static gb_status read_implementations(results *run, const cJSON *all, timing_result *timing) {
+    const cJSON *item = NULL;
+    GB_TRY(expect_few_names(all, all->string));
+    cJSON_ArrayForEach(item, all) {
+        timing_result one = {0};
+        gb_status status = read_timing(run, item, &one);
+        if (status != GB_OK)
+            return gb_fail(status, "implementation %s: %s", item->string, gb_last_error());
+        if (timings_find(&timing->implementations, one.name))
+            return gb_fail(GB_INVALID, "the implementation %s occurs twice", one.name);
+        if (timing->implementation && timing_is(one.name, timing->implementation) &&
+            one.samples.count == 0) /* the winner's are stored once, with the timing */
+            GB_TRY(series_append(run, &one.samples, timing->samples.values, timing->samples.count));
+        GB_TRY(timings_put(run, &timing->implementations, &one));
+    }
+    return GB_OK;
+}
+
+static gb_status read_case_timing(results *run, const cJSON *object, case_result *measured) {
+    const cJSON *implementations = member_of(object, "implementations");
+    timing_result timing = {0};
+    GB_TRY(read_timing(run, object, &timing));
+    if (timings_find(&measured->timings, timing.name))
+        return gb_fail(GB_INVALID, "it occurs twice");
+    if (implementations)
+        GB_TRY(read_implementations(run, implementations, &timing));
+    return case_put_timing(run, measured, &timing);
+}
+
 static gb_status read_case(results *run, const cJSON *object) {
     case_result measured = {0};
     GB_TRY(read_fields(run, object, case_fields, &measured));
     if (results_find_case(run, measured.id))
         return gb_fail(GB_INVALID, "the id %s occurs twice", measured.id);
-    const cJSON *timings = member_of(object, "timings");
-    GB_TRY(expect(cJSON_IsObject(timings), "timings", "an object"));
-    for (int kind = 0; kind < TIMING_COUNT; kind++) {
-        const cJSON *timing = member_of(timings, timing_names[kind]);
-        measured.timings[kind] = timing_blank(STATUS_ABSENT);
-        gb_status status = timing ? read_timing(run, timing, &measured.timings[kind]) : GB_OK;
+    const cJSON *timings = member_of(object, "timings"), *item = NULL;
+    GB_TRY(expect_few_names(timings, "timings"));
+    cJSON_ArrayForEach(item, timings) {
+        gb_status status = cJSON_IsNull(item) ? GB_OK : read_case_timing(run, item, &measured);
         if (status != GB_OK)
-            return gb_fail(status, "%s of %s: %s", timing_names[kind], measured.id,
-                           gb_last_error());
+            return gb_fail(status, "%s of %s: %s", item->string, measured.id, gb_last_error());
     }
     return results_put_case(run, &measured);
+}
+
+static gb_status read_workload(results *run, const cJSON *object) {
+    metric_description metrics[MAX_NAMES] = {0};
+    workload_description read = {.name = object->string, .metrics = metrics};
+    const cJSON *listed = member_of(object, "metrics"), *item = NULL;
+    GB_TRY(expect(cJSON_IsObject(object), object->string, "an object"));
+    GB_TRY(read_fields(run, object, workload_fields, &read));
+    if (listed)
+        GB_TRY(expect_few_names(listed, "metrics"));
+    cJSON_ArrayForEach(item, listed) {
+        metrics[read.metric_count].name = item->string;
+        GB_TRY(read_fields(run, item, metric_fields, &metrics[read.metric_count++]));
+    }
+    return results_describe_workload(run, &read);
 }
 
 static gb_status read_warning(results *run, const cJSON *object) {
@@ -168,6 +223,7 @@ static gb_status read_run(results *run, const cJSON *root) {
         GB_TRY(read_field(run, suite, FIELD_TEXT, &run->suite));
     GB_TRY(read_each(run, root, "machine", cJSON_Object, read_fact));
     GB_TRY(read_each(run, root, "warnings", cJSON_Array, read_warning));
+    GB_TRY(read_each(run, root, "workloads", cJSON_Object, read_workload));
     GB_TRY(read_each(run, root, "crossovers", cJSON_Array, read_crossover));
     return read_each(run, root, "cases", cJSON_Array, read_case);
 }

@@ -11,6 +11,8 @@ static bool is_known(field_type type, const void *member) {
         return *(const char *const *)member != NULL;
     case FIELD_NUMBER:
         return isfinite(*(const double *)member);
+    case FIELD_FLAG:
+        return *(const bool *)member;
     case FIELD_ESTIMATE:
         return isfinite(((const estimate *)member)->value);
     case FIELD_SERIES:
@@ -31,6 +33,8 @@ static gb_status write_field(cJSON *object, const field *row, const void *member
         return json_add(object, row->name, json_text(*(const char *const *)member));
     case FIELD_NUMBER:
         return json_add(object, row->name, json_number(*(const double *)member));
+    case FIELD_FLAG:
+        return json_add(object, row->name, cJSON_CreateBool(*(const bool *)member));
     case FIELD_ESTIMATE:
         GB_TRY(json_add_object(object, row->name, &inner));
         return write_fields(inner, estimate_fields, member);
@@ -67,18 +71,48 @@ static gb_status write_records(cJSON *root, const char *name, const field *field
     return GB_OK;
 }
 
+/* The samples of `winner` are left out, since its timing has them. */
+static gb_status write_timings(cJSON *parent, const char *name, const timing_list *list,
+                               const char *winner) {
+    cJSON *all = NULL, *object = NULL;
+    GB_TRY(json_add_object(parent, name, &all));
+    for (size_t i = 0; i < list->count; i++) {
+        timing_result timing = list->items[i];
+        if (timing.status == STATUS_ABSENT)
+            continue;
+        bool won = winner && timing_is(timing.name, winner);
+        timing.samples.count = won ? 0 : timing.samples.count;
+        GB_TRY(json_add_object(all, timing.name, &object));
+        GB_TRY(json_add(object, "status", json_text(status_names[timing.status])));
+        GB_TRY(write_fields(object, timing_fields, &timing));
+        if (won)
+            cJSON_DeleteItemFromObjectCaseSensitive(object, "samples");
+        if (timing.implementations.count > 0)
+            GB_TRY(write_timings(object, "implementations", &timing.implementations,
+                                 timing.implementation));
+    }
+    return GB_OK;
+}
+
 static gb_status write_case(cJSON *cases, const case_result *measured) {
-    cJSON *object = NULL, *timings = NULL;
+    cJSON *object = NULL;
     GB_TRY(json_add_object(cases, NULL, &object));
     GB_TRY(write_fields(object, case_fields, measured));
-    GB_TRY(json_add_object(object, "timings", &timings));
-    for (int kind = 0; kind < TIMING_COUNT; kind++) {
-        const timing_result *timing = &measured->timings[kind];
-        if (timing->status == STATUS_ABSENT)
-            continue;
-        GB_TRY(json_add_object(timings, timing_names[kind], &object));
-        GB_TRY(json_add(object, "status", json_text(status_names[timing->status])));
-        GB_TRY(write_fields(object, timing_fields, timing));
+    return write_timings(object, "timings", &measured->timings, NULL);
+}
+
+static gb_status write_workloads(cJSON *root, const results *run) {
+    cJSON *all = NULL, *object = NULL, *metrics = NULL;
+    GB_TRY(json_add_object(root, "workloads", &all));
+    for (size_t i = 0; i < run->workload_count; i++) {
+        const workload_description *described = &run->workloads[i];
+        GB_TRY(json_add_object(all, described->name, &object));
+        GB_TRY(write_fields(object, workload_fields, described));
+        GB_TRY(json_add_object(object, "metrics", &metrics));
+        for (size_t j = 0; j < described->metric_count; j++) {
+            GB_TRY(json_add_object(metrics, described->metrics[j].name, &object));
+            GB_TRY(write_fields(object, metric_fields, &described->metrics[j]));
+        }
     }
     return GB_OK;
 }
@@ -101,6 +135,8 @@ static gb_status write_run(cJSON *root, const results *run) {
     GB_TRY(results_add_machine_json(root, run));
     GB_TRY(write_records(root, "warnings", warning_fields, run->warnings, run->warning_count,
                          sizeof(warning)));
+    if (run->workload_count > 0)
+        GB_TRY(write_workloads(root, run));
     if (run->crossover_count > 0)
         GB_TRY(write_records(root, "crossovers", crossover_fields, run->crossovers,
                              run->crossover_count, sizeof(crossover_result)));

@@ -65,12 +65,14 @@ static const char *audit_cpu(double gflops, double spread, double trial) {
     auditor audit = {.run = &run, .core_rate = 100.0 / gb_usable_cores()};
     audited_case asked = {.near_peak = true};
     case_result measured = {.id = "case"};
-    for (int kind = 0; kind < TIMING_COUNT; kind++)
-        measured.timings[kind] = timing_blank(kind == TIMING_CPU ? STATUS_OK : STATUS_ABSENT);
-    measured.timings[TIMING_CPU].seconds = (estimate){1, 1 - spread, 1 + spread};
-    measured.timings[TIMING_CPU].gflops = gflops;
-    measured.timings[TIMING_GPU].speedup.value = 2;
-    assert_ok(figures_add(&run, &measured.timings[TIMING_CPU].thread_trials, "1", trial));
+    timing_result cpu = timing_blank(TIMING_CPU, STATUS_OK),
+                  gpu = timing_blank(TIMING_GPU, STATUS_ABSENT);
+    cpu.seconds = (estimate){1, 1 - spread, 1 + spread};
+    cpu.gflops = gflops;
+    gpu.speedup.value = 2;
+    assert_ok(figures_add(&run, &cpu.thread_trials, "1", trial));
+    assert_ok(case_put_timing(&run, &measured, &cpu));
+    assert_ok(case_put_timing(&run, &measured, &gpu));
     assert_ok(audit_case(&audit, &asked, &measured));
     snprintf(codes, sizeof codes, "%s", run.warning_count ? run.warnings[0].code : "");
     results_free(&run);

@@ -20,7 +20,7 @@ static gb_status take(void *context, size_t calls, sample *taken) {
 
 static timing_result measure(subject *self, double max_time, size_t repeats) {
     results owner = {0};
-    timing_result timing = timing_blank(STATUS_OK);
+    timing_result timing = timing_blank(TIMING_CPU, STATUS_OK);
     warm_state warm;
     assert_ok(sampler_warm_up((sample_source){take, self}, max_time, &warm));
     assert_ok(sampler_run((sample_source){take, self}, warm.calls_per_sample, max_time, repeats,

@@ -52,7 +52,7 @@ static void expect_choice(int cores, cost_model *cost, const char *tried, int th
         .spec.workload = &(workload){.run = run},
         .measure.max_time = 2,
         .loaded = {.arrays = {{&output, sizeof output, .is_output = true}}, .array_count = 1}};
-    timing_result timing = timing_blank(STATUS_OK);
+    timing_result timing = timing_blank(TIMING_CPU, STATUS_OK);
     assert_ok(time_cpu(
         &(timing_job){.planned = &planned, .cpu = test_cpu(), .run = &owner, .timing = &timing}));
 

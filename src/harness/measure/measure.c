@@ -9,25 +9,20 @@
 #include <inttypes.h>
 #include <math.h>
 
-static gb_status (*const timers[TIMING_COUNT])(const timing_job *job) = {
-    [TIMING_CPU] = time_cpu,
-    [TIMING_CPU_SERIAL] = time_cpu_serial,
-    [TIMING_GPU] = time_gpu,
-    [TIMING_GPU_PLAIN] = time_gpu_plain,
-    [TIMING_GPU_PINNED] = time_gpu_pinned,
-    [TIMING_GPU_RESIDENT] = time_gpu_resident,
-    [TIMING_GPU_FIRST] = time_gpu_first,
-};
+/* In the order of known_timings. */
+static gb_status (*const timers[KNOWN_TIMINGS])(const timing_job *job) = {
+    time_cpu,        time_cpu_serial,   time_gpu,      time_gpu_plain,
+    time_gpu_pinned, time_gpu_resident, time_gpu_first};
 
 static gb_status give_no_time(results *run, timing_result *timing, timing_status status,
                               const char *reason) {
-    *timing = timing_blank(status);
+    *timing = timing_blank(timing->name, status);
     return results_text(run, &timing->reason, "%s", reason);
 }
 
 /* Only cpu and gpu promise to cope with any size; the others need room for all of it at once. */
-static timing_status status_after(timing_kind kind, gb_status failure) {
-    bool needs_room = kind > TIMING_GPU;
+static timing_status status_after(const char *kind, gb_status failure) {
+    bool needs_room = timing_uses_gpu(kind) && !timing_is(kind, TIMING_GPU);
     return failure == GB_UNSUPPORTED || (failure == GB_NO_MEMORY && needs_room) ? STATUS_SKIPPED
                                                                                 : STATUS_FAILED;
 }
@@ -49,17 +44,17 @@ static gb_status record_check(results *run, const problem *loaded, const check_o
     return GB_OK;
 }
 
-static gb_status take_timing(test_bench *bench, planned_case *planned, timing_kind kind,
+static gb_status take_timing(test_bench *bench, planned_case *planned, const char *kind,
                              timing_result *timing) {
     results *run = bench->audit.run;
     timing_job job = {planned, bench->cpu, bench->gpu, bench->gpu_index, run, timing};
     check_outcome checked = {0};
-    *timing = timing_blank(STATUS_OK);
-    progress_step(timing_names[kind]);
+    *timing = timing_blank(kind, STATUS_OK);
+    progress_step(kind);
     poison_outputs(&planned->loaded); /* also maps their pages before any call is timed */
     wait_for_idle_threads();
     GB_TRY(audit_before_timing(&bench->audit, kind));
-    gb_status status = timers[kind](&job);
+    gb_status status = timers[timing_rank(kind)](&job);
     if (status == GB_OK) {
         GB_TRY(audit_after_timing(&bench->audit, kind));
         progress_step("checking");
@@ -92,17 +87,19 @@ static gb_status load_and_time(test_bench *bench, planned_case *planned, case_re
         GB_TRY(results_text(run, &load_failure, "%s", gb_last_error()));
     else
         GB_TRY(results_text(run, &measured->checksum, "%016" PRIx64, planned->loaded.checksum));
-    for (timing_kind kind = 0; kind < TIMING_COUNT; kind++) {
-        timing_result *timing = &measured->timings[kind];
-        if (!(planned->measure.timings >> kind & 1))
-            *timing = timing_blank(STATUS_ABSENT);
-        else if (load_failure)
+    for (const char *const *each = timing_names; *each; each++) {
+        const char *kind = *each;
+        timing_result taken = timing_blank(kind, STATUS_ABSENT), *timing = &taken;
+        if (!(planned->measure.timings & timing_bit(kind)))
+            continue;
+        if (load_failure)
             GB_TRY(give_no_time(run, timing, STATUS_FAILED, load_failure));
         else if (timing_uses_gpu(kind) && !bench->gpu)
             GB_TRY(
                 give_no_time(run, timing, STATUS_UNAVAILABLE, results_fact(run, "no_gpu_reason")));
         else
             GB_TRY(take_timing(bench, planned, kind, timing));
+        GB_TRY(case_put_timing(run, measured, timing));
     }
     case_compute_speedups(measured);
     audited_case asked = {planned->measure.threads, planned->spec.precision,

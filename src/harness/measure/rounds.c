@@ -12,16 +12,18 @@
 #include <string.h>
 
 gb_status rounds_begin(results *run, case_result *measured) {
-    for (timing_result *each = measured->timings; each < measured->timings + TIMING_COUNT; each++)
+    for (size_t i = 0; i < measured->timings.count; i++) {
+        timing_result *each = &measured->timings.items[i];
         if (each->status == STATUS_OK && each->rounds.count == 0)
             GB_TRY(series_append(run, &each->rounds, &each->seconds.value, 1));
+    }
     return GB_OK;
 }
 
 size_t rounds_done(const case_result *measured, size_t wanted) {
-    for (int kind = 0; kind < TIMING_COUNT; kind++)
-        if (measured->timings[kind].status == STATUS_OK)
-            wanted = gb_min(wanted, measured->timings[kind].rounds.count);
+    for (size_t i = 0; i < measured->timings.count; i++)
+        if (measured->timings.items[i].status == STATUS_OK)
+            wanted = gb_min(wanted, measured->timings.items[i].rounds.count);
     return wanted;
 }
 
@@ -64,7 +66,8 @@ static gb_status summarise(timing_result *timing) {
 
 static gb_status merge_timing(results *run, timing_result *kept, const timing_result *added) {
     if (added->status != STATUS_OK) {
-        *kept = timing_blank(added->status == STATUS_WRONG ? STATUS_WRONG : STATUS_FAILED);
+        *kept =
+            timing_blank(kept->name, added->status == STATUS_WRONG ? STATUS_WRONG : STATUS_FAILED);
         return results_text(run, &kept->reason, "in a later round: %s", added->reason);
     }
     GB_TRY(series_append(run, &kept->samples, added->samples.values, added->samples.count));
@@ -78,11 +81,11 @@ static gb_status merge_case(results *run, const case_result *added, size_t wante
     if (!kept ||
         (kept->checksum && added->checksum && strcmp(kept->checksum, added->checksum) != 0))
         return gb_fail(GB_FAILED, "the input of %s changed between rounds", added->id);
-    for (int kind = 0; kind < TIMING_COUNT; kind++) {
-        timing_result *timing = &kept->timings[kind];
+    for (size_t i = 0; i < kept->timings.count; i++) {
+        timing_result *timing = &kept->timings.items[i];
         if (timing->status == STATUS_OK && timing->rounds.count < wanted &&
-            added->timings[kind].status != STATUS_ABSENT)
-            GB_TRY(merge_timing(run, timing, &added->timings[kind]));
+            case_timing(added, timing->name)->status != STATUS_ABSENT)
+            GB_TRY(merge_timing(run, timing, case_timing(added, timing->name)));
     }
     case_compute_speedups(kept);
     return GB_OK;

@@ -113,7 +113,7 @@ static gb_status time_both_sides(const timing_job *job, errand *task) {
              job->planned->spec.workload->name);
     copy_arrays(task->shared, task->loaded, true, false);
 
-    timing_result cpu = timing_blank(STATUS_OK);
+    timing_result cpu = timing_blank(TIMING_GPU_FIRST, STATUS_OK);
     check_outcome checked = {0};
     task->shared->gpu_index = ON_CPU;
     task->shared->threads = settings->threads ? (int)settings->threads : gb_usable_cores();

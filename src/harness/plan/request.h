@@ -7,7 +7,7 @@
 enum { MAX_WORKLOADS = 16, MAX_OPTION_GROUPS = MAX_WORKLOADS + 8 };
 
 typedef struct {
-    unsigned timings; /* a bit for each timing_kind */
+    unsigned timings; /* timing_bit() of each */
     uint64_t threads; /* 0: the best of a few counts */
     uint64_t repeats; /* 0: as many samples as the interval needs */
     double max_time, plan_time;

@@ -44,6 +44,8 @@ gb_status resume_from(const char *path, const case_list *list, results *run) {
     GB_TRY(status);
     for (size_t i = 0; i < earlier.warning_count; i++)
         GB_TRY(results_add_warning(run, earlier.warnings[i].code, earlier.warnings[i].message));
+    for (size_t i = 0; i < earlier.workload_count; i++)
+        GB_TRY(results_describe_workload(run, &earlier.workloads[i]));
     for (size_t i = 0; i < earlier.crossover_count; i++)
         GB_TRY(results_add_crossover(run, &earlier.crossovers[i]));
     for (size_t i = 0; i < earlier.case_count; i++)
@@ -53,10 +55,10 @@ gb_status resume_from(const char *path, const case_list *list, results *run) {
 
 bool case_is_finished(const results *run, const planned_case *planned) {
     const case_result *stored = results_find_case(run, planned->id);
-    for (int kind = 0; stored && kind < TIMING_COUNT; kind++)
-        if (planned->measure.timings >> kind & 1 &&
-            (stored->timings[kind].status == STATUS_ABSENT ||
-             stored->timings[kind].status == STATUS_FAILED))
+    for (const char *const *name = timing_names; stored && *name; name++)
+        if ((planned->measure.timings & timing_bit(*name)) &&
+            (case_timing(stored, *name)->status == STATUS_ABSENT ||
+             case_timing(stored, *name)->status == STATUS_FAILED))
             return false;
     return stored != NULL;
 }

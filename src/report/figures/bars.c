@@ -48,7 +48,7 @@ gb_status bars_write_script(FILE *out, const void *content) {
           out);
     for (size_t row = 0; row < graph->part->row_count; row++) {
         const char *total =
-            seconds_cell(graph->page, &case_at(graph, row)->timings[TIMING_GPU_PLAIN]).text;
+            seconds_cell(graph->page, case_timing(case_at(graph, row), TIMING_GPU_PLAIN)).text;
         if (!total || graph->part->row_count > MAX_LABELLED_BARS)
             continue;
         fputs("set label ", out);

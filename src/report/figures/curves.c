@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum {
-    PUBLISHED_CURVE = TIMING_COUNT,
+    PUBLISHED_CURVE = KNOWN_TIMINGS,
     STYLE_COUNT,
     MAX_CURVES = 2 * MAX_PLOTTED_RUNS + STYLE_COUNT
 };
@@ -16,18 +16,14 @@ enum {
 static const struct {
     const char *colour, *dashes;
     int marker;
-} styles[STYLE_COUNT] = {[TIMING_CPU] = {"#000000", "(8,4)", 5},
-                         [TIMING_CPU_SERIAL] = {"#000000", "(2,4)", 4},
-                         [TIMING_GPU] = {"#0072b2", "solid", 7},
-                         [TIMING_GPU_PLAIN] = {"#d55e00", "(4,4)", 9},
-                         [TIMING_GPU_PINNED] = {"#56b4e9", "(2,4)", 6},
-                         [TIMING_GPU_RESIDENT] = {"#009e73", "(10,4,2,4)", 13},
-                         [TIMING_GPU_FIRST] = {"#cc79a7", "(2,8)", 11},
-                         [PUBLISHED_CURVE] = {"#777777", "(12,6)", 2}};
+} styles[STYLE_COUNT] = {{"#000000", "(8,4)", 5},  {"#000000", "(2,4)", 4},
+                         {"#0072b2", "solid", 7},  {"#d55e00", "(4,4)", 9},
+                         {"#56b4e9", "(2,4)", 6},  {"#009e73", "(10,4,2,4)", 13},
+                         {"#cc79a7", "(2,8)", 11}, [PUBLISHED_CURVE] = {"#777777", "(12,6)", 2}};
 
 typedef struct {
     size_t run;
-    int kind; /* a timing_kind, or PUBLISHED_CURVE */
+    int kind; /* a timing's rank, or PUBLISHED_CURVE */
 } curve;
 
 typedef struct {
@@ -41,7 +37,7 @@ static estimate point_of(const plot *graph, curve line, size_t row) {
     const published_row *published = graph->part->rows[row].published;
     if (line.kind == PUBLISHED_CURVE)
         return (estimate){published ? published->speedup : NAN, NAN, NAN};
-    const timing_result *timing = timing_at(graph->part, row, line.run, line.kind);
+    const timing_result *timing = timing_at(graph->part, row, line.run, timing_names[line.kind]);
     estimate point = graph->kind == PLOT_SPEEDUP ? timing->speedup : timing->seconds;
     bool drawable = point.value > 1e-15 && point.value < 1e15;
     return timing->status == STATUS_OK && drawable ? point : estimate_unknown();
@@ -68,9 +64,9 @@ static chart chart_of(const plot *graph) {
     chart drawn = {.graph = graph, .lowest = INFINITY};
     bool every_timing = graph->kind != PLOT_PAPER && graph->all->run_count == 1;
     for (size_t run = 0; run < graph->all->run_count && run < MAX_PLOTTED_RUNS; run++)
-        for (int kind = 0; kind < TIMING_COUNT; kind++)
-            if (every_timing || kind == TIMING_CPU ||
-                kind == (int)section_headline(graph->part, run))
+        for (int kind = 0; kind < KNOWN_TIMINGS; kind++)
+            if (every_timing || kind == (int)timing_rank(TIMING_CPU) ||
+                kind == (int)timing_rank(section_headline(graph->part, run)))
                 consider(&drawn, (curve){run, kind});
     drawn.measured_count = drawn.count;
     if (graph->kind == PLOT_SPEEDUP)
@@ -95,9 +91,10 @@ static const char *name_of(const plot *graph, curve line) {
     if (line.kind == PUBLISHED_CURVE)
         return "2010 paper";
     const char *name = timing_names[line.kind];
-    if (graph->kind == PLOT_PAPER && (line.kind == TIMING_CPU || line.kind == TIMING_GPU))
-        name = line.kind == TIMING_CPU ? "CPU" : "GPU, end to end";
-    else if (line.kind == TIMING_GPU && graph->all->run_count == 1)
+    if (graph->kind == PLOT_PAPER &&
+        (line.kind == (int)timing_rank(TIMING_CPU) || line.kind == (int)timing_rank(TIMING_GPU)))
+        name = line.kind == (int)timing_rank(TIMING_CPU) ? "CPU" : "GPU, end to end";
+    else if (line.kind == (int)timing_rank(TIMING_GPU) && graph->all->run_count == 1)
         name = "gpu (end to end)";
     return graph->all->run_count > 1
                ? document_join(graph->page, graph->all->names[line.run], ": ", name)
@@ -171,7 +168,7 @@ static void write_log_axis(FILE *out, double lowest, double highest, const char 
 /* Nothing was measured between the two sizes, so the crossover is a band rather than a point. */
 static void write_crossover(FILE *out, const plot *graph) {
     const section *part = graph->part;
-    timing_kind headline = section_headline(part, 0);
+    const char *headline = section_headline(part, 0);
     race_record record = race_record_of(part, 0, headline);
     if (record.wins_from == part->row_count || record.loses_at == part->row_count)
         return;
@@ -181,15 +178,15 @@ static void write_crossover(FILE *out, const plot *graph) {
             "set object rectangle from first %.0f, graph 0 to first %.0f, graph 1 behind "
             "fillcolor '#e4eef6' fillstyle solid noborder\n"
             "set label 'crossover' at first %.9g, graph 0.96 center textcolor '%s'\n",
-            from, to, sqrt(from * to), styles[headline].colour);
+            from, to, sqrt(from * to), styles[timing_rank(headline)].colour);
 }
 
 static void write_curve(FILE *out, const chart *drawn, size_t i, bool joined) {
-    static const int by_machine[MAX_PLOTTED_RUNS] = {
+    static const char *const by_machine[MAX_PLOTTED_RUNS] = {
         TIMING_GPU, TIMING_GPU_PLAIN, TIMING_GPU_RESIDENT, TIMING_GPU_FIRST, TIMING_CPU};
     curve line = drawn->curves[i];
     bool several = drawn->graph->all->run_count > 1 && line.kind != PUBLISHED_CURVE;
-    int look = several ? by_machine[line.run] : line.kind;
+    int look = several ? (int)timing_rank(by_machine[line.run]) : line.kind;
     size_t column = 3 * i + 2;
     /* Points that no line joins stand side by side, so that their intervals do not overlap. */
     double shift = 0.5 * (((double)i + 0.5) / (double)drawn->count - 0.5);
@@ -200,9 +197,10 @@ static void write_curve(FILE *out, const chart *drawn, size_t i, bool joined) {
             "    data using %s:($%zu*scale) with %s linewidth %d linecolor '%s' dashtype %s "
             "pointtype %d pointsize 0.9 title ",
             x, column, column + 1, column + 2, styles[look].colour, x, column,
-            joined ? "linespoints" : "points", line.kind == TIMING_GPU ? 3 : 2, styles[look].colour,
-            styles[line.kind].dashes,
-            several && line.kind == TIMING_CPU ? styles[look].marker - 1 : styles[look].marker);
+            joined ? "linespoints" : "points", line.kind == (int)timing_rank(TIMING_GPU) ? 3 : 2,
+            styles[look].colour, styles[line.kind].dashes,
+            several && line.kind == (int)timing_rank(TIMING_CPU) ? styles[look].marker - 1
+                                                                 : styles[look].marker);
     put_gnuplot(out, name_of(drawn->graph, line));
     fputs(i + 1 < drawn->count ? ", \\\n" : "\n", out);
 }

@@ -1,0 +1,32 @@
+#include "results/released.h"
+
+#include "base/host.h"
+
+#include <string.h>
+
+static const metric_description svm_metrics[] = {
+    {"accuracy", "Accuracy, held out", METRIC_PERCENT, true},
+    {"training_accuracy", "Accuracy, training rows", METRIC_PERCENT, true},
+    {"mean_squared_error", "Squared error, held out", METRIC_NUMBER, true},
+    {"training_mean_squared_error", "Squared error, training rows", METRIC_NUMBER, true},
+    {"support_vectors", "SVs", METRIC_COUNT, false},
+    {"objective", "Objective", METRIC_NUMBER, false},
+    {"kkt_gap", "KKT gap", METRIC_ERROR, false}};
+
+static const workload_description workloads[] = {
+    {"add", "Matrix addition", "size", NULL, NULL, 0},
+    {"matmul", "Matrix product", "size", NULL, NULL, 0},
+    {"fft", "FFT", "points", NULL, NULL, 0},
+    {"svm-train", "SVM training", "rows", "model", svm_metrics, GB_COUNT_OF(svm_metrics)},
+    {"svm-predict", "SVM prediction", "rows", "model", svm_metrics, GB_COUNT_OF(svm_metrics)}};
+
+const char *const released_csv_metrics[] = {
+    "accuracy",           "training_accuracy",           "objective", "kkt_gap", "support_vectors",
+    "mean_squared_error", "training_mean_squared_error", NULL};
+
+const workload_description *released_workload(const char *name) {
+    for (size_t i = 0; i < GB_COUNT_OF(workloads); i++)
+        if (strcmp(workloads[i].name, name) == 0)
+            return &workloads[i];
+    return NULL;
+}
