@@ -20,6 +20,8 @@ static void slabs_and_panels_are_right(void **state) {
         expect_sum(test_gpu(), place, GB_F32, 5000003, 1);
         expect_transform(test_gpu(), place, (gb_fft_shape){1000, 1501, GB_F32, false});
         expect_transform(test_gpu(), place, (gb_fft_shape){1 << 19, 1, GB_F64, true});
+        expect_fftn(test_gpu(), place, (gb_fftn_shape){2, {33, 35}, 1501, 1, GB_F32, .real = true});
+        expect_fftn(test_gpu(), place, (gb_fftn_shape){1, {50}, 90, 200, GB_F64, .inverse = true});
     }
 }
 

@@ -2,6 +2,7 @@
 #include "compute/add/add.h"
 #include "compute/complex/reorder.h"
 #include "compute/fft/fft.h"
+#include "compute/fft/fft_shape.h"
 #include "compute/matmul/matmul.h"
 #include "compute/svm/solver.h"
 #include "tests/standin/faults.h"
@@ -18,15 +19,15 @@ gb_status gb_cuda_add(void *context, gb_location where, gb_precision precision, 
                        count);
 }
 
-gb_status gb_cuda_fft_plan(void *context, const gb_fft_shape *shape, double seconds) {
+gb_status gb_cuda_fft_plan(void *context, const gb_fftn_shape *shape, double seconds) {
     (void)context, (void)shape, (void)seconds;
     return GB_OK;
 }
 
-gb_status gb_cuda_fft(void *context, gb_location where, const gb_fft_shape *shape, const void *in,
+gb_status gb_cuda_fft(void *context, gb_location where, const gb_fftn_shape *shape, const void *in,
                       void *out) {
     return WITH_FAULTS(gb_cpu_fft(context, where, shape, in, out), out, shape->precision,
-                       2 * shape->points * shape->batch);
+                       shape->batch * gb_fft_numbers(shape, !shape->inverse));
 }
 
 gb_status gb_cuda_reorder(void *context, gb_location where, const gb_reordering *job) {

@@ -4,65 +4,7 @@
 
 #include <math.h>
 
-enum { GUARD = 256, POISON = 0xff, SPOT_CHECKS = 2000 };
-
-/* A host array, and its twin in the place under test with guard bytes on both sides. */
-typedef struct {
-    gb_device *device;
-    test_place place;
-    size_t bytes, offset;
-    char *host, *block, *data;
-} test_array;
-
-static gb_location location_of(test_place place) {
-    return place == ON_CARD ? GB_DEVICE : GB_HOST;
-}
-
-/* Random, or poisoned without a `seed`. */
-static test_array make_array(gb_device *device, test_place place, gb_precision precision,
-                             size_t count, size_t misalignment, uint64_t *seed) {
-    size_t element = gb_element_size(precision);
-    test_array array = {device, place, count * element, GUARD + misalignment * element, 0, 0, 0};
-    size_t total = array.offset + array.bytes + GUARD;
-    char *image = memset(test_allocate(total, 1), POISON, total);
-    array.host = seed ? test_random_array(seed, precision, count) : test_allocate(count, element);
-    if (seed)
-        memcpy(image + array.offset, array.host, array.bytes);
-    if (place == IN_PAGEABLE) {
-        array.block = image;
-    } else {
-        assert_ok(gb_allocate(device, location_of(place), total, (void **)&array.block));
-        if (place == ON_CARD)
-            assert_ok(gb_upload(device, array.block, image, total));
-        else
-            memcpy(array.block, image, total);
-        free(image);
-    }
-    array.data = array.block + array.offset;
-    return array;
-}
-
-static void fetch(test_array *array) {
-    size_t total = array->offset + array->bytes + GUARD;
-    unsigned char *image = test_allocate(total, 1);
-    if (array->place == ON_CARD)
-        assert_ok(gb_download(array->device, image, array->block, total));
-    else
-        memcpy(image, array->block, total);
-    for (size_t i = 0; i < GUARD; i++)
-        require(image[array->offset - 1 - i] == POISON && image[total - 1 - i] == POISON,
-                "written outside the output");
-    memcpy(array->host, image + array->offset, array->bytes);
-    free(image);
-}
-
-static void release(test_array *array) {
-    free(array->host);
-    if (array->place == IN_PAGEABLE)
-        free(array->block);
-    else
-        assert_ok(gb_free(array->device, location_of(array->place), array->block));
-}
+enum { SPOT_CHECKS = 2000 };
 
 static double roundoff(gb_precision precision) {
     return precision == GB_F64 ? 0x1p-53 : 0x1p-24;
@@ -124,37 +66,112 @@ void expect_sum(gb_device *device, test_place place, gb_precision precision, siz
     release(&c);
 }
 
-static void expect_bin(const gb_fft_shape *shape, const void *in, const void *out, size_t at) {
-    size_t points = shape->points, first = at / points * points;
+/* The coordinates of a place in one item of the batch, whose last dimension is `last` long. */
+static void locate(const gb_fftn_shape *shape, size_t last, size_t at, size_t *coordinates) {
+    at /= shape->stride;
+    for (size_t i = shape->rank; i-- > 0;) {
+        size_t length = i + 1 == shape->rank ? last : shape->lengths[i];
+        coordinates[i] = at % length;
+        at /= length;
+    }
+}
+
+/* `at` counts the output's complex values, and an item of the batch has `bins` of them. */
+static void expect_bin(const gb_fftn_shape *shape, size_t points, size_t bins, const void *in,
+                       const void *out, size_t at) {
+    size_t last = shape->lengths[shape->rank - 1], bin[GB_FFT_MAX_RANK], point[GB_FFT_MAX_RANK];
+    size_t first = at / bins * points * shape->stride + at % shape->stride;
+    locate(shape, shape->real ? last / 2 + 1 : last, at % bins, bin);
     long double re = 0, im = 0;
     for (size_t i = 0; i < points; i++) {
-        double angle =
-            (shape->inverse ? 2 : -2) * M_PI * (double)(i * (at - first) % points) / (double)points;
-        double x = gb_element(in, shape->precision, 2 * (first + i));
-        double y = gb_element(in, shape->precision, 2 * (first + i) + 1);
+        size_t turn = 0, from = first + i * shape->stride; /* a whole turn is `points` */
+        locate(shape, last, i * shape->stride, point);
+        for (size_t axis = 0; axis < shape->rank; axis++)
+            turn += point[axis] * bin[axis] * (points / shape->lengths[axis]);
+        double angle = (shape->inverse ? 2 : -2) * M_PI * (double)(turn % points) / (double)points;
+        double x = gb_element(in, shape->precision, shape->real ? from : 2 * from);
+        double y = shape->real ? 0 : gb_element(in, shape->precision, 2 * from + 1);
         re += x * cos(angle) - y * sin(angle);
         im += x * sin(angle) + y * cos(angle);
     }
     double error = hypot(gb_element(out, shape->precision, 2 * at) - (double)re,
                          gb_element(out, shape->precision, 2 * at + 1) - (double)im);
     require(error <= 64 * roundoff(shape->precision) * sqrt((double)points),
-            "bin %zu of %zu x %zu is off by %g", at, shape->batch, points, error);
+            "bin %zu of %zu x %zu x %zu is off by %g", at, shape->batch, points, shape->stride,
+            error);
+}
+
+/* The real inverse must give the signal back, and leave the spectrum as it is. */
+static void expect_way_back(gb_fftn_shape shape, size_t points, const test_array *signal,
+                            test_array *spectrum) {
+    size_t count = points * shape.batch;
+    test_array back =
+        make_array(signal->device, signal->place, shape.precision, count, count % 2, NULL);
+    void *before = memcpy(test_allocate(spectrum->bytes, 1), spectrum->host, spectrum->bytes);
+    shape.inverse = true;
+    assert_ok(
+        gb_fftn(signal->device, location_of(signal->place), &shape, spectrum->data, back.data));
+    fetch(&back);
+    fetch(spectrum);
+    assert_memory_equal(before, spectrum->host, spectrum->bytes);
+    for (size_t i = 0; i < count; i++)
+        require(fabs(gb_element(back.host, shape.precision, i) / (double)points -
+                     gb_element(signal->host, shape.precision, i)) <=
+                    64 * roundoff(shape.precision),
+                "point %zu of %zu x %zu did not come back", i, shape.batch, points);
+    free(before);
+    release(&back);
+}
+
+void expect_fftn(gb_device *device, test_place place, gb_fftn_shape shape) {
+    size_t points = 1, last = shape.lengths[shape.rank - 1], parts = shape.real ? 1 : 2;
+    for (size_t i = 0; i < shape.rank; i++)
+        points *= shape.lengths[i];
+    size_t bins = shape.real ? points / last * (last / 2 + 1) : points * shape.stride;
+    size_t values = points * shape.stride * shape.batch, count = bins * shape.batch;
+    uint64_t seed = count;
+    /* An odd length also tries arrays that are not aligned for vectors. */
+    test_array in =
+        make_array(device, place, shape.precision, parts * values, parts * (values % 2), &seed);
+    test_array out = make_array(device, place, shape.precision, 2 * count, 0, NULL);
+    gb_fft_shape plain = {points, shape.batch, shape.precision, shape.inverse};
+    if (shape.rank == 1 && shape.stride == 1 && !shape.real)
+        assert_ok(gb_fft(device, location_of(place), &plain, in.data, out.data));
+    else
+        assert_ok(gb_fftn(device, location_of(place), &shape, in.data, out.data));
+    fetch(&out);
+    expect_all_written(&out, shape.precision);
+    for (size_t number = 0; number < gb_min(count, 4 + 100000 / points); number++)
+        expect_bin(&shape, points, bins, in.host, out.host,
+                   number ? (size_t)(test_uniform(&seed) * (double)count) : count - 1);
+    if (shape.real)
+        expect_way_back(shape, points, &in, &out);
+    release(&in);
+    release(&out);
 }
 
 void expect_transform(gb_device *device, test_place place, gb_fft_shape shape) {
-    size_t count = shape.points * shape.batch;
-    uint64_t seed = count;
-    /* An odd length also tries arrays that are not aligned for vectors. */
-    test_array in = make_array(device, place, shape.precision, 2 * count, 2 * (count % 2), &seed);
-    test_array out = make_array(device, place, shape.precision, 2 * count, 0, NULL);
-    assert_ok(gb_fft(device, location_of(place), &shape, in.data, out.data));
-    fetch(&out);
-    expect_all_written(&out, shape.precision);
-    for (size_t number = 0; number < gb_min(count, 4 + 100000 / shape.points); number++)
-        expect_bin(&shape, in.host, out.host,
-                   number ? (size_t)(test_uniform(&seed) * (double)count) : count - 1);
-    release(&in);
-    release(&out);
+    expect_fftn(
+        device, place,
+        (gb_fftn_shape){1, {shape.points}, shape.batch, 1, shape.precision, shape.inverse, false});
+}
+
+static void expect_small_grids(gb_device *device, test_place place, gb_precision precision) {
+    static const gb_fftn_shape grids[] = {
+        {1, {1}, .batch = 3, .stride = 1},       {1, {9}, .batch = 3, .stride = 1},
+        {2, {6, 10}, .batch = 2, .stride = 1},   {2, {5, 1}, .batch = 1, .stride = 1},
+        {3, {3, 5, 7}, .batch = 1, .stride = 1}, {3, {4, 1, 2}, .batch = 2, .stride = 1},
+        {1, {6}, .batch = 1, .stride = 5},       {1, {5}, .batch = 4, .stride = 3},
+        {2, {4, 3}, .batch = 2, .stride = 5}};
+    enum { FORWARD, INVERSE, REAL };
+    for (size_t i = 0; i < GB_COUNT_OF(grids); i++)
+        for (int kind = FORWARD; kind <= (grids[i].stride == 1 ? REAL : INVERSE); kind++) {
+            gb_fftn_shape shape = grids[i];
+            shape.precision = precision;
+            shape.inverse = kind == INVERSE;
+            shape.real = kind == REAL;
+            expect_fftn(device, place, shape);
+        }
 }
 
 /* To pairs and back, doubled on the way back. */
@@ -204,5 +221,6 @@ void expect_small_shapes(gb_device *device) {
                 expect_transform(
                     device, place,
                     (gb_fft_shape){signals[i / 2][0], signals[i / 2][1], precision, i % 2});
+            expect_small_grids(device, place, precision);
         }
 }

@@ -2,9 +2,8 @@
 #ifndef TESTS_DENSE_TESTS_H
 #define TESTS_DENSE_TESTS_H
 
-#include "tests/support/testing.h"
-
-typedef enum { IN_PAGEABLE, IN_PINNED, ON_CARD } test_place;
+#include "gpubench_algebra.h"
+#include "tests/support/arrays.h"
 
 /* Each runs the operation on seeded data, into a poisoned output between guard bytes, and compares
  * it with a direct computation in double. */
@@ -12,6 +11,7 @@ void expect_product(gb_device *device, test_place place, gb_matmul_shape shape);
 void expect_sum(gb_device *device, test_place place, gb_precision precision, size_t count,
                 size_t misalignment);
 void expect_transform(gb_device *device, test_place place, gb_fft_shape shape);
+void expect_fftn(gb_device *device, test_place place, gb_fftn_shape shape);
 
 /* Small, odd and rectangular shapes of all three, in every place and precision. */
 void expect_small_shapes(gb_device *device);
