@@ -144,15 +144,26 @@ static gb_status run(gb_device *device, gb_location where, const void *untyped,
     if (shape->problems == 1)
         return gb_svm_solve(device, where, &parameters, &samples, targets, coefficients, solutions);
 
-    gb_svm_problem pair = gb_svm_pose(&parameters, &samples, 1, -1);
-    pair.where = where;
-    for (size_t i = 0; i < shape->problems; i++) {
-        pair.subset = (const uint32_t *)arrays[ROWS] + starts[i];
-        pair.count = starts[i + 1] - starts[i];
-        pair.targets = targets + starts[i];
-        GB_TRY(gb_svm_run(device, &parameters, &pair, coefficients + starts[i], &solutions[i]));
+    gb_rows rows = gb_rows_of(&samples);
+    gb_svm_data *data;
+    GB_TRY(gb_svm_data_open(device, where, &rows, &data));
+    gb_svm_problem *pairs = gb_host_allocate(shape->problems, sizeof *pairs);
+    gb_svm_report *reports = gb_host_allocate(shape->problems, sizeof *reports);
+    for (size_t i = 0; pairs && i < shape->problems; i++) {
+        pairs[i] = gb_svm_pose(&parameters, 1, -1);
+        pairs[i].subset = (const uint32_t *)arrays[ROWS] + starts[i];
+        pairs[i].count = starts[i + 1] - starts[i];
+        pairs[i].targets = targets + starts[i];
+        pairs[i].coefficients = coefficients + starts[i];
     }
-    return GB_OK;
+    gb_svm_batch batch = {pairs, shape->problems, parameters.solver, parameters.memory_budget};
+    gb_status status = pairs && reports ? gb_svm_solve_batch(data, &batch, reports) : GB_NO_MEMORY;
+    for (size_t i = 0; status == GB_OK && i < shape->problems; i++)
+        solutions[i] = reports[i].solution;
+    gb_svm_data_close(data);
+    free(pairs);
+    free(reports);
+    return status;
 }
 
 /* The rows of both sets are numbered together, the training rows first. */

@@ -110,6 +110,101 @@ GB_API gb_status gb_svm_solve(gb_device *device, gb_location where,
 GB_API gb_status gb_svm_decide(gb_device *device, gb_location where, const gb_svm_model *model,
                                const gb_samples *rows, double *values);
 
+/* Handles: sparse rows, and data and models that stay on their device ----------------------------
+ *
+ * A handle borrows the arrays that it was opened on: leave them unchanged until it is closed, and
+ * close it before its device. Closing NULL does nothing. */
+
+/* Dense rows, or with `starts` compressed sparse rows: row i then has values[k] in columns[k] for
+ * starts[i] <= k < starts[i + 1]. Columns count from 0, and rise within a row. */
+typedef struct {
+    size_t rows, features;
+    gb_precision precision;
+    const void *values;
+    const size_t *starts; /* rows + 1, the first 0; always on the host */
+    const uint32_t *columns;
+} gb_rows;
+
+typedef enum { GB_SVM_RBF } gb_svm_kernel_type;
+
+typedef struct {
+    gb_svm_kernel_type type;
+    double gamma;
+} gb_svm_kernel;
+
+/* Rows to train on. Host rows are kept dense or sparse, whichever suits them, however they were
+ * given. Rows on a card are used as they are, and their columns are not checked. */
+typedef struct gb_svm_data gb_svm_data;
+
+GB_API gb_status gb_svm_data_open(gb_device *device, gb_location where, const gb_rows *rows,
+                                  gb_svm_data **data);
+GB_API void gb_svm_data_close(gb_svm_data *data);
+
+/* One two-class or regression problem on some rows of a data set. Its arrays are on the host. */
+typedef struct {
+    gb_svm_task task;
+    gb_svm_kernel kernel;
+    const uint32_t *subset;        /* the rows that take part, or NULL for all */
+    size_t count;                  /* how many take part */
+    const double *targets;         /* count: +1 or -1 (both occur), or what to regress on */
+    double c_positive, c_negative; /* equal in regression */
+    double epsilon;                /* 0 in classification */
+    double tolerance;              /* bounds the KKT gap of the exact kernel, rounding included */
+    const double *start;  /* NULL, or count coefficients to start from: in bounds, with sum 0 */
+    double *coefficients; /* receives count: y * alpha, or alpha - alpha*; exact at 0 and +-C */
+} gb_svm_problem;
+
+typedef struct {
+    const gb_svm_problem *problems;
+    size_t count;
+    gb_svm_solver solver;
+    size_t memory_budget; /* bytes of working memory for them all; 0 for the device's default */
+} gb_svm_batch;
+
+/* Solves the problems, side by side where that is faster, and writes a report for each.
+ * GB_NOT_CONVERGED still gives them all. */
+GB_API gb_status gb_svm_solve_batch(gb_svm_data *data, const gb_svm_batch *batch,
+                                    gb_svm_report *reports);
+
+/* gb_svm_model's layout, with any kernel and with vectors that may be sparse. */
+typedef struct {
+    gb_svm_task task;
+    gb_svm_kernel kernel;
+    size_t class_count;
+    const double *labels;
+    const size_t *class_sizes;
+    const double *rho;
+    gb_rows vectors;
+    const double *coefficients;
+    const uint32_t *support; /* each vector's row in the training data, if known; on the host */
+} gb_svm_contents;
+
+/* A model that stays on its device between predictions. */
+typedef struct gb_svm_predictor gb_svm_predictor;
+
+/* gb_svm_train() and gb_svm_cross_validate() on a data set. The predictor borrows nothing, and is
+ * NULL unless the status is GB_OK or GB_NOT_CONVERGED. */
+GB_API gb_status gb_svm_data_train(gb_svm_data *data, const gb_svm_parameters *parameters,
+                                   const double *labels, gb_svm_predictor **predictor);
+GB_API gb_status gb_svm_data_cross_validate(gb_svm_data *data, const gb_svm_parameters *parameters,
+                                            const double *labels, size_t folds, unsigned seed,
+                                            double *predictions);
+
+/* `where` covers the vectors and the coefficients. */
+GB_API gb_status gb_svm_predictor_open(gb_device *device, gb_location where,
+                                       const gb_svm_contents *contents,
+                                       gb_svm_predictor **predictor);
+GB_API void gb_svm_predictor_close(gb_svm_predictor *predictor);
+
+/* Valid until the predictor is closed. */
+GB_API const gb_svm_contents *gb_svm_predictor_contents(const gb_svm_predictor *predictor);
+
+/* Writes what gb_svm_predict() does to `predictions`, and what gb_svm_decide() does to `values`;
+ * either may be NULL. `where` covers those two and the rows. Host rows may have any precision and
+ * storage; rows on a card need those of the vectors. */
+GB_API gb_status gb_svm_predictor_run(gb_svm_predictor *predictor, gb_location where,
+                                      const gb_rows *rows, double *predictions, double *values);
+
 #ifdef __cplusplus
 }
 #endif

@@ -7,6 +7,7 @@
 #include "base/status.h"
 #include "compute/svm/arguments.h"
 #include "compute/svm/classes.h"
+#include "compute/svm/rows.h"
 #include "io/svm_features.h"
 
 #include <limits.h>
@@ -127,7 +128,8 @@ static gb_status scale(const char *source, const io_svm_encoding *encoding, gb_p
     io_scale_columns(features, encoding->low, encoding->high);
     GB_TRY(io_reshape_matrix(features, GB_F64, precision, encoding->features));
     gb_samples scaled = io_matrix_samples(features, precision);
-    if (gb_svm_check_finite(&scaled, "data") != GB_OK)
+    gb_rows rows = gb_rows_of(&scaled);
+    if (gb_svm_check_finite(&rows, "data") != GB_OK)
         return gb_fail(GB_INVALID, "%s: after scaling, %s", source, gb_last_error());
     return GB_OK;
 }

@@ -4,7 +4,6 @@
 #include "compute/fft/fft.h"
 #include "compute/fft/fft_shape.h"
 #include "compute/matmul/matmul.h"
-#include "compute/svm/solver.h"
 #include "tests/standin/faults.h"
 
 gb_status gb_cuda_matmul(void *context, gb_location where, const gb_matmul_shape *shape,
@@ -32,16 +31,4 @@ gb_status gb_cuda_fft(void *context, gb_location where, const gb_fftn_shape *sha
 
 gb_status gb_cuda_reorder(void *context, gb_location where, const gb_reordering *job) {
     return gb_cpu_reorder(context, where, job);
-}
-
-gb_status gb_cuda_svm_solve(void *context, const gb_svm_problem *problem, double *coefficients,
-                            gb_svm_solution *solution) {
-    return WITH_FAULTS(gb_cpu_svm_solve(context, problem, coefficients, solution), coefficients,
-                       GB_F64, problem->count);
-}
-
-gb_status gb_cuda_svm_decide(void *context, gb_location where, const gb_svm_model *model,
-                             const gb_samples *rows, double *values) {
-    return WITH_FAULTS(gb_cpu_svm_decide(context, where, model, rows, values), values, GB_F64,
-                       rows->rows);
 }

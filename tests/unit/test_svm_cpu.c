@@ -12,19 +12,19 @@ static gb_svm_machine widest(int threads) {
     return (gb_svm_machine){gb_host_vector_level(), threads};
 }
 
-static gb_svm_problem pose(const svm_input *input, gb_svm_task task, double c, double gamma) {
-    return (gb_svm_problem){.samples = input->samples,
-                            .count = input->samples.rows,
-                            .targets = input->labels,
-                            .task = task,
-                            .c_positive = c,
-                            .c_negative = c,
-                            .gamma = gamma,
-                            .epsilon = 0.1,
-                            .tolerance = 1e-3};
+static svm_job pose(const svm_input *input, gb_svm_task task, double c, double gamma) {
+    return (svm_job){.samples = input->samples,
+                     .count = input->samples.rows,
+                     .targets = input->labels,
+                     .task = task,
+                     .c_positive = c,
+                     .c_negative = c,
+                     .gamma = gamma,
+                     .epsilon = 0.1,
+                     .tolerance = 1e-3};
 }
 
-static gb_svm_solution solve_and_check(gb_svm_machine machine, const gb_svm_problem *posed) {
+static gb_svm_solution solve_and_check(gb_svm_machine machine, const svm_job *posed) {
     double *coefficients = test_allocate(posed->count, sizeof(double));
     double *sums = test_allocate(posed->count, sizeof(double));
     gb_svm_solution solution;
@@ -51,7 +51,7 @@ static void every_vector_level_reaches_the_optimum(void **state) {
     for (int regress = 0; regress < 2; regress++) {
         svm_input input =
             svm_make_input((svm_recipe){.rows = 701, .features = 7, .regression = regress});
-        gb_svm_problem posed = pose(&input, regress ? GB_SVM_REGRESS : GB_SVM_CLASSIFY, 5, 0.1);
+        svm_job posed = pose(&input, regress ? GB_SVM_REGRESS : GB_SVM_CLASSIFY, 5, 0.1);
         for (gb_vector_level level = GB_VECTOR_BASE; level <= gb_host_vector_level(); level++) {
             for (size_t i = 0; i < 4; i++) {
                 bool tight = i >= 2;
@@ -65,7 +65,7 @@ static void every_vector_level_reaches_the_optimum(void **state) {
     }
 }
 
-static void check_same_bits(gb_svm_problem posed) {
+static void check_same_bits(svm_job posed) {
     static const struct {
         int threads;
         size_t budget;
@@ -99,7 +99,7 @@ static void neither_threads_nor_memory_change_a_bit(void **state) {
     };
     for (size_t i = 0; i < GB_COUNT_OF(cases); i++) {
         svm_input input = svm_make_input(cases[i].recipe);
-        gb_svm_problem posed = pose(&input, GB_SVM_CLASSIFY, cases[i].c, cases[i].gamma);
+        svm_job posed = pose(&input, GB_SVM_CLASSIFY, cases[i].c, cases[i].gamma);
         check_same_bits(posed);
         posed.solver = GB_SVM_SMO;
         posed.c_positive = posed.c_negative = 3;
@@ -112,7 +112,7 @@ static void smo_scans_many_rows_in_pieces(void **state) {
     (void)state;
     svm_input input =
         svm_make_input((svm_recipe){.rows = 13001, .features = 2, .rare_period = 150});
-    gb_svm_problem posed = pose(&input, GB_SVM_CLASSIFY, 0.5, 0.5);
+    svm_job posed = pose(&input, GB_SVM_CLASSIFY, 0.5, 0.5);
     posed.solver = GB_SVM_SMO;
     gb_svm_solution alone = solve_and_check(widest(1), &posed);
     assert_true(solve_and_check(widest(2), &posed).objective == alone.objective);
@@ -122,7 +122,7 @@ static void smo_scans_many_rows_in_pieces(void **state) {
 static void leaps_spare_most_steps_on_a_hard_problem(void **state) {
     (void)state;
     svm_input input = svm_make_input((svm_recipe){.rows = 400, .features = 2});
-    gb_svm_problem posed = pose(&input, GB_SVM_CLASSIFY, 1e4, 0.3);
+    svm_job posed = pose(&input, GB_SVM_CLASSIFY, 1e4, 0.3);
     uint64_t with_leaps = solve_and_check(widest(1), &posed).iterations;
     posed.solver = GB_SVM_SMO;
     assert_in_range(with_leaps, 1, solve_and_check(widest(1), &posed).iterations / 3);
@@ -134,7 +134,7 @@ static void a_tube_far_wider_than_the_tolerance(void **state) {
     svm_input input = svm_make_input((svm_recipe){.rows = 500, .features = 4, .regression = true});
     for (size_t i = 0; i < input.samples.rows; i++)
         input.labels[i] = 3e7 + 1e6 * input.labels[i];
-    gb_svm_problem posed = pose(&input, GB_SVM_REGRESS, 1e5, 0.5);
+    svm_job posed = pose(&input, GB_SVM_REGRESS, 1e5, 0.5);
     posed.epsilon = 2e5;
     for (size_t i = 0; i < GB_COUNT_OF(SOLVERS); i++) {
         posed.solver = SOLVERS[i];
@@ -158,7 +158,7 @@ static void a_subset_is_solved_as_its_rows_alone(void **state) {
     }
     double alone[ROWS], among_others[ROWS];
     gb_svm_solution solution;
-    gb_svm_problem posed = pose(&input, GB_SVM_CLASSIFY, 10, 0.2);
+    svm_job posed = pose(&input, GB_SVM_CLASSIFY, 10, 0.2);
     assert_ok(gb_cpu_svm_solve_on(widest(1), &posed, alone, &solution));
     posed.samples = (gb_samples){2 * ROWS, FEATURES, GB_F32, spread_out};
     posed.subset = subset;
@@ -198,8 +198,8 @@ static void every_vector_level_decides_alike(void **state) {
         for (gb_vector_level level = GB_VECTOR_BASE; level <= gb_host_vector_level(); level++) {
             double values[ROWS * PAIRS];
             check_outcome outcome = {0};
-            assert_ok(
-                gb_cpu_svm_decide_on((gb_svm_machine){level, 2}, &model, &input.samples, values));
+            assert_ok(gb_cpu_svm_decide_on((gb_svm_machine){level, 2}, &model, &input.samples,
+                                           false, values));
             svm_check_decisions(&expected, values, &outcome);
             require(outcome.passed, "level %d: %s", level, outcome.reason);
         }

@@ -26,8 +26,8 @@ static void check_matrix(const svm_kernel *kernel, const svm_points *points) {
     svm_packed rows, columns;
     assert_ok(gb_svm_packed_open(&rows, kernel, count, SVM_AS_ROWS));
     assert_ok(gb_svm_packed_open(&columns, kernel, count, SVM_AS_COLUMNS));
-    gb_svm_pack(kernel, points, NULL, 0, count, &rows);
-    gb_svm_pack(kernel, points, NULL, 0, count, &columns);
+    gb_svm_pack_panels(kernel, points, NULL, 0, count, &rows);
+    gb_svm_pack_panels(kernel, points, NULL, 0, count, &columns);
     gb_svm_fill(kernel, &rows, &columns, 0, out);
 
     gb_precision precision = kernel->routines->precision;

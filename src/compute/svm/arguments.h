@@ -6,16 +6,23 @@
 
 gb_status gb_svm_check_parameters(const gb_svm_parameters *parameters);
 
-/* The shape alone, so the values may be on a card. `what` is "samples", "rows" and the like. */
-gb_status gb_svm_check_shape(const gb_samples *samples, const char *what);
-gb_status gb_svm_check_finite(const gb_samples *samples, const char *what);
+gb_status gb_svm_check_solver(const gb_device *device, gb_svm_solver solver);
 
-/* Everything about a training call but the samples' values and the number of classes. */
+/* These two leave out the values, which the back ends check as they read them. `what` is "samples",
+ * "rows" and the like. */
+gb_status gb_svm_check_rows(const gb_rows *rows, gb_location where, const char *what);
+gb_status gb_svm_check_samples(const gb_rows *samples, gb_location where);
+
+gb_status gb_svm_check_finite(const gb_rows *rows, const char *what);
+
+/* Passes on a back end's status. If it refused NaN or infinity in these rows, names the place. */
+gb_status gb_svm_name_non_finite(gb_status status, gb_location where, const gb_rows *rows,
+                                 const char *what);
+
+/* The parameters and the labels of a training call on `rows` samples. */
 gb_status gb_svm_check_training(const gb_device *device, const gb_svm_parameters *parameters,
-                                const gb_samples *samples, const double *labels);
-
-/* Everything about a prediction call but the arrays that may be on a card. */
-gb_status gb_svm_check_prediction(const gb_device *device, const gb_svm_model *model,
-                                  const gb_samples *rows, const double *output);
+                                const double *labels, size_t rows);
+gb_status gb_svm_check_problem(const gb_svm_problem *problem, size_t rows);
+gb_status gb_svm_check_model(const gb_svm_contents *model, gb_location where);
 
 #endif

@@ -4,71 +4,92 @@
 #include "base/status.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+enum { FIRST_SLOT_BITS = 8 };
+
+/* The labels met so far, hashed, so that many classes cost no more than few. */
 typedef struct {
-    double label;
-    uint32_t position; /* among the rows given */
-    uint32_t first;    /* position of the label's first appearance: the key of its class */
-} member;
+    double *labels;
+    size_t count;
+    uint32_t *slots; /* a label's number plus 1, or 0 */
+    int bits;
+} label_table;
 
-static int compare(double a, double b) {
-    return (a > b) - (a < b);
+static uint32_t *slot_of(const label_table *table, double label) {
+    uint64_t key;
+    label += 0; /* -0 is 0 */
+    memcpy(&key, &label, sizeof key);
+    size_t slot = (key ^ key >> 32) * 0x9e3779b97f4a7c15U >> (64 - table->bits);
+    while (table->slots[slot] && table->labels[table->slots[slot] - 1] != label)
+        slot = (slot + 1) & (((size_t)1 << table->bits) - 1);
+    return &table->slots[slot];
 }
 
-static int by_label(const void *left, const void *right) {
-    const member *a = left, *b = right;
-    return a->label != b->label ? compare(a->label, b->label) : compare(a->position, b->position);
+static gb_status grow(label_table *table) {
+    table->bits = table->slots ? table->bits + 1 : FIRST_SLOT_BITS;
+    free(table->slots);
+    table->slots = calloc((size_t)1 << table->bits, sizeof *table->slots);
+    if (!table->slots)
+        return gb_fail(GB_NO_MEMORY, "out of host memory");
+    for (size_t i = 0; i < table->count; i++)
+        *slot_of(table, table->labels[i]) = (uint32_t)i + 1;
+    return GB_OK;
 }
 
-static int by_class(const void *left, const void *right) {
-    const member *a = left, *b = right;
-    return a->first != b->first ? compare(a->first, b->first) : compare(a->position, b->position);
-}
-
-/* Sorts rather than searches, so that many classes cost no more than few. Returns their number. */
-static size_t sort_into_classes(member *members, size_t count) {
-    qsort(members, count, sizeof *members, by_label);
-    size_t classes = 0;
+/* Numbers the classes in the order in which they first appear. */
+static gb_status number_classes(label_table *table, const double *labels, const uint32_t *subset,
+                                size_t count, uint32_t *numbers) {
     for (size_t i = 0; i < count; i++) {
-        bool opens = i == 0 || members[i].label != members[i - 1].label;
-        members[i].first = opens ? members[i].position : members[i - 1].first;
-        classes += opens;
+        if (i == 0 || 2 * table->count >= (size_t)1 << table->bits)
+            GB_TRY(grow(table));
+        double label = labels ? labels[subset ? subset[i] : i] : 0;
+        uint32_t *slot = slot_of(table, label);
+        if (*slot == 0) {
+            table->labels[table->count++] = label;
+            *slot = (uint32_t)table->count;
+        }
+        numbers[i] = *slot - 1;
     }
     /* With +1 first, the sign of a decision value is the label. */
-    if (classes == 2 && members[0].label == -1 && members[count - 1].label == 1)
+    if (table->count == 2 && table->labels[0] == -1 && table->labels[1] == 1) {
+        table->labels[0] = 1;
+        table->labels[1] = -1;
         for (size_t i = 0; i < count; i++)
-            members[i].first = members[i].label < 0;
-    qsort(members, count, sizeof *members, by_class);
-    return classes;
+            numbers[i] ^= 1;
+    }
+    return GB_OK;
+}
+
+static gb_status sort_rows(const uint32_t *numbers, const uint32_t *subset, size_t count,
+                           gb_svm_classes *classes) {
+    size_t *starts = classes->starts = calloc(classes->count + 2, sizeof *starts);
+    if (!starts)
+        return gb_fail(GB_NO_MEMORY, "out of host memory");
+    for (size_t i = 0; i < count; i++)
+        starts[numbers[i] + 2]++;
+    for (size_t i = 2; i <= classes->count; i++)
+        starts[i] += starts[i - 1];
+    for (size_t i = 0; i < count; i++)
+        classes->rows[starts[numbers[i] + 1]++] = subset ? subset[i] : (uint32_t)i;
+    return GB_OK;
 }
 
 gb_status gb_svm_group(const double *labels, const uint32_t *subset, size_t count,
                        gb_svm_classes *classes) {
-    *classes = (gb_svm_classes){0};
-    member *members = gb_host_allocate(count, sizeof *members);
-    if (!members)
-        return GB_NO_MEMORY;
-    for (uint32_t i = 0; i < count; i++)
-        members[i] = (member){.label = labels ? labels[subset ? subset[i] : i] : 0, .position = i};
-    size_t class_count = sort_into_classes(members, count);
-
-    classes->labels = gb_host_allocate(class_count, sizeof *classes->labels);
-    classes->starts = gb_host_allocate(class_count + 1, sizeof *classes->starts);
-    classes->rows = gb_host_allocate(count, sizeof *classes->rows);
-    if (!classes->labels || !classes->starts || !classes->rows) {
-        free(members);
-        return GB_NO_MEMORY;
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (i == 0 || members[i].first != members[i - 1].first) {
-            classes->labels[classes->count] = members[i].label;
-            classes->starts[classes->count++] = i;
-        }
-        classes->rows[i] = subset ? subset[members[i].position] : members[i].position;
-    }
-    classes->starts[classes->count] = count;
-    free(members);
-    return GB_OK;
+    *classes = (gb_svm_classes){.labels = gb_host_allocate(count, sizeof(double)),
+                                .rows = gb_host_allocate(count, sizeof(uint32_t))};
+    uint32_t *numbers = gb_host_allocate(count, sizeof *numbers);
+    label_table table = {.labels = classes->labels};
+    gb_status status = GB_NO_MEMORY;
+    if (classes->labels && classes->rows && numbers)
+        status = number_classes(&table, labels, subset, count, numbers);
+    classes->count = table.count;
+    if (status == GB_OK)
+        status = sort_rows(numbers, subset, count, classes);
+    free(table.slots);
+    free(numbers);
+    return status;
 }
 
 void gb_svm_classes_free(gb_svm_classes *classes) {

@@ -2,7 +2,7 @@
 #ifndef GB_SVM_CLASSES_H
 #define GB_SVM_CLASSES_H
 
-#include "gpubench.h"
+#include "compute/svm/solver.h"
 
 typedef struct {
     size_t count;
@@ -22,9 +22,5 @@ gb_status gb_svm_require_two_classes(const double *labels, size_t count);
 
 /* C times the weights of this label. */
 double gb_svm_bound(const gb_svm_parameters *parameters, double label);
-
-static inline size_t gb_svm_pair_count(size_t class_count) {
-    return class_count * (class_count - 1) / 2;
-}
 
 #endif

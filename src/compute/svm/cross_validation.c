@@ -1,15 +1,13 @@
 /* Cross-validation on the folds that svm-train -v draws, so that the two can be compared. */
-#include "base/host.h"
-#include "base/status.h"
+#include "compute/device/device.h"
 #include "compute/svm/arguments.h"
 #include "compute/svm/training.h"
 
 #include <stdlib.h>
 
 typedef struct {
-    gb_device *device;
+    gb_svm_data *data;
     const gb_svm_parameters *parameters;
-    const gb_samples *samples;
     const double *labels;
     gb_svm_classes strata; /* each fold takes an equal slice of each */
     gb_svm_shortfall shortfall;
@@ -60,24 +58,30 @@ static gb_status train_and_predict(validation *work, const gb_svm_classes *class
             work->predicted[i] = classes->labels[0];
         return GB_OK;
     }
-    gb_samples rows = *work->samples;
-    void *values = gb_svm_gather(work->samples, work->held, held);
-    if (!values)
-        return GB_NO_MEMORY;
-    rows.rows = held;
-    rows.values = values;
-    gb_svm_model model;
-    gb_status status = gb_svm_fit(work->device, work->parameters, work->samples, work->labels,
-                                  classes, &work->shortfall, &model);
+    const gb_rows *all;
+    GB_TRY(gb_svm_host_rows(work->data, &all));
+    gb_rows_choice fold = {work->held, 0, held, all->precision, all->starts != NULL};
+    gb_rows rows;
+    gb_svm_contents model = {0};
+    gb_svm_predictor *predictor = NULL;
+    gb_status status = gb_rows_copy(all, fold, &rows);
     if (status == GB_OK)
-        status = gb_svm_predict(work->device, &model, &rows, work->predicted);
-    gb_svm_model_free(&model);
-    free(values);
+        status = gb_svm_fit(work->data, work->parameters, work->labels, classes, &work->shortfall,
+                            &model);
+    if (status == GB_OK)
+        status = gb_svm_fetch_vectors(work->data, &model);
+    if (status == GB_OK)
+        status = gb_svm_predictor_open(work->data->device, GB_HOST, &model, &predictor);
+    if (status == GB_OK)
+        status = gb_svm_predictor_run(predictor, GB_HOST, &rows, work->predicted, NULL);
+    gb_svm_predictor_close(predictor);
+    gb_svm_contents_free(&model);
+    gb_rows_free(&rows);
     return status;
 }
 
 static gb_status run_fold(validation *work, size_t fold, size_t folds, double *predictions) {
-    size_t held = split(work, fold, folds), kept = work->samples->rows - held;
+    size_t held = split(work, fold, folds), kept = work->data->given.rows - held;
     if (held == 0)
         return GB_OK;
     if (kept == 0)
@@ -94,13 +98,40 @@ static gb_status run_fold(validation *work, size_t fold, size_t folds, double *p
 }
 
 static gb_status run_folds(validation *work, size_t folds, unsigned seed, double *predictions) {
-    size_t rows = work->samples->rows;
+    size_t rows = work->data->given.rows;
     bool by_class = work->parameters->task == GB_SVM_CLASSIFY && folds < rows;
     GB_TRY(gb_svm_group(by_class ? work->labels : NULL, NULL, rows, &work->strata));
     shuffle(&work->strata, seed);
     for (size_t fold = 0; fold < folds; fold++)
         GB_TRY(run_fold(work, fold, folds, predictions));
-    return gb_svm_shortfall_status(&work->shortfall, work->parameters->tolerance);
+    return gb_svm_shortfall_status(&work->shortfall);
+}
+
+gb_status gb_svm_data_cross_validate(gb_svm_data *data, const gb_svm_parameters *parameters,
+                                     const double *labels, size_t folds, unsigned seed,
+                                     double *predictions) {
+    GB_REQUIRE(data && parameters && labels && predictions);
+    size_t rows = data->given.rows;
+    GB_TRY(gb_svm_check_training(data->device, parameters, labels, rows));
+    if (folds < 2 || rows < 2)
+        return gb_fail(GB_INVALID, "cross-validation needs at least 2 folds and 2 rows");
+
+    validation work = {
+        .data = data,
+        .parameters = parameters,
+        .labels = labels,
+        .kept = gb_host_allocate(rows, sizeof(uint32_t)),
+        .held = gb_host_allocate(rows, sizeof(uint32_t)),
+        .predicted = gb_host_allocate(rows, sizeof(double)),
+    };
+    gb_status status = GB_NO_MEMORY;
+    if (work.kept && work.held && work.predicted)
+        status = run_folds(&work, gb_min(folds, rows), seed, predictions);
+    gb_svm_classes_free(&work.strata);
+    free(work.kept);
+    free(work.held);
+    free(work.predicted);
+    return status;
 }
 
 gb_status gb_svm_cross_validate(gb_device *device, const gb_svm_parameters *parameters,
@@ -108,28 +139,10 @@ gb_status gb_svm_cross_validate(gb_device *device, const gb_svm_parameters *para
                                 unsigned seed, double *predictions) {
     if (!predictions)
         return gb_fail(GB_INVALID, "the predictions must not be NULL");
-    GB_TRY(gb_svm_check_training(device, parameters, samples, labels));
-    GB_TRY(gb_svm_check_finite(samples, "samples"));
-    if (parameters->task == GB_SVM_CLASSIFY)
-        GB_TRY(gb_svm_require_two_classes(labels, samples->rows));
-    if (folds < 2 || samples->rows < 2)
-        return gb_fail(GB_INVALID, "cross-validation needs at least 2 folds and 2 rows");
-
-    validation work = {
-        .device = device,
-        .parameters = parameters,
-        .samples = samples,
-        .labels = labels,
-        .kept = gb_host_allocate(samples->rows, sizeof(uint32_t)),
-        .held = gb_host_allocate(samples->rows, sizeof(uint32_t)),
-        .predicted = gb_host_allocate(samples->rows, sizeof(double)),
-    };
-    gb_status status = GB_NO_MEMORY;
-    if (work.kept && work.held && work.predicted)
-        status = run_folds(&work, gb_min(folds, samples->rows), seed, predictions);
-    gb_svm_classes_free(&work.strata);
-    free(work.kept);
-    free(work.held);
-    free(work.predicted);
+    gb_svm_data *data;
+    GB_TRY(gb_svm_open_samples(device, GB_HOST, parameters, samples, labels, &data));
+    gb_status status =
+        gb_svm_data_cross_validate(data, parameters, labels, folds, seed, predictions);
+    gb_svm_data_close(data);
     return status;
 }

@@ -1,91 +1,167 @@
 /* A model from labelled rows. Each pair of classes is one problem (Hsu and Lin, 2002), and a row
  * that is a support vector in any of its pairs is stored once. */
-#include "base/host.h"
-#include "base/status.h"
+#include "compute/device/device.h"
 #include "compute/svm/arguments.h"
 #include "compute/svm/training.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+/* A batch ends at either limit, which bounds the memory that many classes take. */
+enum { BATCH_ROWS = 1 << 22, BATCH_PROBLEMS = 1 << 16 };
+
+/* Room for one batch. The problems' rows, targets and coefficients lie end to end. */
 typedef struct {
-    gb_device *device;
-    const gb_svm_parameters *parameters;
-    const gb_samples *samples;
-    const gb_svm_classes *classes;
-    gb_svm_shortfall *shortfall;
-    size_t count;         /* rows in all classes */
-    double *coefficients; /* the model's rows of coefficients, but with a column for every row */
-    uint32_t *subset;     /* these three hold the current problem */
+    size_t row_capacity, problem_capacity;
+    gb_svm_problem *problems;
+    gb_svm_report *reports;
+    uint32_t *subsets;
     double *targets, *solved;
-} training;
+} batch_room;
 
-static gb_status solve(training *work, gb_svm_problem problem, size_t count, double *rho) {
-    problem.subset = work->subset;
-    problem.count = count;
-    problem.targets = work->targets;
-    gb_svm_solution solution;
-    gb_status status =
-        gb_svm_run(work->device, work->parameters, &problem, work->solved, &solution);
-    *rho = solution.rho;
-    work->shortfall->problems++;
-    if (status != GB_NOT_CONVERGED)
-        return status;
-    work->shortfall->stopped_short++;
-    if (!(solution.kkt_gap <= work->shortfall->largest_gap))
-        work->shortfall->largest_gap = solution.kkt_gap;
-    return GB_OK;
+typedef struct {
+    size_t first, second;
+} class_pair;
+
+static class_pair next_pair(const gb_svm_classes *classes, class_pair pair) {
+    return pair.second + 1 < classes->count ? (class_pair){pair.first, pair.second + 1}
+                                            : (class_pair){pair.first + 1, pair.first + 2};
 }
 
-static gb_status solve_pair(training *work, size_t first, size_t second, double *rho) {
-    const gb_svm_classes *classes = work->classes;
-    const size_t *starts = classes->starts;
-    size_t positive = starts[first + 1] - starts[first];
-    size_t count = positive + starts[second + 1] - starts[second];
+static size_t class_size(const gb_svm_classes *classes, size_t group) {
+    return classes->starts[group + 1] - classes->starts[group];
+}
+
+/* Poses as many pairs from `pair` on as fit, and gives their number. */
+static size_t pose_pairs(const gb_svm_parameters *parameters, const gb_svm_classes *classes,
+                         class_pair pair, const batch_room *room) {
+    size_t count = 0, used = 0;
+    for (; count < room->problem_capacity && pair.second < classes->count; count++) {
+        size_t positive = class_size(classes, pair.first);
+        size_t size = positive + class_size(classes, pair.second);
+        if (used + size > room->row_capacity)
+            break;
+        uint32_t *subset = room->subsets + used;
+        memcpy(subset, classes->rows + classes->starts[pair.first], positive * sizeof *subset);
+        memcpy(subset + positive, classes->rows + classes->starts[pair.second],
+               (size - positive) * sizeof *subset);
+        for (size_t i = 0; i < size; i++)
+            room->targets[used + i] = i < positive ? 1 : -1;
+        gb_svm_problem *problem = &room->problems[count];
+        *problem =
+            gb_svm_pose(parameters, classes->labels[pair.first], classes->labels[pair.second]);
+        problem->subset = subset;
+        problem->count = size;
+        problem->targets = room->targets + used;
+        problem->coefficients = room->solved + used;
+        used += size;
+        pair = next_pair(classes, pair);
+    }
+    return count;
+}
+
+typedef struct {
+    gb_svm_data *data;
+    const gb_svm_parameters *parameters;
+    gb_svm_shortfall *shortfall;
+} solving;
+
+static gb_status solve_posed(solving how, const batch_room *room, size_t count, double *rho) {
+    const gb_svm_parameters *parameters = how.parameters;
+    gb_svm_batch batch = {room->problems, count, parameters->solver, parameters->memory_budget};
+    GB_TRY(gb_svm_run(how.data, &batch, room->reports, how.shortfall));
     for (size_t i = 0; i < count; i++) {
-        size_t place = i < positive ? starts[first] + i : starts[second] + i - positive;
-        work->subset[i] = classes->rows[place];
-        work->targets[i] = i < positive ? 1 : -1;
+        rho[i] = room->reports[i].solution.rho;
+        if (parameters->observer)
+            parameters->observer(parameters->observer_data, &room->reports[i]);
     }
-    gb_svm_problem problem = gb_svm_pose(work->parameters, work->samples, classes->labels[first],
-                                         classes->labels[second]);
-    GB_TRY(solve(work, problem, count, rho));
-    memcpy(work->coefficients + (second - 1) * work->count + starts[first], work->solved,
-           positive * sizeof(double));
-    memcpy(work->coefficients + first * work->count + starts[second], work->solved + positive,
-           (count - positive) * sizeof(double));
     return GB_OK;
 }
 
-static gb_status solve_pairs(training *work, double *rho) {
-    for (size_t first = 0; first < work->classes->count; first++)
-        for (size_t second = first + 1; second < work->classes->count; second++)
-            GB_TRY(solve_pair(work, first, second, rho++));
-    return GB_OK;
-}
-
-static gb_status solve_regression(training *work, const double *labels, double *rho) {
-    for (size_t i = 0; i < work->count; i++) {
-        work->subset[i] = work->classes->rows[i];
-        work->targets[i] = labels[work->subset[i]];
+/* `table` has the model's rows of coefficients, but with a column for every grouped row. */
+static gb_status solve_pairs(solving how, const gb_svm_classes *classes, const batch_room *room,
+                             double *table, double *rho) {
+    const size_t *starts = classes->starts, columns = starts[classes->count];
+    for (class_pair pair = {0, 1}; pair.second < classes->count;) {
+        size_t count = pose_pairs(how.parameters, classes, pair, room);
+        GB_TRY(solve_posed(how, room, count, rho));
+        rho += count;
+        for (size_t i = 0; i < count; i++, pair = next_pair(classes, pair)) {
+            const double *solved = room->problems[i].coefficients;
+            size_t positive = class_size(classes, pair.first);
+            memcpy(table + (pair.second - 1) * columns + starts[pair.first], solved,
+                   positive * sizeof *table);
+            memcpy(table + pair.first * columns + starts[pair.second], solved + positive,
+                   class_size(classes, pair.second) * sizeof *table);
+        }
     }
-    GB_TRY(solve(work, gb_svm_pose(work->parameters, work->samples, 1, -1), work->count, rho));
-    memcpy(work->coefficients, work->solved, work->count * sizeof(double));
     return GB_OK;
 }
 
-/* Lists the columns with a coefficient other than 0, and counts them by class unless `sizes` is
- * NULL. */
-static size_t find_support(const training *work, size_t layers, uint32_t *columns, size_t *sizes) {
-    size_t found = 0;
-    for (size_t group = 0; group < work->classes->count; group++) {
+/* A regression, or two classes that take in every row. Rows that keep their order need no subset,
+ * and are read faster. */
+static gb_status solve_one(solving how, const double *labels, const gb_svm_classes *classes,
+                           const batch_room *room, double *table, double *rho) {
+    size_t count = classes->starts[classes->count];
+    bool classify = how.parameters->task == GB_SVM_CLASSIFY, whole = count == how.data->given.rows;
+    gb_svm_problem *problem = room->problems;
+    *problem = classify ? gb_svm_pose(how.parameters, classes->labels[0], classes->labels[1])
+                        : gb_svm_pose(how.parameters, 1, -1);
+    problem->subset = whole ? NULL : classes->rows;
+    problem->count = count;
+    problem->targets = room->targets;
+    problem->coefficients = room->solved;
+    for (size_t i = 0; i < count; i++) {
+        double label = labels[whole ? i : classes->rows[i]];
+        room->targets[i] = classify ? 2 * (label == classes->labels[0]) - 1 : label;
+    }
+    GB_TRY(solve_posed(how, room, 1, rho));
+    for (size_t i = 0; i < count; i++)
+        table[i] = room->solved[whole ? classes->rows[i] : i];
+    return GB_OK;
+}
+
+static gb_status solve_all(solving how, const double *labels, const gb_svm_classes *classes,
+                           double *table, double *rho) {
+    size_t count = classes->starts[classes->count], class_count = gb_max(classes->count, 2);
+    size_t rows = gb_min((class_count - 1) * count, gb_max(count, BATCH_ROWS));
+    size_t problems = gb_min(gb_svm_pair_count(class_count), BATCH_PROBLEMS);
+    batch_room room = {
+        .row_capacity = rows,
+        .problem_capacity = problems,
+        .problems = gb_host_allocate(problems, sizeof(gb_svm_problem)),
+        .reports = gb_host_allocate(problems, sizeof(gb_svm_report)),
+        .subsets = gb_host_allocate(rows, sizeof(uint32_t)),
+        .targets = gb_host_allocate(rows, sizeof(double)),
+        .solved = gb_host_allocate(rows, sizeof(double)),
+    };
+    gb_status status = GB_NO_MEMORY;
+    if (room.problems && room.reports && room.subsets && room.targets && room.solved)
+        status = problems == 1 ? solve_one(how, labels, classes, &room, table, rho)
+                               : solve_pairs(how, classes, &room, table, rho);
+    free(room.problems);
+    free(room.reports);
+    free(room.subsets);
+    free(room.targets);
+    free(room.solved);
+    return status;
+}
+
+/* Lists the table's columns with a coefficient other than 0, and counts them by class unless
+ * `sizes` is NULL. */
+static size_t find_support(const gb_svm_classes *classes, const double *table, size_t layers,
+                           uint32_t *kept, size_t *sizes) {
+    size_t columns = classes->starts[classes->count], found = 0;
+    memset(kept, 0, columns * sizeof *kept);
+    for (size_t layer = 0; layer < layers; layer++)
+        for (size_t i = 0; i < columns; i++)
+            kept[i] |= table[layer * columns + i] != 0;
+    for (size_t group = 0; group < classes->count; group++) {
         size_t before = found;
-        for (size_t i = work->classes->starts[group]; i < work->classes->starts[group + 1]; i++) {
-            size_t layer = 0;
-            while (layer < layers && work->coefficients[layer * work->count + i] == 0)
-                layer++;
-            if (layer < layers)
-                columns[found++] = (uint32_t)i;
+        for (size_t i = classes->starts[group]; i < classes->starts[group + 1]; i++) {
+            uint32_t is_vector = kept[i];
+            kept[found] = (uint32_t)i;
+            found += is_vector;
         }
         if (sizes)
             sizes[group] = found - before;
@@ -93,8 +169,10 @@ static size_t find_support(const training *work, size_t layers, uint32_t *column
     return found;
 }
 
-static gb_status keep_support(training *work, gb_svm_model *model) {
-    size_t layers = model->class_count - 1;
+/* Closes the table up to the support vectors' columns. */
+static gb_status keep_support(const gb_svm_classes *classes, double *table,
+                              gb_svm_contents *model) {
+    size_t layers = model->class_count - 1, columns = classes->starts[classes->count];
     size_t *sizes = NULL;
     if (model->task == GB_SVM_CLASSIFY) {
         double *labels = gb_host_allocate(model->class_count, sizeof *labels);
@@ -102,23 +180,19 @@ static gb_status keep_support(training *work, gb_svm_model *model) {
         model->class_sizes = sizes = gb_host_allocate(model->class_count, sizeof *sizes);
         if (!labels || !sizes)
             return GB_NO_MEMORY;
-        memcpy(labels, work->classes->labels, model->class_count * sizeof *labels);
+        memcpy(labels, classes->labels, model->class_count * sizeof *labels);
     }
-    uint32_t *kept = work->subset;
-    size_t count = find_support(work, layers, kept, sizes);
-    double *coefficients = gb_host_allocate(layers * count, sizeof *coefficients);
-    model->coefficients = coefficients;
-    if (!coefficients)
+    uint32_t *kept = gb_host_allocate(columns, sizeof *kept);
+    model->support = kept;
+    if (!kept)
         return GB_NO_MEMORY;
-    for (size_t i = 0; i < count; i++) {
-        for (size_t layer = 0; layer < layers; layer++)
-            coefficients[layer * count + i] = work->coefficients[layer * work->count + kept[i]];
-        kept[i] = work->classes->rows[kept[i]];
-    }
-    model->vectors = *work->samples;
-    model->vectors.rows = count;
-    model->vectors.values = gb_svm_gather(work->samples, kept, count);
-    return model->vectors.values ? GB_OK : GB_NO_MEMORY;
+    size_t count = model->vectors.rows = find_support(classes, table, layers, kept, sizes);
+    for (size_t layer = 0; layer < layers; layer++)
+        for (size_t i = 0; i < count; i++)
+            table[layer * count + i] = table[layer * columns + kept[i]];
+    for (size_t i = 0; i < count; i++)
+        kept[i] = classes->rows[kept[i]];
+    return GB_OK;
 }
 
 /* Thousands of classes are usually regression targets. Their tables could be granted and then
@@ -134,57 +208,78 @@ static gb_status check_room(size_t class_count, size_t rows) {
     return GB_OK;
 }
 
-gb_status gb_svm_fit(gb_device *device, const gb_svm_parameters *parameters,
-                     const gb_samples *samples, const double *labels, const gb_svm_classes *classes,
-                     gb_svm_shortfall *shortfall, gb_svm_model *model) {
-    bool classify = parameters->task == GB_SVM_CLASSIFY;
-    size_t count = classes->starts[classes->count], class_count = classify ? classes->count : 2;
-    *model = (gb_svm_model){
-        .task = parameters->task, .gamma = parameters->gamma, .class_count = class_count};
+gb_status gb_svm_fit(gb_svm_data *data, const gb_svm_parameters *parameters, const double *labels,
+                     const gb_svm_classes *classes, gb_svm_shortfall *shortfall,
+                     gb_svm_contents *model) {
+    size_t count = classes->starts[classes->count], class_count = gb_max(classes->count, 2);
+    *model = (gb_svm_contents){.task = parameters->task,
+                               .kernel = gb_svm_pose(parameters, 1, -1).kernel,
+                               .class_count = class_count};
     GB_TRY(check_room(class_count, count));
     double *rho = gb_host_allocate(gb_svm_pair_count(class_count), sizeof *rho);
+    double *table = gb_host_allocate((class_count - 1) * count, sizeof *table);
     model->rho = rho;
-    training work = {
-        .device = device,
-        .parameters = parameters,
-        .samples = samples,
-        .classes = classes,
-        .shortfall = shortfall,
-        .count = count,
-        .coefficients = gb_host_allocate((class_count - 1) * count, sizeof(double)),
-        .subset = gb_host_allocate(count, sizeof(uint32_t)),
-        .targets = gb_host_allocate(count, sizeof(double)),
-        .solved = gb_host_allocate(count, sizeof(double)),
-    };
-    gb_status status = GB_NO_MEMORY;
-    if (rho && work.coefficients && work.subset && work.targets && work.solved)
-        status = classify ? solve_pairs(&work, rho) : solve_regression(&work, labels, rho);
+    model->coefficients = table;
+    if (!rho || !table)
+        return GB_NO_MEMORY;
+    GB_TRY(solve_all((solving){data, parameters, shortfall}, labels, classes, table, rho));
+    return keep_support(classes, table, model);
+}
+
+static gb_status copy_vectors(const gb_rows *rows, gb_svm_contents *model) {
+    gb_rows_choice support = {.listed = model->support,
+                              .count = model->vectors.rows,
+                              .precision = rows->precision,
+                              .sparse = rows->starts != NULL};
+    return gb_rows_copy(rows, support, &model->vectors);
+}
+
+gb_status gb_svm_fetch_vectors(gb_svm_data *data, gb_svm_contents *model) {
+    const gb_rows *rows;
+    GB_TRY(gb_svm_host_rows(data, &rows));
+    return copy_vectors(rows, model);
+}
+
+void gb_svm_contents_free(gb_svm_contents *model) {
+    free((void *)model->labels);
+    free((void *)model->class_sizes);
+    free((void *)model->rho);
+    gb_rows_free(&model->vectors);
+    free((void *)model->coefficients);
+    free((void *)model->support);
+    *model = (gb_svm_contents){0};
+}
+
+static gb_status fit_all_rows(gb_svm_data *data, const gb_svm_parameters *parameters,
+                              const double *labels, gb_svm_shortfall *shortfall,
+                              gb_svm_contents *model) {
+    size_t rows = data->given.rows;
+    GB_TRY(gb_svm_check_training(data->device, parameters, labels, rows));
+    gb_svm_classes classes;
+    gb_status status =
+        gb_svm_group(parameters->task == GB_SVM_CLASSIFY ? labels : NULL, NULL, rows, &classes);
     if (status == GB_OK)
-        status = keep_support(&work, model);
-    free(work.coefficients);
-    free(work.subset);
-    free(work.targets);
-    free(work.solved);
+        status = gb_svm_fit(data, parameters, labels, &classes, shortfall, model);
+    gb_svm_classes_free(&classes);
     return status;
 }
 
-gb_status gb_svm_shortfall_status(const gb_svm_shortfall *shortfall, double tolerance) {
-    if (shortfall->stopped_short == 0)
-        return GB_OK;
-    gb_set_error("the solver stopped short: its KKT gap is %g and the tolerance is %g",
-                 shortfall->largest_gap, tolerance);
-    if (shortfall->problems > 1)
-        gb_set_error("%s (the worst case; %zu of %zu problems stopped short)", gb_last_error(),
-                     shortfall->stopped_short, shortfall->problems);
-    return GB_NOT_CONVERGED;
-}
-
-void *gb_svm_gather(const gb_samples *samples, const uint32_t *rows, size_t count) {
-    size_t bytes = samples->features * gb_element_size(samples->precision);
-    char *copy = gb_host_allocate(count, bytes);
-    for (size_t i = 0; copy && i < count; i++)
-        memcpy(copy + i * bytes, (const char *)samples->values + rows[i] * bytes, bytes);
-    return copy;
+gb_status gb_svm_data_train(gb_svm_data *data, const gb_svm_parameters *parameters,
+                            const double *labels, gb_svm_predictor **predictor) {
+    GB_REQUIRE(predictor);
+    *predictor = NULL;
+    GB_REQUIRE(data && parameters && labels);
+    gb_svm_contents model = {0};
+    gb_svm_shortfall shortfall = {0};
+    gb_status status = fit_all_rows(data, parameters, labels, &shortfall, &model);
+    if (status == GB_OK)
+        status = gb_svm_fetch_vectors(data, &model);
+    if (status != GB_OK) {
+        gb_svm_contents_free(&model);
+        return status;
+    }
+    GB_TRY(gb_svm_adopt(data->device, &model, predictor));
+    return gb_svm_shortfall_status(&shortfall);
 }
 
 gb_status gb_svm_train(gb_device *device, const gb_svm_parameters *parameters,
@@ -192,31 +287,37 @@ gb_status gb_svm_train(gb_device *device, const gb_svm_parameters *parameters,
     if (!model)
         return gb_fail(GB_INVALID, "the model must not be NULL");
     *model = (gb_svm_model){0};
-    GB_TRY(gb_svm_check_training(device, parameters, samples, labels));
-    GB_TRY(gb_svm_check_finite(samples, "samples"));
-    bool classify = parameters->task == GB_SVM_CLASSIFY;
-    if (classify)
-        GB_TRY(gb_svm_require_two_classes(labels, samples->rows));
-
-    gb_svm_classes classes;
+    gb_svm_data *data;
+    GB_TRY(gb_svm_open_samples(device, GB_HOST, parameters, samples, labels, &data));
+    gb_svm_contents fitted = {0};
     gb_svm_shortfall shortfall = {0};
-    gb_status status = gb_svm_group(classify ? labels : NULL, NULL, samples->rows, &classes);
+    gb_status status = fit_all_rows(data, parameters, labels, &shortfall, &fitted);
     if (status == GB_OK)
-        status = gb_svm_fit(device, parameters, samples, labels, &classes, &shortfall, model);
-    gb_svm_classes_free(&classes);
-    if (status == GB_OK)
-        return gb_svm_shortfall_status(&shortfall, parameters->tolerance);
-    gb_svm_model_free(model);
-    return status;
+        status = copy_vectors(&data->given, &fitted);
+    gb_svm_data_close(data);
+    if (status != GB_OK) {
+        gb_svm_contents_free(&fitted);
+        return status;
+    }
+    free((void *)fitted.support);
+    *model = (gb_svm_model){
+        .task = fitted.task,
+        .gamma = fitted.kernel.gamma,
+        .class_count = fitted.class_count,
+        .labels = fitted.labels,
+        .class_sizes = fitted.class_sizes,
+        .rho = fitted.rho,
+        .vectors = {fitted.vectors.rows, samples->features, samples->precision,
+                    fitted.vectors.values},
+        .coefficients = fitted.coefficients,
+    };
+    return gb_svm_shortfall_status(&shortfall);
 }
 
 void gb_svm_model_free(gb_svm_model *model) {
     if (!model)
         return;
-    free((void *)model->labels);
-    free((void *)model->class_sizes);
-    free((void *)model->rho);
-    free((void *)model->vectors.values);
-    free((void *)model->coefficients);
+    gb_svm_contents contents = gb_svm_contents_of(model);
+    gb_svm_contents_free(&contents);
     *model = (gb_svm_model){0};
 }

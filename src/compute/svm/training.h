@@ -3,33 +3,57 @@
 #define GB_SVM_TRAINING_H
 
 #include "compute/svm/classes.h"
-#include "compute/svm/solver.h"
+#include "compute/svm/rows.h"
 
-/* All the samples, on the host, with the bounds of these two labels. The targets are left unset. */
-gb_svm_problem gb_svm_pose(const gb_svm_parameters *parameters, const gb_samples *samples,
-                           double positive_label, double negative_label);
+struct gb_svm_data {
+    gb_device *device;
+    gb_location where;
+    gb_rows given;
+    gb_rows copy; /* on the host: in the other storage, or fetched from the card; else empty */
+    void *handle; /* the back end's */
+};
 
-/* Solves it on the device and tells the observer. */
-gb_status gb_svm_run(gb_device *device, const gb_svm_parameters *parameters,
-                     const gb_svm_problem *problem, double *coefficients,
-                     gb_svm_solution *solution);
+/* The data set behind one of the calls that take gb_samples. */
+gb_status gb_svm_open_samples(gb_device *device, gb_location where,
+                              const gb_svm_parameters *parameters, const gb_samples *samples,
+                              const double *labels, gb_svm_data **data);
+
+/* The rows on the host, to take support vectors or a fold from. */
+gb_status gb_svm_host_rows(gb_svm_data *data, const gb_rows **rows);
+
+/* A problem between these two labels, with no rows yet. */
+gb_svm_problem gb_svm_pose(const gb_svm_parameters *parameters, double positive_label,
+                           double negative_label);
 
 /* Remembers the problems that stopped short, so that the others can still be solved. */
 typedef struct {
     size_t problems, stopped_short;
-    double largest_gap;
+    double largest_gap, tolerance;
 } gb_svm_shortfall;
 
 /* GB_NOT_CONVERGED, naming the largest gap, if any problem stopped short. */
-gb_status gb_svm_shortfall_status(const gb_svm_shortfall *shortfall, double tolerance);
+gb_status gb_svm_shortfall_status(const gb_svm_shortfall *shortfall);
 
-/* Trains on the grouped rows: two classes or more, or one group for regression. Stopping short goes
- * to `shortfall`, not to the status. `model` needs gb_svm_model_free() also after a failure. */
-gb_status gb_svm_fit(gb_device *device, const gb_svm_parameters *parameters,
-                     const gb_samples *samples, const double *labels, const gb_svm_classes *classes,
-                     gb_svm_shortfall *shortfall, gb_svm_model *model);
+/* Solves them on the device. Stopping short goes to `shortfall`, not to the status. */
+gb_status gb_svm_run(gb_svm_data *data, const gb_svm_batch *batch, gb_svm_report *reports,
+                     gb_svm_shortfall *shortfall);
 
-/* Copies the listed rows into a new array, to be released with free(). NULL without memory. */
-void *gb_svm_gather(const gb_samples *samples, const uint32_t *rows, size_t count);
+/* Trains on the grouped rows: two classes or more, or one group for regression. Of the vectors it
+ * gives only their number and `support`. `model` needs gb_svm_contents_free() also after a
+ * failure. */
+gb_status gb_svm_fit(gb_svm_data *data, const gb_svm_parameters *parameters, const double *labels,
+                     const gb_svm_classes *classes, gb_svm_shortfall *shortfall,
+                     gb_svm_contents *model);
+
+/* Copies a fitted model's vectors out of its training rows. */
+gb_status gb_svm_fetch_vectors(gb_svm_data *data, gb_svm_contents *model);
+
+void gb_svm_contents_free(gb_svm_contents *model);
+
+/* The same arrays, under the wider struct. */
+gb_svm_contents gb_svm_contents_of(const gb_svm_model *model);
+
+/* A predictor that frees `model` when it is closed, or at once after a failure. */
+gb_status gb_svm_adopt(gb_device *device, gb_svm_contents *model, gb_svm_predictor **predictor);
 
 #endif

@@ -44,7 +44,8 @@ static void load(svm_active *active) {
     }
     for (size_t i = active->count; i < svm_padded(active->count); i++)
         active->residuals[i] = 0;
-    gb_svm_pack(active->kernel, &dual->points, active->samples, 0, active->count, &active->columns);
+    gb_svm_pack_panels(active->kernel, &dual->points, active->samples, 0, active->count,
+                       &active->columns);
 }
 
 gb_status gb_svm_active_open(svm_active *active, svm_dual *dual, const svm_kernel *kernel,
@@ -134,7 +135,8 @@ static void compute_missing(svm_active *active, size_t count, size_t first_colum
     const svm_kernel *kernel = active->kernel;
     if (count == 0)
         return;
-    gb_svm_pack(kernel, &active->dual->points, active->missing_samples, 0, count, &active->missing);
+    gb_svm_pack_panels(kernel, &active->dual->points, active->missing_samples, 0, count,
+                       &active->missing);
     gb_svm_fill(kernel, &active->missing, &active->columns, first_column, active->missing_rows);
     size_t size = svm_real_size(kernel), padding = svm_padded(active->count) - active->count;
     for (size_t i = 0; i < count; i++)

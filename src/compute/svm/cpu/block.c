@@ -144,13 +144,14 @@ static void make_tile(block *self) {
         active->missing_rows[missing++] = self->tile + i * self->row_bytes;
     }
     if (missing > 0)
-        gb_svm_pack(kernel, &active->dual->points, self->samples, 0, self->count, &self->packed);
+        gb_svm_pack_panels(kernel, &active->dual->points, self->samples, 0, self->count,
+                           &self->packed);
     if (missing == self->count && !active->missing.index) {
         gb_svm_fill(kernel, &self->packed, &self->packed, 0, active->missing_rows);
         return;
     }
-    gb_svm_pack(kernel, &active->dual->points, active->missing_samples, 0, missing,
-                &active->missing);
+    gb_svm_pack_panels(kernel, &active->dual->points, active->missing_samples, 0, missing,
+                       &active->missing);
     gb_svm_fill(kernel, &active->missing, &self->packed, 0, active->missing_rows);
     if (missing == self->count)
         return;

@@ -64,7 +64,7 @@ static gb_status open_classes(class_list *list, const svm_kernel *kernel, const 
             places[other] = pair_of(model->class_count, group, other);
         list->count++;
         GB_TRY(gb_svm_packed_open(&list->vectors[group], kernel, size, SVM_AS_ROWS));
-        gb_svm_pack(kernel, vectors, NULL, first, size, &list->vectors[group]);
+        gb_svm_pack_panels(kernel, vectors, NULL, first, size, &list->vectors[group]);
         list->expansions[group] = (svm_expansion){.vectors = &list->vectors[group],
                                                   .weights = model->coefficients + first,
                                                   .outputs = others,
@@ -84,7 +84,7 @@ static void close_classes(class_list *list) {
 }
 
 gb_status gb_cpu_svm_decide_on(gb_svm_machine machine, const gb_svm_model *model,
-                               const gb_samples *rows, double *values) {
+                               const gb_samples *rows, bool in_double, double *values) {
     svm_points vectors = {.samples = model->vectors, .count = model->vectors.rows};
     svm_points points = {.samples = *rows, .count = rows->rows};
     GB_TRY(gb_svm_require_finite(&points, machine.threads, "row"));
@@ -100,7 +100,8 @@ gb_status gb_cpu_svm_decide_on(gb_svm_machine machine, const gb_svm_model *model
 
     svm_kernels kernels = {0};
     class_list classes = {0};
-    const svm_kernel *kernel = rows->precision == GB_F64 ? &kernels.exact : &kernels.fast;
+    const svm_kernel *kernel =
+        in_double || rows->precision == GB_F64 ? &kernels.exact : &kernels.fast;
     gb_status status =
         gb_svm_kernels_open(&kernels, machine, &vectors, model->gamma, "support vector");
     if (status == GB_OK)
@@ -110,12 +111,4 @@ gb_status gb_cpu_svm_decide_on(gb_svm_machine machine, const gb_svm_model *model
     close_classes(&classes);
     gb_svm_kernels_close(&kernels);
     return status;
-}
-
-gb_status gb_cpu_svm_decide(void *context, gb_location where, const gb_svm_model *model,
-                            const gb_samples *rows, double *values) {
-    (void)where;
-    const gb_cpu *cpu = context;
-    return gb_cpu_svm_decide_on((gb_svm_machine){gb_host_vector_level(), cpu->threads}, model, rows,
-                                values);
 }

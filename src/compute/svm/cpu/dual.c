@@ -100,8 +100,8 @@ static gb_status evaluate_chosen(const svm_dual *dual, const svm_kernel *kernel,
     GB_TRY(
         gb_svm_packed_open(&room->vectors, kernel, gb_min(vectors, VECTORS_AT_ONCE), SVM_AS_ROWS));
     for (size_t first = 0; first < vectors; first += VECTORS_AT_ONCE) {
-        gb_svm_pack(kernel, &dual->points, room->samples, first,
-                    gb_min(vectors - first, VECTORS_AT_ONCE), &room->vectors);
+        gb_svm_pack_panels(kernel, &dual->points, room->samples, first,
+                           gb_min(vectors - first, VECTORS_AT_ONCE), &room->vectors);
         svm_expansion part = {&room->vectors, room->weights + first, .outputs = 1,
                               .places = &place};
         GB_TRY(gb_svm_evaluate(kernel, &part, 1, &points, room->sums, 1));

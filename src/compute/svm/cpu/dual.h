@@ -13,7 +13,7 @@
 #include <math.h>
 
 typedef struct {
-    const gb_svm_problem *problem;
+    const svm_job *problem;
     svm_points points;
     double epsilon;
     double *coefficients, *residuals;
@@ -31,7 +31,7 @@ typedef struct {
 } svm_extremes;
 
 static inline svm_box svm_box_of(const svm_dual *dual, size_t sample) {
-    const gb_svm_problem *problem = dual->problem;
+    const svm_job *problem = dual->problem;
     if (problem->task == GB_SVM_REGRESS)
         return (svm_box){-problem->c_negative, problem->c_positive};
     return problem->targets[sample] > 0 ? (svm_box){0, problem->c_positive}

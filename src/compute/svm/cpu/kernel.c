@@ -68,8 +68,8 @@ static void pack_panel(const svm_kernel *kernel, const svm_points *points, const
     kernel->routines->pack(&kernel->metric, points->samples.precision, samples, count, panel);
 }
 
-void gb_svm_pack(const svm_kernel *kernel, const svm_points *points, const uint32_t *chosen,
-                 size_t first, size_t count, svm_packed *packed) {
+void gb_svm_pack_panels(const svm_kernel *kernel, const svm_points *points, const uint32_t *chosen,
+                        size_t first, size_t count, svm_packed *packed) {
     size_t width = kernel->routines->width, panels = panel_count(kernel, count);
     packed->count = count;
 #pragma omp parallel for num_threads(                                                              \

@@ -46,8 +46,8 @@ gb_status gb_svm_packed_open(svm_packed *packed, const svm_kernel *kernel, size_
                              svm_role role);
 void gb_svm_packed_close(svm_packed *packed);
 /* Packs the samples chosen[first...], or those from `first` on if `chosen` is NULL. */
-void gb_svm_pack(const svm_kernel *kernel, const svm_points *points, const uint32_t *chosen,
-                 size_t first, size_t count, svm_packed *packed);
+void gb_svm_pack_panels(const svm_kernel *kernel, const svm_points *points, const uint32_t *chosen,
+                        size_t first, size_t count, svm_packed *packed);
 
 /* Writes out[row][column] for the columns from about `first_column` on, and their padding. */
 void gb_svm_fill(const svm_kernel *kernel, const svm_packed *rows, const svm_packed *columns,

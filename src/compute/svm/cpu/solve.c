@@ -188,7 +188,7 @@ static gb_status optimise(training *self) {
     }
 }
 
-static size_t budget_for(const gb_svm_problem *problem) {
+static size_t budget_for(const svm_job *problem) {
     if (problem->memory_budget)
         return problem->memory_budget;
     /* A small problem needs a few megabytes, and less time than it takes to ask what is free. */
@@ -199,7 +199,7 @@ static size_t budget_for(const gb_svm_problem *problem) {
 
 static gb_status open_training(training *self, gb_svm_machine machine) {
     svm_dual *dual = &self->dual;
-    const gb_svm_problem *problem = dual->problem;
+    const svm_job *problem = dual->problem;
     if (problem->count >= SVM_NOWHERE)
         return gb_fail(GB_UNSUPPORTED, "%zu rows are too many to train on", problem->count);
     GB_TRY(gb_svm_kernels_open(&self->kernels, machine, &dual->points, problem->gamma, "row"));
@@ -235,8 +235,8 @@ static gb_status train(training *self, gb_svm_solution *solution) {
                        : "double precision cannot resolve it; raise the tolerance or lower C");
 }
 
-gb_status gb_cpu_svm_solve_on(gb_svm_machine machine, const gb_svm_problem *problem,
-                              double *coefficients, gb_svm_solution *solution) {
+gb_status gb_cpu_svm_solve_on(gb_svm_machine machine, const svm_job *problem, double *coefficients,
+                              gb_svm_solution *solution) {
     training self = {.dual = {.problem = problem,
                               .points = {problem->samples, problem->subset, problem->count},
                               .epsilon = problem->task == GB_SVM_REGRESS ? problem->epsilon : 0,
@@ -252,11 +252,4 @@ gb_status gb_cpu_svm_solve_on(gb_svm_machine machine, const gb_svm_problem *prob
     free(self.dual.doubts);
     free(self.chosen);
     return status;
-}
-
-gb_status gb_cpu_svm_solve(void *context, const gb_svm_problem *problem, double *coefficients,
-                           gb_svm_solution *solution) {
-    const gb_cpu *cpu = context;
-    return gb_cpu_svm_solve_on((gb_svm_machine){gb_host_vector_level(), cpu->threads}, problem,
-                               coefficients, solution);
 }

@@ -1,7 +1,7 @@
 /* Decision values, by the quickest kernel that is accurate enough for the rows at hand. */
 #include "compute/cuda/pipeline.h"
+#include "compute/svm/cuda/posed.h"
 #include "compute/svm/cuda/sums.h"
-#include "compute/svm/solver.h"
 
 #include <math.h>
 #include <string.h>
@@ -201,13 +201,13 @@ static gb_status decide(prediction *p, const gb_samples *samples, double *values
     return GB_OK;
 }
 
-gb_status gb_cuda_svm_decide(void *context, gb_location where, const gb_svm_model *model,
-                             const gb_samples *rows, double *values) {
+gb_status gb_svm_decide_posed(void *context, gb_location where, const gb_svm_model *model,
+                              const gb_samples *rows, bool in_double, double *values) {
     prediction p = {
         .cuda = context,
         .model = model,
         .on_host = where == GB_HOST,
-        .packs = rows->precision != GB_F64 && gb_svm_is_moderate(model->gamma),
+        .packs = !in_double && rows->precision != GB_F64 && gb_svm_is_moderate(model->gamma),
         .classes = model->class_count,
         .pairs = model->class_count * (model->class_count - 1) / 2,
         .row_bytes = rows->features * gb_element_size(rows->precision),

@@ -11,7 +11,7 @@
 static const double FARTHEST_REACH = 2048;
 
 static void start_at_zero(gb_svm_training *t) {
-    const gb_svm_problem *problem = t->problem;
+    const gb_svm_posed *problem = t->problem;
     bool regress = problem->task == GB_SVM_REGRESS;
     double largest = 0;
     for (size_t i = 0; i < t->count; i++) {
@@ -27,7 +27,7 @@ static void start_at_zero(gb_svm_training *t) {
 }
 
 static gb_status start(gb_svm_training *t) {
-    const gb_svm_problem *problem = t->problem;
+    const gb_svm_posed *problem = t->problem;
     GB_TRY(gb_svm_find_centre(t->cuda, &t->rows, t->card.centre));
     gb_svm_packing packing = {t->card.centre, problem->gamma, GB_SVM_AS_ROWS, t->findings,
                               t->hashes};
@@ -86,8 +86,8 @@ static gb_status solve(gb_svm_training *t, double *coefficients, gb_svm_solution
     return report(t, coefficients, solution);
 }
 
-gb_status gb_cuda_svm_solve(void *context, const gb_svm_problem *problem, double *coefficients,
-                            gb_svm_solution *solution) {
+gb_status gb_svm_solve_posed(void *context, const gb_svm_posed *problem, double *coefficients,
+                             gb_svm_solution *solution) {
     gb_svm_training training = {.cuda = context, .problem = problem};
     GB_TRY(gb_cuda_begin(context));
     return gb_cuda_finish(context, solve(&training, coefficients, solution));

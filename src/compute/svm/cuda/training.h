@@ -6,6 +6,7 @@
 #ifndef GB_SVM_CUDA_TRAINING_H
 #define GB_SVM_CUDA_TRAINING_H
 
+#include "compute/svm/cuda/posed.h"
 #include "compute/svm/cuda/sums.h"
 
 /* The optimality conditions hold when top <= bottom; top - bottom is LIBSVM's gap. */
@@ -58,7 +59,7 @@ typedef struct {
 
 typedef struct {
     gb_cuda *cuda;
-    const gb_svm_problem *problem;
+    const gb_svm_posed *problem;
     size_t count;
     const uint32_t *subset; /* on the host: the problem's rows in `rows.values`, or NULL */
     gb_svm_rows rows;       /* packed if the descent is to run */

@@ -1,0 +1,33 @@
+/* The kernel function, for both back ends: what it is in double, and which short cuts it allows.
+ * Each back end computes tiles of it in its own way. */
+#ifndef GB_SVM_KERNEL_H
+#define GB_SVM_KERNEL_H
+
+#include "gpubench.h"
+
+#include <math.h>
+
+#ifdef __CUDACC__
+#define GB_SVM_ANYWHERE __host__ __device__
+#else
+#define GB_SVM_ANYWHERE
+#endif
+
+/* Whether K depends on |a - b| alone. Rows may then be centred, K(x, x) is 1, and 0 <= K <= 1. */
+GB_SVM_ANYWHERE static inline bool gb_svm_kernel_is_radial(gb_svm_kernel kernel) {
+    return kernel.type == GB_SVM_RBF;
+}
+
+/* K(a, b), from a.b, a.a and b.b. */
+GB_SVM_ANYWHERE static inline double gb_svm_kernel_value(gb_svm_kernel kernel, double dot,
+                                                         double a_squared, double b_squared) {
+    return exp(-kernel.gamma * fmax(a_squared + b_squared - 2 * dot, 0.0));
+}
+
+/* K(x, x), from x.x. */
+GB_SVM_ANYWHERE static inline double gb_svm_kernel_diagonal(gb_svm_kernel kernel, double squared) {
+    return gb_svm_kernel_is_radial(kernel) ? 1
+                                           : gb_svm_kernel_value(kernel, squared, squared, squared);
+}
+
+#endif

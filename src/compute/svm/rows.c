@@ -1,0 +1,105 @@
+#include "compute/svm/rows.h"
+
+#include "base/status.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* A product of two non-zeros costs some fifty times as much as one in a dense tile. */
+    FEATURES_PER_NON_ZERO = 50,
+    /* Narrower rows cost less to multiply densely than the kernel's exponential does. */
+    FEWEST_SPARSE_FEATURES = 256,
+    SAMPLED_ROWS = 64
+};
+
+bool gb_sparse_suits(size_t rows, size_t features, size_t non_zeros) {
+    return features >= FEWEST_SPARSE_FEATURES && features <= UINT32_MAX &&
+           non_zeros <= gb_product(rows, features) / FEATURES_PER_NON_ZERO;
+}
+
+GB_VECTOR_CLONES static size_t count_non_zeros(const gb_rows *rows, size_t row) {
+    size_t start = gb_rows_start(rows, row), end = gb_rows_start(rows, row + 1), count = 0;
+    if (rows->starts)
+        return end - start;
+    for (size_t i = start; i < end; i++)
+        count += gb_element(rows->values, rows->precision, i) != 0;
+    return count;
+}
+
+bool gb_rows_suit_sparse(const gb_rows *rows) {
+    if (rows->starts)
+        return gb_sparse_suits(rows->rows, rows->features, gb_rows_size(rows));
+    size_t sampled = gb_min(rows->rows, SAMPLED_ROWS), non_zeros = 0;
+    for (size_t i = 0; i < sampled && gb_sparse_suits(sampled, rows->features, non_zeros); i++)
+        non_zeros += count_non_zeros(rows, i * rows->rows / sampled);
+    return gb_sparse_suits(sampled, rows->features, non_zeros);
+}
+
+static size_t chosen_row(gb_rows_choice choice, size_t i) {
+    return choice.listed ? choice.listed[i] : choice.first + i;
+}
+
+static void copy_dense_row(const gb_rows *rows, size_t row, gb_precision precision, void *to) {
+    size_t start = gb_rows_start(rows, row), end = gb_rows_start(rows, row + 1);
+    size_t size = gb_element_size(precision);
+    if (!rows->starts && rows->precision == precision) {
+        memcpy(to, (const char *)rows->values + start * size, rows->features * size);
+        return;
+    }
+    memset(to, 0, rows->features * size);
+    for (size_t i = start; i < end; i++)
+        gb_store(to, precision, rows->starts ? rows->columns[i] : i - start,
+                 gb_element(rows->values, rows->precision, i));
+}
+
+static gb_status copy_dense(const gb_rows *rows, gb_rows_choice choice, gb_rows *copy) {
+    size_t bytes = gb_product(rows->features, gb_element_size(choice.precision));
+    char *values = gb_host_allocate(choice.count, bytes);
+    copy->values = values;
+    if (!values)
+        return GB_NO_MEMORY;
+    for (size_t i = 0; i < choice.count; i++)
+        copy_dense_row(rows, chosen_row(choice, i), choice.precision, values + i * bytes);
+    return GB_OK;
+}
+
+static gb_status copy_sparse(const gb_rows *rows, gb_rows_choice choice, gb_rows *copy) {
+    size_t *starts = gb_host_allocate(choice.count + 1, sizeof *starts);
+    copy->starts = starts;
+    if (!starts)
+        return GB_NO_MEMORY;
+    starts[0] = 0;
+    for (size_t i = 0; i < choice.count; i++)
+        starts[i + 1] = starts[i] + count_non_zeros(rows, chosen_row(choice, i));
+    void *values = gb_host_allocate(starts[choice.count], gb_element_size(choice.precision));
+    uint32_t *columns = gb_host_allocate(starts[choice.count], sizeof *columns);
+    copy->values = values;
+    copy->columns = columns;
+    if (!values || !columns)
+        return GB_NO_MEMORY;
+    for (size_t i = 0; i < choice.count; i++) {
+        size_t start = gb_rows_start(rows, chosen_row(choice, i));
+        for (size_t from = start, to = starts[i]; to < starts[i + 1]; from++) {
+            double value = gb_element(rows->values, rows->precision, from);
+            if (value == 0 && !rows->starts)
+                continue;
+            columns[to] = rows->starts ? rows->columns[from] : (uint32_t)(from - start);
+            gb_store(values, choice.precision, to++, value);
+        }
+    }
+    return GB_OK;
+}
+
+gb_status gb_rows_copy(const gb_rows *rows, gb_rows_choice choice, gb_rows *copy) {
+    *copy =
+        (gb_rows){.rows = choice.count, .features = rows->features, .precision = choice.precision};
+    return choice.sparse ? copy_sparse(rows, choice, copy) : copy_dense(rows, choice, copy);
+}
+
+void gb_rows_free(gb_rows *rows) {
+    free((void *)rows->values);
+    free((void *)rows->starts);
+    free((void *)rows->columns);
+    *rows = (gb_rows){0};
+}
