@@ -40,3 +40,8 @@ gb_status tamper(gb_status status, void *output, gb_precision precision, size_t 
     }
     return status;
 }
+
+gb_status require_architecture(int needed, const char *what) {
+    int present = (int)setting("STANDIN_ARCHITECTURE");
+    return gb_require_architecture(present ? present : needed, needed, what);
+}

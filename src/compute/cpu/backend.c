@@ -3,6 +3,7 @@
 #include "base/host.h"
 #include "base/status.h"
 #include "compute/cpu/context.h"
+#include "compute/cpu/peak.h"
 
 #include <cblas.h>
 #include <fftw3.h>
@@ -88,6 +89,17 @@ static gb_status read_timer(void *context, double *seconds) {
     return start_timer(context);
 }
 
+static gb_status begin_foreign(void *context, void **stream) {
+    (void)context;
+    *stream = NULL;
+    return GB_OK;
+}
+
+static gb_status finish_foreign(void *context) {
+    (void)context;
+    return GB_OK;
+}
+
 const gb_backend *gb_cpu_backend(void) {
     static const gb_backend backend = {
         .last_error = gb_last_error,
@@ -102,6 +114,10 @@ const gb_backend *gb_cpu_backend(void) {
         .copy = copy,
         .start_timer = start_timer,
         .read_timer = read_timer,
+        .begin_foreign = begin_foreign,
+        .finish_foreign = finish_foreign,
+        .evict_caches = gb_cpu_evict_caches,
+        .exercise = gb_cpu_exercise,
     };
     return &backend;
 }

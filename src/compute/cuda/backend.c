@@ -1,5 +1,6 @@
 /* The plug-in's table, and the entries that are one CUDA call. */
 #include "compute/cuda/context.h"
+#include "compute/cuda/peak.h"
 
 #include "seam_version.h"
 
@@ -11,15 +12,9 @@ static void set_threads(void *context, int threads) {
 static gb_status allocate(void *context, gb_location where, size_t bytes, void **memory) {
     gb_cuda *cuda = context;
     GB_TRY(gb_cuda_select(cuda));
-    if (where == GB_HOST) {
-        GB_CUDA_TRY(cudaMallocHost(memory, bytes));
-        return GB_OK;
-    }
-    if (cudaMalloc(memory, bytes) == cudaSuccess)
-        return GB_OK;
-    (void)cudaGetLastError();
-    GB_TRY(gb_cuda_release_buffers(cuda)); /* they count as available, so they must give way */
-    GB_CUDA_TRY(cudaMalloc(memory, bytes));
+    if (where == GB_DEVICE)
+        return gb_cuda_allocate(cuda, bytes, memory);
+    GB_CUDA_TRY(cudaMallocHost(memory, bytes));
     return GB_OK;
 }
 
@@ -31,12 +26,13 @@ static gb_status release(void *context, gb_location where, void *memory) {
 
 static gb_status queue_copy(gb_cuda *cuda, gb_direction direction, bool plain, void *to,
                             const void *from, size_t bytes) {
-    if (!plain)
+    if (!plain && direction != GB_WITHIN)
         return (direction == GB_UPLOAD ? gb_cuda_upload : gb_cuda_download)(cuda, cuda->stream, to,
                                                                             from, bytes);
-    enum cudaMemcpyKind kind =
-        direction == GB_UPLOAD ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
-    GB_CUDA_TRY(cudaMemcpyAsync(to, from, bytes, kind, cuda->stream));
+    static const enum cudaMemcpyKind kinds[] = {[GB_UPLOAD] = cudaMemcpyHostToDevice,
+                                                [GB_DOWNLOAD] = cudaMemcpyDeviceToHost,
+                                                [GB_WITHIN] = cudaMemcpyDeviceToDevice};
+    GB_CUDA_TRY(cudaMemcpyAsync(to, from, bytes, kinds[direction], cuda->stream));
     return GB_OK;
 }
 
@@ -60,6 +56,42 @@ static gb_status read_timer(void *context, double *seconds) {
     return GB_OK;
 }
 
+static gb_status begin_foreign(void *context, void **stream) {
+    gb_cuda *cuda = context;
+    GB_TRY(gb_cuda_select(cuda));
+    if (!cuda->foreign)
+        GB_CUDA_TRY(cudaStreamCreate(&cuda->foreign));
+    if (cuda->timing)
+        GB_CUDA_TRY(cudaEventRecord(cuda->timer_start, cuda->foreign));
+    *stream = cuda->foreign;
+    return GB_OK;
+}
+
+/* The stop event follows the work on the given stream and on the default one. If the card fell
+ * idle later than a wait takes to return, the work was elsewhere, and that moment stops the timer.
+ */
+static gb_status include_other_streams(gb_cuda *cuda) {
+    const float longest_wake_up_ms = 0.025F;
+    float later_ms = 0;
+    GB_CUDA_TRY(cudaEventRecord(cuda->all_idle, cuda->foreign));
+    GB_CUDA_TRY(cudaEventSynchronize(cuda->all_idle));
+    GB_CUDA_TRY(cudaEventElapsedTime(&later_ms, cuda->timer_stop, cuda->all_idle));
+    if (later_ms > longest_wake_up_ms) {
+        cudaEvent_t early = cuda->timer_stop;
+        cuda->timer_stop = cuda->all_idle;
+        cuda->all_idle = early;
+    }
+    return GB_OK;
+}
+
+static gb_status finish_foreign(void *context) {
+    gb_cuda *cuda = context;
+    if (cuda->timing)
+        GB_CUDA_TRY(cudaEventRecord(cuda->timer_stop, cuda->foreign));
+    GB_CUDA_TRY(cudaDeviceSynchronize());
+    return cuda->timing ? include_other_streams(cuda) : GB_OK;
+}
+
 gb_plugin gb_plugin_entry(void) {
     static const gb_backend backend = {
         .last_error = gb_last_error,
@@ -74,6 +106,10 @@ gb_plugin gb_plugin_entry(void) {
         .copy = copy,
         .start_timer = start_timer,
         .read_timer = read_timer,
+        .begin_foreign = begin_foreign,
+        .finish_foreign = finish_foreign,
+        .evict_caches = gb_cuda_evict_caches,
+        .exercise = gb_cuda_exercise,
     };
     return (gb_plugin){GB_SEAM_VERSION, sizeof backend, &backend};
 }

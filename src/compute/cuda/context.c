@@ -22,6 +22,10 @@ gb_status gb_cuda_select(const gb_cuda *cuda) {
     return GB_OK;
 }
 
+gb_status gb_cuda_require_architecture(const gb_cuda *cuda, int architecture, const char *what) {
+    return gb_require_architecture(cuda->architecture, architecture, what);
+}
+
 static gb_status initialise(gb_cuda *cuda) {
     int index = cuda->index, major = 0, minor = 0;
     GB_TRY(gb_cuda_select(cuda));
@@ -32,6 +36,7 @@ static gb_status initialise(gb_cuda *cuda) {
         cudaDeviceGetAttribute(&cuda->multiprocessors, cudaDevAttrMultiProcessorCount, index));
     GB_CUDA_TRY(cudaDeviceGetAttribute(&cuda->shared_memory,
                                        cudaDevAttrMaxSharedMemoryPerBlockOptin, index));
+    GB_CUDA_TRY(cudaDeviceGetAttribute(&cuda->cache_bytes, cudaDevAttrL2CacheSize, index));
     GB_CUDA_TRY(cudaStreamCreateWithFlags(&cuda->stream, cudaStreamNonBlocking));
     GB_CUDA_TRY(cudaStreamCreateWithFlags(&cuda->uploads, cudaStreamNonBlocking));
     GB_CUDA_TRY(cudaStreamCreateWithFlags(&cuda->downloads, cudaStreamNonBlocking));
@@ -40,6 +45,7 @@ static gb_status initialise(gb_cuda *cuda) {
         GB_CUDA_TRY(cudaEventCreateWithFlags(&cuda->panel_done[i], cudaEventDisableTiming));
     GB_CUDA_TRY(cudaEventCreate(&cuda->timer_start));
     GB_CUDA_TRY(cudaEventCreate(&cuda->timer_stop));
+    GB_CUDA_TRY(cudaEventCreate(&cuda->all_idle));
     return GB_OK;
 }
 
@@ -74,8 +80,8 @@ void gb_cuda_close(void *context) {
     gb_cuda *cuda = context;
     (void)gb_cuda_trim(cuda);
     (void)gb_release_kept(&cuda->kept);
-    cudaStream_t streams[] = {cuda->stream, cuda->uploads, cuda->downloads};
-    cudaEvent_t events[] = {cuda->handover, cuda->timer_start, cuda->timer_stop};
+    cudaStream_t streams[] = {cuda->stream, cuda->uploads, cuda->downloads, cuda->foreign};
+    cudaEvent_t events[] = {cuda->handover, cuda->timer_start, cuda->timer_stop, cuda->all_idle};
     for (size_t i = 0; i < GB_COUNT_OF(streams); i++)
         if (streams[i])
             (void)cudaStreamDestroy(streams[i]);
@@ -95,6 +101,7 @@ gb_status gb_cuda_begin(gb_cuda *cuda) {
 }
 
 gb_status gb_cuda_finish(gb_cuda *cuda, gb_status status) {
+    cuda->reserved = 0;
     if (status != GB_OK) {
         /* Copies may be in flight on any stream, and the caller is about to reuse its arrays. */
         cudaError_t error = cudaDeviceSynchronize();
@@ -116,11 +123,28 @@ static gb_status release(gb_cuda_buffer *buffer, cudaError_t (*free_memory)(void
     return GB_OK;
 }
 
+gb_status gb_cuda_release_idle_buffers(gb_cuda *cuda) {
+    for (int slot = 0; slot < GB_CUDA_BUFFERS; slot++)
+        if (!(cuda->reserved >> slot & 1))
+            GB_TRY(release(&cuda->buffers[slot], cudaFree));
+    return GB_OK;
+}
+
+gb_status gb_cuda_allocate(gb_cuda *cuda, size_t bytes, void **memory) {
+    if (cudaMalloc(memory, bytes) == cudaSuccess)
+        return GB_OK;
+    (void)cudaGetLastError();
+    GB_TRY(gb_cuda_release_idle_buffers(cuda)); /* they count as available */
+    GB_CUDA_TRY(cudaMalloc(memory, bytes));
+    return GB_OK;
+}
+
 gb_status gb_cuda_reserve(gb_cuda *cuda, int slot, size_t bytes, void **memory) {
     gb_cuda_buffer *buffer = &cuda->buffers[slot];
+    cuda->reserved |= 1U << slot;
     if (buffer->bytes < bytes) {
         GB_TRY(release(buffer, cudaFree));
-        GB_CUDA_TRY(cudaMalloc(&buffer->memory, bytes));
+        GB_TRY(gb_cuda_allocate(cuda, bytes, &buffer->memory));
         buffer->bytes = bytes;
     }
     *memory = buffer->memory;
@@ -138,9 +162,8 @@ gb_status gb_cuda_reserve_pinned(gb_cuda *cuda, size_t bytes, void **memory) {
 }
 
 gb_status gb_cuda_release_buffers(gb_cuda *cuda) {
-    for (int slot = 0; slot < GB_CUDA_BUFFERS; slot++)
-        GB_TRY(release(&cuda->buffers[slot], cudaFree));
-    return GB_OK;
+    cuda->reserved = 0;
+    return gb_cuda_release_idle_buffers(cuda);
 }
 
 gb_status gb_cuda_trim(void *context) {

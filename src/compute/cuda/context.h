@@ -27,15 +27,18 @@ typedef struct {
     int threads; /* on the host */
     int multiprocessors;
     int architecture;     /* 90 for compute capability 9.0 */
+    int cache_bytes;      /* of the L2 */
     int shared_memory;    /* the most that a block can ask for, in bytes */
     cudaStream_t stream;  /* every operation computes, and ends, on this one */
     cudaStream_t uploads; /* these two let transfers overlap the computation */
     cudaStream_t downloads;
+    cudaStream_t foreign; /* for users' launches; ordered with the default stream */
     cudaEvent_t handover;
     cudaEvent_t panel_done[GB_CUDA_MAX_PANELS];
-    cudaEvent_t timer_start, timer_stop;
+    cudaEvent_t timer_start, timer_stop, all_idle;
     bool timing;
     gb_cuda_buffer buffers[GB_CUDA_BUFFERS];
+    unsigned reserved; /* a bit for each buffer that the current operation has asked for */
     gb_cuda_buffer pinned;
     gb_kept *kept; /* released with the card selected */
 } gb_cuda;
@@ -59,6 +62,9 @@ gb_status gb_cuda_select(const gb_cuda *cuda);
 gb_status gb_cuda_begin(gb_cuda *cuda);
 gb_status gb_cuda_finish(gb_cuda *cuda, gb_status status);
 
+/* GB_UNSUPPORTED on a card older than `architecture`, with a message that begins with `what`. */
+gb_status gb_cuda_require_architecture(const gb_cuda *cuda, int architecture, const char *what);
+
 gb_status gb_cuda_open(int index, void **context);
 void gb_cuda_close(void *context);
 gb_status gb_cuda_trim(void *context);
@@ -68,7 +74,11 @@ void gb_cuda_describe(void *context, gb_fact_sink *report, void *sink);
 gb_status gb_cuda_reserve(gb_cuda *cuda, int slot, size_t bytes, void **memory);
 /* The same for one buffer of pinned host memory, which kernels can also address. */
 gb_status gb_cuda_reserve_pinned(gb_cuda *cuda, size_t bytes, void **memory);
-/* Frees the kept buffers on the card. */
+/* cudaMalloc(), for which the kept buffers that this operation has not reserved give way. */
+gb_status gb_cuda_allocate(gb_cuda *cuda, size_t bytes, void **memory);
+/* Frees those buffers, for a library that has found no room. */
+gb_status gb_cuda_release_idle_buffers(gb_cuda *cuda);
+/* Frees all the kept buffers on the card. */
 gb_status gb_cuda_release_buffers(gb_cuda *cuda);
 /* The card's free memory plus the kept buffers. */
 gb_status gb_cuda_available_memory(void *context, size_t *bytes);

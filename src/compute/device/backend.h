@@ -11,7 +11,9 @@ typedef void gb_fact_sink(void *sink, const char *name, const char *value);
 void gb_report_fact(gb_fact_sink *report, void *sink, const char *name, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 
-typedef enum { GB_UPLOAD, GB_DOWNLOAD } gb_direction;
+typedef enum { GB_UPLOAD, GB_DOWNLOAD, GB_WITHIN /* the device */ } gb_direction;
+
+typedef enum { GB_ARITHMETIC, GB_MEMORY } gb_resource;
 
 typedef struct {
     const char *(*last_error)(void); /* a plug-in keeps its own message */
@@ -32,6 +34,18 @@ typedef struct {
     /* The device's own clock, from the start to the end of the last operation before the read. */
     gb_status (*start_timer)(void *context);
     gb_status (*read_timer)(void *context, double *seconds);
+
+    /* These two bracket a user's own launches. The first selects the card and gives a stream (NULL
+     * on the CPU). The second waits for every stream, and the timer covers them all. */
+    gb_status (*begin_foreign)(void *context, void **stream);
+    gb_status (*finish_foreign)(void *context);
+
+    /* Leaves none of the caller's data in any of the device's caches. */
+    gb_status (*evict_caches)(void *context);
+    /* One burst of some milliseconds, for the caller to time. `amount` is the operations done or
+     * the bytes moved. Bursts may differ: the highest rate of several is the device's peak. */
+    gb_status (*exercise)(void *context, gb_resource resource, gb_precision precision,
+                          double *amount);
 } gb_backend;
 
 const gb_backend *gb_cpu_backend(void);

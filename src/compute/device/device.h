@@ -15,7 +15,7 @@ struct gb_device {
 gb_status gb_relay(const gb_backend *backend, gb_status status);
 
 #define GB_CALL(device, operation, ...)                                                            \
-    gb_relay((device)->backend, (device)->backend->operation((device)->context, __VA_ARGS__))
+    gb_relay((device)->backend, (device)->backend->operation((device)->context, ##__VA_ARGS__))
 
 /* Refuses NULL where a public function needs a pointer. */
 #define GB_REQUIRE(present)                                                                        \

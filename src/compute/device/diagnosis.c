@@ -5,6 +5,9 @@
 
 enum { OUT_OF_MEMORY = 2, INSUFFICIENT_DRIVER = 35 };
 
+/* Such an error surfaces in whichever call comes next, so it does not say whose kernel it was. */
+#define FIND_THE_KERNEL "run under compute-sanitizer, which names the kernel"
+
 static const struct {
     int error;
     gb_status status;
@@ -21,11 +24,15 @@ static const struct {
     {222, GB_UNAVAILABLE, "the plug-in's PTX is too new for the driver",
      "update the driver, or build again with the card's architecture in CUDA_ARCHS"},
     {700, GB_FAILED, "a kernel accessed memory out of bounds, which ends this process's GPU use",
-     "report it as a bug"},
+     FIND_THE_KERNEL},
     {702, GB_FAILED, "the display watchdog ended a kernel, and with it this process's GPU use",
      "use a smaller size, or a card that drives no display"},
+    {710, GB_FAILED, "an assertion failed in a kernel, which ends this process's GPU use",
+     FIND_THE_KERNEL},
+    {716, GB_FAILED, "a kernel accessed a misaligned address, which ends this process's GPU use",
+     FIND_THE_KERNEL},
     {719, GB_FAILED, "a kernel failed, which ends this process's GPU use",
-     "look for Xid messages in dmesg, and report it as a bug if there are none"},
+     FIND_THE_KERNEL ", and look for Xid messages in dmesg"},
     {803, GB_UNAVAILABLE, "libcuda and the loaded kernel module are from different drivers",
      "reboot to finish the driver update"},
     {804, GB_UNAVAILABLE, "CUDA's forward-compatibility package does not support this card",
@@ -51,4 +58,12 @@ gb_status gb_diagnose(const gb_cuda_failure *failure) {
                            failure->error, known[i].remedy);
     return gb_fail(GB_FAILED, "%s failed: %s (CUDA error %d)", failure->call, failure->error_text,
                    failure->error);
+}
+
+gb_status gb_require_architecture(int present, int needed, const char *what) {
+    if (present >= needed)
+        return GB_OK;
+    return gb_fail(GB_UNSUPPORTED,
+                   "%s needs a card of compute capability %d.%d or later, and this one has %d.%d",
+                   what, needed / 10, needed % 10, present / 10, present % 10);
 }

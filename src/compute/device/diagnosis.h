@@ -17,4 +17,7 @@ typedef struct {
 /* Sets the message and gives the status, never GB_OK. */
 gb_status gb_diagnose(const gb_cuda_failure *failure);
 
+/* Architectures are numbered as 75 for compute capability 7.5. */
+gb_status gb_require_architecture(int present, int needed, const char *what);
+
 #endif

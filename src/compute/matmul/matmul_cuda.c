@@ -176,8 +176,8 @@ static gb_status multiply_from_host(gb_cuda *cuda, const gb_matmul_shape *shape,
 gb_status gb_cuda_matmul(void *context, gb_location where, const gb_matmul_shape *shape,
                          const void *a, const void *b, void *c) {
     gb_cuda *cuda = context;
-    if (shape->precision == GB_TF32 && cuda->architecture < 80)
-        return gb_fail(GB_UNSUPPORTED, "TF32 needs a card of compute capability 8.0 or later");
+    if (shape->precision == GB_TF32)
+        GB_TRY(gb_cuda_require_architecture(cuda, 80, "TF32"));
     GB_TRY(gb_cuda_begin(cuda));
     return gb_cuda_finish(cuda, where == GB_DEVICE ? multiply(cuda, shape, false, a, b, c)
                                                    : multiply_from_host(cuda, shape, a, b, c));
