@@ -1,6 +1,7 @@
 # libgpubench and the program. Sources are found by their place, so a new file needs no rule.
 
 PKG_CONFIG ?= pkg-config
+# The default CPU libraries are opened at run time. The build only notes where they are.
 LIBRARY_PACKAGES := openblas fftw3f fftw3
 PACKAGES := $(LIBRARY_PACKAGES) libcjson
 HAVE_MATIO := $(shell $(PKG_CONFIG) --exists matio 2>/dev/null && echo yes)
@@ -14,9 +15,10 @@ PREPROCESS := -D_GNU_SOURCE $(if $(HAVE_MATIO),-DHAVE_MATIO) -Isrc -Isrc/include
   $(patsubst -I%,-isystem %,$(call package_flags,--cflags,$(PACKAGES))) $(CPPFLAGS)
 CODE_FLAGS := $(strip $(CFLAGS) -fopenmp -fPIC -fvisibility=hidden $(SANITIZERS))
 LINK_FLAGS := $(CFLAGS) -fopenmp $(SANITIZERS) $(LDFLAGS)
-LIBRARY_LIBS := -lfftw3f_omp -lfftw3_omp $(call package_flags,--libs,$(LIBRARY_PACKAGES)) -ldl -lm
+LIBRARY_LIBS := -ldl -lm
 PROGRAM_LIBS := $(LIBRARY_LIBS) $(call package_flags,--libs,$(filter-out $(LIBRARY_PACKAGES),$(PACKAGES)))
 
+COMMA := ,
 sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cpp' -o -name '*.cu'))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
 
@@ -31,7 +33,7 @@ STATIC_LIBRARY := $(BUILD)/libgpubench.a
 SHARED_LIBRARY := $(BUILD)/libgpubench.so.0
 # Everything but main(), for the unit tests to link too.
 PROGRAM_ARCHIVE := $(BUILD)/program.a
-GENERATED := $(addprefix $(BUILD)/generated/,registry.h build_facts.h paper_suite.h seam_version.h)
+GENERATED := $(addprefix $(BUILD)/generated/,registry.h build_facts.h paper_suite.h seam_version.h library_folders.h)
 
 all: $(PROGRAM) $(SHARED_LIBRARY) $(BUILD)/libgpubench.so
 
@@ -60,6 +62,10 @@ SEAM_HEADERS := src/include/gpubench.h src/include/gpubench_svm.h \
   $(sort $(filter-out $(addprefix src/compute/,cpu/% cuda/% providers/%),$(wildcard src/compute/*/*.h)))
 $(BUILD)/generated/seam_version.h: FORCE
 	@$(call write_if_changed,cat $(SEAM_HEADERS) | cksum | sed 's/\([0-9]*\).*/#define GB_SEAM_VERSION \1UL/')
+
+$(BUILD)/generated/library_folders.h: FORCE
+	@$(call write_if_changed,echo '#define LIBRARY_FOLDERS $(foreach folder, \
+	  $(sort $(foreach name,$(LIBRARY_PACKAGES),$(call package_flags,--variable=libdir,$(name)))),"$(folder)"$(COMMA))')
 
 # The program carries the paper's suite, so that it runs from any folder.
 $(BUILD)/generated/paper_suite.h: bench/suites/paper.json

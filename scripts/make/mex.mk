@@ -16,7 +16,7 @@ MEX_READER_LIBS := $(if $(HAVE_MATIO),$(call package_flags,--libs,matio)) -lstdc
 
 # Hosts raise errors as C++ exceptions, which must run the gateways' clean-ups on their way.
 MEX_CFLAGS := -std=gnu11 $(PREPROCESS) $(WARNINGS) $(CODE_FLAGS) -fexceptions
-# Never unmapped: OpenMP's and OpenBLAS's idle threads run code that would go with it.
+# Never unmapped: OpenMP's idle threads run code that would go with it.
 MEX_LDFLAGS := -Wl,-z,nodelete -Wl,--exclude-libs,ALL
 
 OCTAVE_INCLUDES = $(if $(MKOCTFILE),-isystem $(shell $(MKOCTFILE) -p OCTINCLUDEDIR))
@@ -70,12 +70,8 @@ ifneq ($(MATLAB_MEX),)
 MATLAB_EXTENSION := $(shell $(dir $(MATLAB_MEX))mexext)
 $(eval $(call mex_folder,matlab,$(MATLAB_EXTENSION)))
 
-# MATLAB has its own BLAS, with 64-bit integers, and its own FFTW, under the same names as ours.
-# Linking ours statically, and hidden, keeps each side's calls with its own.
-MATLAB_LIBS := $(filter -L%,$(LIBRARY_LIBS)) -Wl,-Bstatic $(filter -lfftw% -lopenblas%,$(LIBRARY_LIBS)) -Wl,-Bdynamic -ldl -lm
-
 $(BUILD)/mex/matlab/gbmex.$(MATLAB_EXTENSION): $(MEX_gbmex) $(STATIC_LIBRARY)
-$(BUILD)/mex/matlab/gbmex.$(MATLAB_EXTENSION): private MEX_LIBS := $(MATLAB_LIBS)
+$(BUILD)/mex/matlab/gbmex.$(MATLAB_EXTENSION): private MEX_LIBS := $(LIBRARY_LIBS)
 $(BUILD)/mex/matlab/gbload.$(MATLAB_EXTENSION): $(MEX_gbload) $(MEX_READERS) $(STATIC_LIBRARY)
 $(BUILD)/mex/matlab/gbload.$(MATLAB_EXTENSION): private MEX_LIBS := $(MEX_READER_LIBS)
 $(BUILD)/mex/matlab/%.$(MATLAB_EXTENSION): $(wildcard src/mex/*.h)

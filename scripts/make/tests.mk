@@ -8,7 +8,7 @@ UNIT_TESTS := $(call test_programs,unit)
 GPU_TESTS := $(call test_programs,gpu)
 TEST_ARCHIVE := $(BUILD)/test-support.a
 STANDIN := $(BUILD)/tests/standin.so
-OLD_OPENBLAS := $(BUILD)/tests/old_openblas.so
+FAKE_LIBRARIES := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/libraries/*.c))
 # No test is timed, and threads that spin make them crawl on a shared machine.
 TEST_ENV := OMP_WAIT_POLICY=passive GPUBENCH_BUILD=$(abspath $(BUILD)) $(if $(REQUIRE_GPU),GPUBENCH_REQUIRE_GPU=1)
 # $(call run_each,PROGRAMS) runs all of them, also after one has failed.
@@ -21,9 +21,9 @@ RACE_LAUNCHES ?= 12
 test: test-programs
 	@failed=0; for part in unit gpu e2e; do $(MAKE) --no-print-directory test-$$part || failed=1; done; exit $$failed
 
-test-programs: all $(UNIT_TESTS) $(GPU_TESTS) $(STANDIN) $(OLD_OPENBLAS)
+test-programs: all $(UNIT_TESTS) $(GPU_TESTS) $(STANDIN) $(FAKE_LIBRARIES)
 
-test-unit: $(UNIT_TESTS) $(STANDIN)
+test-unit: $(UNIT_TESTS) $(STANDIN) $(FAKE_LIBRARIES)
 	@$(call run_each,$(UNIT_TESTS))
 
 test-gpu: all $(GPU_TESTS)
@@ -32,7 +32,7 @@ test-gpu: all $(GPU_TESTS)
 test-races: all $(GPU_TESTS)
 	@$(TEST_ENV) GPUBENCH_REQUIRE_GPU=1 GPUBENCH_PLUGIN=$(abspath $(PLUGIN)) scripts/racecheck.sh $(RACE_LAUNCHES) $(GPU_TESTS)
 
-test-e2e: all $(STANDIN) $(OLD_OPENBLAS)
+test-e2e: all $(STANDIN) $(FAKE_LIBRARIES)
 	@$(TEST_ENV) $(PYTHON) -m pytest -q -p no:cacheprovider tests/e2e $(PYTEST_FLAGS)
 
 $(call objects,$(wildcard tests/gpu/*.c)): private EXTRA_FLAGS := $(CUDA_INCLUDES)
@@ -49,6 +49,7 @@ $(STANDIN): $(call objects,$(wildcard tests/standin/*.c)) $(STATIC_LIBRARY)
 	@mkdir -p $(@D)
 	$(call announce,LINK)$(CC) -shared -Wl,--exclude-libs,ALL $(LINK_FLAGS) $^ $(LIBRARY_LIBS) -o $@
 
-$(OLD_OPENBLAS): tests/preload/old_openblas.c
+$(BUILD)/tests/libraries/old_openblas.so: private FAKE_LIBS := -Wl,--no-as-needed $(call package_flags,--libs,openblas)
+$(FAKE_LIBRARIES): $(BUILD)/%.so: %.c
 	@mkdir -p $(@D)
-	$(call announce,CC)$(CC) -shared -fPIC $(WARNINGS) $< -o $@
+	$(call announce,CC)$(CC) -shared -fPIC -O2 $(WARNINGS) $< $(FAKE_LIBS) -o $@

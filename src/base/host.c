@@ -66,3 +66,8 @@ gb_vector_level gb_host_vector_level(void) {
 #endif
     return GB_VECTOR_BASE;
 }
+
+const char *gb_vector_level_name(gb_vector_level level) {
+    static const char *const names[] = {"SSE", "AVX", "AVX2", "AVX-512"};
+    return names[level];
+}

@@ -68,6 +68,7 @@ typedef enum { GB_VECTOR_BASE, GB_VECTOR_AVX, GB_VECTOR_AVX2, GB_VECTOR_AVX512 }
 
 /* The widest x86 vector instructions that this CPU runs; AVX2 includes FMA. */
 gb_vector_level gb_host_vector_level(void);
+const char *gb_vector_level_name(gb_vector_level level);
 
 #ifdef __cplusplus
 }

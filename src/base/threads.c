@@ -110,6 +110,7 @@ int gb_team(int wanted) {
         return 1;
     int helpers = wanted - 1;
     if (helpers > pool.last) {
+        helpers = (int)gb_min(helpers, omp_get_thread_limit() - 1);
         helpers = pool.last + threads_with_room(helpers - pool.last, 0);
         if (helpers > pool.largest && !pool.refused) {
             int possible = pool.last + gb_startable_threads(helpers - pool.last, 0);

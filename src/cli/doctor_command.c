@@ -5,7 +5,6 @@
 #include "cli/command.h"
 #include "compute/device/diagnosis.h"
 #include "machine/checkup.h"
-#include "machine/cpu_libraries.h"
 
 #include <string.h>
 
@@ -50,9 +49,6 @@ static const struct {
     {"usable cores", "usable_cores", ""},
     {"CPU quota", "cpu_quota", ""},
     {"memory", "memory_mib", " MiB"},
-    {"OpenBLAS", "openblas", ""},
-    {"OpenBLAS kernel", "openblas_kernel", ""},
-    {"FFTW", "fftw", ""},
     {"CUDA", NULL, ""},
     {"toolkit (nvcc)", "nvcc", ""},
     {"plug-in", "plugin", ""},
@@ -90,7 +86,22 @@ static const char *remedy_of(const warning *problem) {
     return *mark ? mark + strlen(GB_REMEDY) : "see what nvidia-smi and dmesg say about the card";
 }
 
-static void print_text(const results *found) {
+static void print_libraries(const results *found, const cpu_library *library) {
+    puts("CPU libraries");
+    for (; library; library = library->next) {
+        printf("  %-22s %s", library->name,
+               library->failure ? "unusable" : results_fact(found, library->name));
+        const char *separator = "; ";
+        for (int kind = 0; !library->failure && kind < GB_ROUTINE_KINDS; kind++)
+            if (library->routines & GB_OFFERS(kind)) {
+                printf("%s%s", separator, gb_routine_names[kind]);
+                separator = ", ";
+            }
+        printf("\n  %-22s %s\n", "", library->file);
+    }
+}
+
+static void print_text(const results *found, const cpu_library *libraries) {
     for (size_t i = 0; i < GB_COUNT_OF(rows); i++) {
         const char *value = rows[i].fact ? results_fact(found, rows[i].fact) : NULL;
         if (rows[i].fact)
@@ -99,6 +110,7 @@ static void print_text(const results *found) {
         else
             printf("%s\n", rows[i].label);
     }
+    print_libraries(found, libraries);
     puts(found->warning_count ? "\nProblems" : "\nNo problems found.");
     for (size_t i = 0; i < found->warning_count; i++) {
         const warning *problem = &found->warnings[i];
@@ -107,10 +119,30 @@ static void print_text(const results *found) {
     }
 }
 
-static gb_status build_json(results *found, bool gpu_works, cJSON *root) {
+static gb_status add_libraries(results *found, const cpu_library *library, cJSON *root) {
+    cJSON *list = NULL, *item = NULL, *routines = NULL;
+    GB_TRY(json_add_array(root, "cpu_libraries", &list));
+    for (; library; library = library->next) {
+        const char *file = NULL;
+        GB_TRY(results_text(found, &file, "%s", library->file));
+        GB_TRY(json_add_object(list, NULL, &item));
+        GB_TRY(json_add(item, "name", json_text(library->name)));
+        GB_TRY(json_add(item, "file", json_text(file)));
+        GB_TRY(json_add(item, "works", cJSON_CreateBool(!library->failure)));
+        GB_TRY(json_add_array(item, "routines", &routines));
+        for (int kind = 0; !library->failure && kind < GB_ROUTINE_KINDS; kind++)
+            if (library->routines & GB_OFFERS(kind))
+                GB_TRY(json_add(routines, NULL, json_text(gb_routine_names[kind])));
+    }
+    return GB_OK;
+}
+
+static gb_status build_json(results *found, const cpu_library *libraries, bool gpu_works,
+                            cJSON *root) {
     cJSON *problems = NULL, *item = NULL;
     GB_TRY(json_add(root, "gpu_works", cJSON_CreateBool(gpu_works)));
     GB_TRY(results_add_machine_json(root, found));
+    GB_TRY(add_libraries(found, libraries, root));
     GB_TRY(json_add_array(root, "problems", &problems));
     for (size_t i = 0; i < found->warning_count; i++) {
         const warning *problem = &found->warnings[i];
@@ -130,15 +162,16 @@ static int run(const command *self, int count, char **words) {
     int exit_code = EXIT_DONE;
     if (!command_parse(self, groups, count, words, NULL, &exit_code))
         return exit_code;
-    blas_correct_kernel();
     results found = {0};
     bool gpu_works = false;
-    gb_status status = checkup_run(&found, (int)options.device, &gpu_works);
+    cpu_library *libraries = NULL;
+    library_search search = {.with_warnings = true};
+    gb_status status = checkup_run(&found, (int)options.device, &search, &libraries, &gpu_works);
     if (status == GB_OK && options.format == AS_JSON) {
         cJSON *root = cJSON_CreateObject();
-        status = json_finish(stdout, root, build_json(&found, gpu_works, root));
+        status = json_finish(stdout, root, build_json(&found, libraries, gpu_works, root));
     } else if (status == GB_OK) {
-        print_text(&found);
+        print_text(&found, libraries);
     }
     results_free(&found);
     if (status != GB_OK)

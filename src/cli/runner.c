@@ -11,7 +11,7 @@
 #include "harness/measure/rounds.h"
 #include "harness/plan/case_data.h"
 #include "harness/plan/resume.h"
-#include "machine/cpu_libraries.h"
+#include "machine/libraries.h"
 #include "machine/machine.h"
 #include "report/report.h"
 
@@ -148,7 +148,6 @@ static void on_interrupt(void *context) {
 }
 
 gb_status runner_open(runner *self, case_list *list) {
-    blas_correct_kernel();
     if (is_round) {
         self->outputs = (run_outputs){.format = choice_index(report_formats, "json")};
         self->rounds = 1;
@@ -160,6 +159,8 @@ gb_status runner_open(runner *self, case_list *list) {
     GB_TRY(gb_open_cpu(&self->bench.cpu));
     GB_TRY(cases_read_inputs(list, self->bench.cpu));
     GB_TRY(machine_describe_host(&self->run, self->bench.cpu));
+    cpu_library *libraries = NULL;
+    GB_TRY(libraries_survey(&self->run, &(library_search){0}, &libraries));
     if (self->name)
         GB_TRY(results_set_fact(&self->run, "name", self->name, false));
     GB_TRY(open_gpu(self, list));

@@ -8,7 +8,6 @@
 #include "base/options.h"
 #include "gpubench.h"
 #include "io/generate/generated.h"
-#include "machine/cpu_libraries.h"
 
 enum {
     MAX_DIMENSIONS = 3,
@@ -104,7 +103,7 @@ struct workload {
     unsigned precisions;       /* a bit for each gb_precision that it runs in */
     size_t inputs_per_case;    /* 1: each --input is a case; more: up to so many make one case */
     const option *parameters;  /* fill case_spec.parameters; may be NULL */
-    cpu_library library;
+    const char *routines;      /* of the library that the CPU side calls, or NULL */
 
     /* Refuses a size that makes no sense here, and rewrites the others in their one stored form. */
     gb_status (*accept_size)(case_size *size);

@@ -1,8 +1,8 @@
 /* libgpubench: the operations that gpubench times, on the CPU or on a CUDA card.
  *
  * Every call returns when its result is complete. None prints or exits: a failure is a status,
- * and gb_last_error() gives its cause. Use a device from one thread at a time, and plan
- * FFTs on the CPU from one thread at a time, since FFTW's planner is shared. */
+ * and gb_last_error() gives its cause. Use a device from one thread at a time; separate devices
+ * may serve separate threads. */
 #ifndef GPUBENCH_H
 #define GPUBENCH_H
 
@@ -19,7 +19,7 @@ typedef enum {
     GB_OK,
     GB_INVALID,       /* a bad argument or bad input */
     GB_NO_MEMORY,     /* on the host or on the card */
-    GB_UNAVAILABLE,   /* no usable GPU */
+    GB_UNAVAILABLE,   /* no usable GPU, or a CPU library that does not load */
     GB_UNSUPPORTED,   /* valid, but beyond this device */
     GB_NOT_CONVERGED, /* a solver stopped short of its tolerance; its outputs are still written */
     GB_FAILED         /* a library, the card or the system reported an error */
@@ -47,6 +47,14 @@ GB_API const char *gb_device_name(const gb_device *device);
 GB_API int gb_usable_cores(void);
 /* Threads that compute on the CPU, or that stage transfers for a GPU. */
 GB_API gb_status gb_set_threads(gb_device *device, int threads);
+/* The threads that a CPU device really had for its last product, transform or solve since then, or
+ * else that it can start. A library or a limit on the process can keep them below those set. */
+GB_API int gb_threads_used(const gb_device *device);
+
+/* Makes a CPU device take its BLAS, LAPACK, FFT and sparse routines from this library, as far as it
+ * has them; the rest stay with OpenBLAS and FFTW. `library` is a file, or a name such as "mkl" or
+ * "blis" to look for. It stays loaded. */
+GB_API gb_status gb_use_library(gb_device *device, const char *library);
 
 /* Frees the buffers and plans that the device keeps between calls. */
 GB_API gb_status gb_trim(gb_device *device);

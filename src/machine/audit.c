@@ -4,7 +4,6 @@
 #include "base/interrupt.h"
 #include "base/status.h"
 #include "compute/device/diagnosis.h"
-#include "machine/cpu_libraries.h"
 #include "machine/nvml.h"
 
 #include <math.h>
@@ -110,28 +109,6 @@ gb_status audit_after_timing(auditor *audit, const char *kind) {
                       card.clock_mhz, card.max_clock_mhz, card.throttled_by);
 }
 
-gb_status audit_library(results *run, cpu_library library) {
-    gb_vector_level level = gb_host_vector_level();
-    const char *kernel = results_fact(run, "openblas_kernel"), *fftw = results_fact(run, "fftw");
-    if (library == USES_OPENBLAS && kernel && blas_kernel_level(kernel) < level)
-        return audit_warn(
-            run, ABOUT_RUN, "blas-kernel",
-            "OpenBLAS runs its %s kernel (%s) on a CPU with %s, so the product's speedups may be "
-            "up to %d times too high" GB_REMEDY "%s",
-            kernel, vector_level_name(blas_kernel_level(kernel)), vector_level_name(level),
-            1 << (level - blas_kernel_level(kernel)),
-            getenv("OPENBLAS_CORETYPE") && !blas_replaced_kernel()
-                ? "unset OPENBLAS_CORETYPE"
-                : "install an OpenBLAS that was built with DYNAMIC_ARCH");
-    if (library == USES_FFTW && fftw && fftw_level(fftw) < level)
-        return audit_warn(run, ABOUT_RUN, "fftw-simd",
-                          "FFTW (%s) was built without this CPU's %s, so the FFT's speedups may be "
-                          "too high, by up to a factor of %d at sizes that fit the cache" GB_REMEDY
-                          "build FFTW with --enable-avx2 --enable-avx512",
-                          fftw, vector_level_name(level), fftw_level(fftw) ? 2 : 4);
-    return GB_OK;
-}
-
 /* With too few samples for an interval, their range stands in. */
 static double spread_of(const timing_result *timing) {
     estimate range = timing->seconds;
@@ -209,9 +186,6 @@ gb_status audit_case(auditor *audit, const audited_case *asked, const case_resul
     for (size_t i = 0; i < measured->timings.count; i++)
         has_speedup |= timing_uses_gpu(measured->timings.items[i].name) &&
                        isfinite(measured->timings.items[i].speedup.value);
-    if (cpu->status == STATUS_OK || case_timing(measured, TIMING_CPU_SERIAL)->status == STATUS_OK ||
-        has_speedup)
-        GB_TRY(audit_library(audit->run, asked->library));
     if (has_speedup || asked->threads > (uint64_t)gb_usable_cores())
         GB_TRY(audit_threads(audit->run, asked->threads));
     if (has_speedup)

@@ -2,7 +2,6 @@
 #ifndef MACHINE_AUDIT_H
 #define MACHINE_AUDIT_H
 
-#include "machine/cpu_libraries.h"
 #include "machine/load.h"
 #include "results/results.h"
 
@@ -24,14 +23,10 @@ gb_status audit_after_timing(auditor *audit, const char *kind);
 typedef struct {
     uint64_t threads; /* as asked for; 0 for the best count */
     gb_precision precision;
-    cpu_library library;
     bool near_peak; /* a tuned library should come close to the cores' arithmetic rate */
 } audited_case;
 
 gb_status audit_case(auditor *audit, const audited_case *asked, const case_result *measured);
-
-/* Needs no measurement, so `doctor` uses it too. */
-gb_status audit_library(results *run, cpu_library library);
 
 /* Adds a warning. One that is about the whole run is added only if its code is new. */
 typedef enum { ABOUT_RUN, ABOUT_CASE } warning_scope;

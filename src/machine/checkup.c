@@ -128,7 +128,8 @@ static gb_status examine_card(results *found, auditor *audit, gb_device *gpu, bo
     return audit_after_timing(audit, TIMING_GPU);
 }
 
-static gb_status examine(results *found, int gpu_index, gb_device **cpu, gb_device **gpu,
+static gb_status examine(results *found, int gpu_index, const library_search *search,
+                         cpu_library **libraries, gb_device **cpu, gb_device **gpu,
                          bool *gpu_works) {
     GB_TRY(gb_open_cpu(cpu));
     GB_TRY(machine_describe_host(found, *cpu));
@@ -143,14 +144,16 @@ static gb_status examine(results *found, int gpu_index, gb_device **cpu, gb_devi
     GB_TRY(find_programs(found));
     auditor audit;
     GB_TRY(audit_start(&audit, found, false));
-    GB_TRY(audit_library(found, USES_OPENBLAS));
-    GB_TRY(audit_library(found, USES_FFTW));
+    GB_TRY(libraries_survey(found, search, libraries));
+    GB_TRY(libraries_advise(found, *libraries, GB_BLAS_ROUTINES));
+    GB_TRY(libraries_advise(found, *libraries, GB_FFT_ROUTINES));
     return *gpu ? examine_card(found, &audit, *gpu, gpu_works) : GB_OK;
 }
 
-gb_status checkup_run(results *found, int gpu_index, bool *gpu_works) {
+gb_status checkup_run(results *found, int gpu_index, const library_search *search,
+                      cpu_library **libraries, bool *gpu_works) {
     gb_device *cpu = NULL, *gpu = NULL;
-    gb_status status = examine(found, gpu_index, &cpu, &gpu, gpu_works);
+    gb_status status = examine(found, gpu_index, search, libraries, &cpu, &gpu, gpu_works);
     gb_close(gpu);
     gb_close(cpu);
     return status;

@@ -2,9 +2,10 @@
 #ifndef MACHINE_CHECKUP_H
 #define MACHINE_CHECKUP_H
 
-#include "results/results.h"
+#include "machine/libraries.h"
 
 /* A problem with the machine is a finding, not a failing status. */
-gb_status checkup_run(results *found, int gpu_index, bool *gpu_works);
+gb_status checkup_run(results *found, int gpu_index, const library_search *search,
+                      cpu_library **libraries, bool *gpu_works);
 
 #endif

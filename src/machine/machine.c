@@ -4,8 +4,8 @@
 #include "base/invocation.h"
 #include "base/json.h"
 #include "compute/device/device.h"
-#include "machine/cpu_libraries.h"
 #include "machine/nvml.h"
+#include "machine/unbound.h"
 
 #include "build_facts.h"
 
@@ -32,9 +32,10 @@ static void record(void *sink, const char *name, const char *value) {
 
 /* The variables that change speed or precision. */
 static gb_status record_environment(results *run) {
-    static const char *const prefixes[] = {"OMP_",         "GOMP_",         "OPENBLAS_",
-                                           "CUBLAS_",      "NVIDIA_TF32_",  "CUDA_LAUNCH_",
-                                           "CUDA_MODULE_", "CUDA_VISIBLE_", "GPUBENCH_PLUGIN="};
+    static const char *const prefixes[] = {"OMP_",          "GOMP_",           "OPENBLAS_",
+                                           "MKL_",          "BLIS_",           "CUBLAS_",
+                                           "NVIDIA_TF32_",  "CUDA_LAUNCH_",    "CUDA_MODULE_",
+                                           "CUDA_VISIBLE_", "GPUBENCH_PLUGIN="};
     const char *found = NULL;
     for (char **variable = environ; *variable; variable++)
         for (size_t i = 0; i < GB_COUNT_OF(prefixes); i++)
@@ -52,12 +53,14 @@ static void describe_system(recorder *facts) {
                        system.machine);
     }
     gb_report_fact(record, facts, "usable_cores", "%d", gb_usable_cores());
+    if (ignored_thread_binding())
+        record(facts, "ignored_thread_binding", ignored_thread_binding());
     if (gb_host_cpu_quota() > 0)
         gb_report_fact(record, facts, "cpu_quota", "%g cores", gb_host_cpu_quota());
     gb_report_fact(record, facts, "memory_mib", "%ld",
                    sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) >> 20);
     if (gb_host_vector_level() > GB_VECTOR_BASE)
-        record(facts, "cpu_vectors", vector_level_name(gb_host_vector_level()));
+        record(facts, "cpu_vectors", gb_vector_level_name(gb_host_vector_level()));
 }
 
 static void describe_build(recorder *facts) {
@@ -78,8 +81,6 @@ gb_status machine_describe_host(results *run, gb_device *cpu) {
     record(&facts, "gpu", NULL);
     describe_system(&facts);
     cpu->backend->describe(cpu->context, record, &facts);
-    if (blas_replaced_kernel())
-        record(&facts, "openblas_kernel_replaced", blas_replaced_kernel());
     describe_build(&facts);
     char date[32];
     struct tm now;

@@ -4,7 +4,7 @@
 
 #include "results/results.h"
 
-/* The host, the CPU and its libraries, this build, and the command. */
+/* The host, the CPU, this build, and the command. */
 gb_status machine_describe_host(results *run, gb_device *cpu);
 
 /* Opens the card and records it. Without one `gpu` is NULL, and the fact "no_gpu_reason" says why.

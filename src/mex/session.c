@@ -1,6 +1,7 @@
 #include "mex/session.h"
 
 #include "compute/device/device.h"
+#include "compute/providers/catalogue.h"
 #include "mex/commands.h"
 #include "mex/context.h"
 #include "mex/resident.h"
@@ -147,6 +148,10 @@ gb_status command_describe(mex_call *call) {
     mxArray *info = mxCreateStructMatrix(1, 1, 0, NULL);
     mxArray *facts = mxCreateStructMatrix(1, 1, 0, NULL);
     current.device->backend->describe(current.device->context, add_fact, facts);
+    if (!gb_is_gpu(current.device)) { /* a library that does not load has no facts */
+        (void)gb_describe_library(current.device, GB_BLAS_ROUTINES, NULL, add_fact, facts);
+        (void)gb_describe_library(current.device, GB_FFT_ROUTINES, NULL, add_fact, facts);
+    }
     set_field(info, "isGpu", mxCreateLogicalScalar(gb_is_gpu(current.device)));
     set_field(info, "index", mxCreateDoubleScalar(current.index));
     set_field(info, "name", mxCreateString(gb_device_name(current.device)));

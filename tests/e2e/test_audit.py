@@ -46,19 +46,6 @@ def test_a_weak_blas_kernel_that_the_user_chose_stays_and_is_reported(gpubench):
     assert "blas-kernel" in codes(run) and "blas-kernel" in done.stderr
 
 
-@pytest.mark.skipif(not HAS_AVX2, reason="no kernel is weak for this CPU")
-def test_a_weak_kernel_that_openblas_picked_is_corrected(gpubench):
-    env = {
-        "OPENBLAS_CORETYPE": None,
-        "LD_PRELOAD": BUILD / "tests/old_openblas.so",
-        "ASAN_OPTIONS": "verify_asan_link_order=0",
-    }
-    run = gpubench.results("matmul", "--input", "-", input="1 2\n3 4\n", env=env)
-    assert run["machine"]["openblas_kernel_replaced"] == "Prescott"
-    assert run["machine"]["openblas_kernel"] in ("Haswell", "SkylakeX")
-    assert "blas-kernel" not in codes(run)
-
-
 def test_fftw_keeps_its_wisdom_and_reports_a_short_plan(gpubench):
     words = ["fft", "--sizes", 240, "--threads", 1, "--plan-time"]
     assert "fftw-planning" in codes(gpubench.results(*words, 1e-7))

@@ -2,7 +2,6 @@
 #include "compute/device/diagnosis.h"
 #include "tests/support/dense_tests.h"
 
-#include <cblas.h>
 #include <omp.h>
 
 static void small_shapes_are_right_on_any_threads(void **state) {
@@ -15,12 +14,10 @@ static void small_shapes_are_right_on_any_threads(void **state) {
 
 static void the_callers_thread_counts_are_left_alone(void **state) {
     (void)state;
-    openblas_set_num_threads(1);
     omp_set_num_threads(5);
     assert_ok(gb_set_threads(test_cpu(), 2));
     expect_product(test_cpu(), IN_PAGEABLE, (gb_matmul_shape){70, 70, 70, GB_F32});
     expect_transform(test_cpu(), IN_PAGEABLE, (gb_fft_shape){4096, 1, GB_F32, false});
-    assert_int_equal(openblas_get_num_threads(), 1);
     assert_int_equal(omp_get_max_threads(), 5);
 }
 

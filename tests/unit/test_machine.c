@@ -1,9 +1,9 @@
 /* What is read from the machine: control groups, library kernels and load. */
 #include "base/cgroup.h"
+#include "base/cpu_name.h"
 #include "base/files.h"
 #include "harness/workloads.h"
 #include "machine/audit.h"
-#include "machine/cpu_libraries.h"
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"
 
@@ -41,15 +41,26 @@ static void version_1_limits_count(void **state) {
     assert_true(gb_cgroup_available_memory(scratch_path("v1")) == 4000);
 }
 
-static void libraries_are_placed_by_their_instructions(void **state) {
+static const char *name_from(const char *cpuinfo) {
+    static char name[GB_CPU_NAME_SIZE];
+    put("named/proc/cpuinfo", cpuinfo);
+    gb_cpu_name(scratch_path("named"), name);
+    return name;
+}
+
+static void cpus_of_every_kind_are_told_apart(void **state) {
     (void)state;
-    assert_int_equal(blas_kernel_level("Prescott"), GB_VECTOR_BASE);
-    assert_int_equal(blas_kernel_level("SANDYBRIDGE"), GB_VECTOR_AVX);
-    assert_int_equal(blas_kernel_level("Zen"), GB_VECTOR_AVX2);
-    assert_int_equal(blas_kernel_level("SapphireRapids"), GB_VECTOR_AVX512);
-    assert_int_equal(fftw_level("fftw-3.3.10"), GB_VECTOR_BASE);
-    assert_int_equal(fftw_level("fftw-3.3.10-sse2-avx"), GB_VECTOR_AVX);
-    assert_int_equal(fftw_level("fftw-3.3.10-sse2-avx-avx2-avx2_128-avx512"), GB_VECTOR_AVX512);
+    assert_string_equal(name_from("cpu family\t: 6\nmodel\t\t: 1\nmodel name\t: Xeon 9\n"),
+                        "Xeon 9");
+    assert_string_equal(name_from("CPU implementer\t: 0x41\nCPU part\t: 0xd05\n\n"
+                                  "CPU implementer\t: 0x41\nCPU part\t: 0xd05\n\n"
+                                  "CPU implementer\t: 0x41\nCPU part\t: 0xd0b\n"),
+                        "Arm implementer 0x41 part 0xd05 + Arm implementer 0x41 part 0xd0b");
+    assert_string_equal(name_from("model name\t: ARMv8 Processor rev 1 (v8l)\n"
+                                  "CPU implementer\t: 0x4e\nCPU part\t: 0x004\n"),
+                        "Arm implementer 0x4e part 0x004");
+    assert_string_equal(name_from("processor\t: 0\ncpu\t\t: POWER9\n"), "POWER9");
+    assert_string_equal(name_from(""), "unknown CPU");
 }
 
 static void only_load_on_our_share_of_the_cores_counts(void **state) {
@@ -91,7 +102,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_tightest_version_2_limit_counts),
         cmocka_unit_test(version_1_limits_count),
-        cmocka_unit_test(libraries_are_placed_by_their_instructions),
+        cmocka_unit_test(cpus_of_every_kind_are_told_apart),
         cmocka_unit_test(only_load_on_our_share_of_the_cores_counts),
         cmocka_unit_test(a_clean_case_has_no_warning_and_a_doubtful_one_has),
     };

@@ -1,12 +1,11 @@
 /* The CPU as a back end. "Device" memory is ordinary memory here. */
 #include "compute/device/backend.h"
+#include "base/cpu_name.h"
 #include "base/host.h"
 #include "base/status.h"
 #include "compute/cpu/context.h"
 #include "compute/cpu/peak.h"
 
-#include <cblas.h>
-#include <fftw3.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,33 +24,17 @@ static void close_cpu(void *context) {
     free(context);
 }
 
-static void report_name(gb_fact_sink *report, void *sink) {
-    char line[256];
-    const char *name = "unknown CPU";
-    FILE *file = fopen("/proc/cpuinfo", "re");
-    while (file && fgets(line, sizeof line, file)) {
-        const char *separator = strstr(line, ": ");
-        if (separator && strncmp(line, "model name", strlen("model name")) == 0) {
-            line[strcspn(line, "\n")] = '\0';
-            name = separator + 2;
-            break;
-        }
-    }
-    report(sink, "name", name);
-    if (file)
-        fclose(file);
-}
-
 static void describe(void *context, gb_fact_sink *report, void *sink) {
     (void)context;
-    report_name(report, sink);
-    report(sink, "openblas", openblas_get_config());
-    report(sink, "openblas_kernel", openblas_get_corename());
-    report(sink, "fftw", fftwf_version);
+    char name[GB_CPU_NAME_SIZE];
+    gb_cpu_name("", name);
+    report(sink, "name", name);
 }
 
 static void set_threads(void *context, int threads) {
-    ((gb_cpu *)context)->threads = threads;
+    gb_cpu *cpu = context;
+    cpu->threads = threads;
+    cpu->library_threads = 0;
 }
 
 static gb_status allocate(void *context, gb_location where, size_t bytes, void **memory) {

@@ -103,7 +103,7 @@ static gb_status load_and_time(test_bench *bench, planned_case *planned, case_re
     }
     case_compute_speedups(measured);
     audited_case asked = {planned->measure.threads, planned->spec.precision,
-                          planned->spec.workload->library, planned->loaded.near_peak};
+                          planned->loaded.near_peak};
     return audit_case(&bench->audit, &asked, measured);
 }
 

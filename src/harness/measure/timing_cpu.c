@@ -4,7 +4,7 @@
 #include "compute/device/diagnosis.h"
 #include "harness/measure/timing.h"
 #include "machine/audit.h"
-#include "machine/cpu_libraries.h"
+#include "machine/libraries.h"
 
 #include <math.h>
 
@@ -103,22 +103,6 @@ static gb_status find_best(const timing_job *job, candidate *best, candidate *ru
     return GB_OK;
 }
 
-static gb_status audit_planning(const timing_job *job, const candidate *chosen) {
-    if (job->planned->spec.workload->library != USES_FFTW)
-        return GB_OK;
-    if (wisdom_save(gb_device_name(job->cpu)) != GB_OK)
-        GB_TRY(audit_warn(job->run, ABOUT_RUN, "fftw-wisdom",
-                          "FFTW's plans could not be kept (%s), so the next run plans again; "
-                          "speedups are not affected",
-                          gb_last_error()));
-    if (!chosen->plan_cut_short)
-        return GB_OK;
-    return audit_warn(job->run, ABOUT_CASE, "fftw-planning",
-                      "FFTW's planning of %s was cut short at %g s, so its speedups may be up to "
-                      "twice too high" GB_REMEDY "raise --plan-time",
-                      job->planned->id, chosen->plan_time);
-}
-
 static gb_status sample_candidate(const timing_job *job, const candidate *chosen) {
     GB_TRY(gb_set_threads(job->cpu, chosen->threads)); /* the device has kept its plan */
     job->timing->threads = chosen->threads;
@@ -147,8 +131,7 @@ static gb_status give_second_chance(const timing_job *job, candidate *chosen,
 static gb_status time_on(const timing_job *job, int threads) {
     candidate chosen = {.threads = threads ? threads : gb_usable_cores()};
     candidate runner_up = {.seconds = INFINITY};
-    if (job->planned->spec.workload->library == USES_FFTW)
-        wisdom_load(gb_device_name(job->cpu));
+    gb_keep_plans(job->cpu);
     if (threads == 0 && chosen.threads > 1)
         GB_TRY(find_best(job, &chosen, &runner_up));
     else
@@ -157,7 +140,12 @@ static gb_status time_on(const timing_job *job, int threads) {
     GB_TRY(sample_candidate(job, &chosen));
     if (job->timing->seconds.value > SECOND_CHANCE * runner_up.seconds)
         GB_TRY(give_second_chance(job, &chosen, &runner_up));
-    return audit_planning(job, &chosen);
+    job->timing->threads = gb_threads_used(job->cpu);
+    gb_routines routines = GB_BLAS_ROUTINES;
+    if (!job->planned->spec.workload->routines)
+        return GB_OK;
+    GB_TRY(routines_named(job->planned->spec.workload->routines, &routines));
+    return library_audit(job->run, job->cpu, routines);
 }
 
 gb_status time_cpu(const timing_job *job) {
