@@ -3,6 +3,7 @@
 #include "base/notes.h"
 #include "io/libsvm/sparse.h"
 #include "io/mat/mat.h"
+#include "io/sparse/market.h"
 #include "io/table/cells.h"
 #include "io/table/table.h"
 
@@ -74,6 +75,12 @@ static gb_status read_text(const char *source, gb_precision precision, table_rea
     io_text text;
     io_table table = {0};
     gb_status status = io_text_open(source, &text);
+    if (status == GB_OK && io_is_market(&text)) {
+        status = read == read_matrix ? io_read_dense_market(&text, precision, matrix)
+                                     : io_refuse_market(&text);
+        io_text_close(&text);
+        return status;
+    }
     if (status == GB_OK && io_first_sparse_line(&text))
         status = io_fail_at(&text, io_first_sparse_line(&text),
                             "this is a LIBSVM file (index:value), and plain numbers are needed");

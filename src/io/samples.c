@@ -4,6 +4,7 @@
 #include "base/notes.h"
 #include "io/libsvm/sparse.h"
 #include "io/mat/mat.h"
+#include "io/sparse/market.h"
 #include "io/table/cells.h"
 #include "io/table/columns.h"
 
@@ -185,7 +186,9 @@ static gb_status read_text(const char *source, const io_samples_options *options
                            io_samples *samples) {
     io_text text;
     gb_status status = io_text_open(source, &text);
-    if (status == GB_OK && !io_first_sparse_line(&text) && !holds_only_labels(&text, options))
+    if (status == GB_OK && io_is_market(&text))
+        status = io_refuse_market(&text);
+    else if (status == GB_OK && !io_first_sparse_line(&text) && !holds_only_labels(&text, options))
         status = read_table(&text, options, samples);
     else if (status == GB_OK && options->ignored_columns && !options->label_optional)
         status = gb_fail(GB_INVALID, "%s is a LIBSVM file, and --ignore is for tables", text.name);

@@ -142,7 +142,6 @@ static void broken_text_is_refused_with_its_line(void **state) {
         {"+1 1:0.5 2:1\n", "line 1: this is a LIBSVM file"},
         {"\xff\xfex", "UTF-16"},
         {"PK\3\4", "a workbook"},
-        {"%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 5\n", "Matrix Market"},
         {"# Created by Octave\n# rows: 1\n# columns: 2\n1 2\n# name: B\n3 4\n",
          "not one full matrix"},
         {"# Created by Octave\n# type: double_range\n# base, limit, increment\n1 5 1\n",

@@ -58,7 +58,8 @@ bool io_mat_has_variable(const char *source, const char *variable) {
 
 #else
 
-#include <matio.h>
+#include "io/mat/variable.h"
+#include "io/sparse/csr.h"
 
 enum { TILE = 64 };
 
@@ -71,12 +72,12 @@ static void keep_complaint(int level, const char *message) {
         snprintf(complaint, sizeof complaint, "%.*s", (int)strcspn(message, "\n"), message);
 }
 
-static gb_status damaged(const char *name) {
+gb_status io_mat_damaged(const char *name) {
     return gb_fail(GB_INVALID, "%s: the MAT file is damaged or cut short (%s)", name,
                    *complaint ? complaint : "libmatio cannot read it");
 }
 
-static double element(const void *data, enum matio_types type, size_t i) {
+double io_mat_element(const void *data, enum matio_types type, size_t i) {
     switch (type) {
     case MAT_T_DOUBLE:
         return ((const double *)data)[i];
@@ -111,7 +112,7 @@ static gb_status transpose(const char *name, const matvar_t *array, const void *
     for (size_t top = 0; top < rows; top += TILE)
         for (size_t column = 0; column < columns; column++)
             for (size_t row = top; row < gb_min(top + TILE, rows); row++) {
-                double value = element(data, array->data_type, column * rows + row);
+                double value = io_mat_element(data, array->data_type, column * rows + row);
                 size_t place = row * stride + column * step;
                 gb_store(values, precision, place, value);
                 if (!isfinite(gb_element(values, precision, place)))
@@ -177,7 +178,7 @@ static gb_status choose(mat_t *file, const char *path, const char *wanted, matva
             return GB_OK;
     }
     if (*complaint || count == 0)
-        return damaged(path);
+        return io_mat_damaged(path);
     if (*wanted)
         return gb_fail(GB_INVALID, "%s has no variable '%s'; it has %s", path, wanted, names);
     if (count > 1)
@@ -186,14 +187,24 @@ static gb_status choose(mat_t *file, const char *path, const char *wanted, matva
     return GB_OK;
 }
 
-static gb_status read_variable(mat_t *file, const char *path, matvar_t *array, io_mat_shape shape,
+gb_status io_mat_read_data(io_mat_variable *variable) {
+    bool read = Mat_VarReadDataAll(variable->file, variable->array) == 0;
+    return read && !*complaint && variable->array->data ? GB_OK : io_mat_damaged(variable->name);
+}
+
+static gb_status read_variable(io_mat_variable *variable, io_mat_shape shape,
                                gb_precision precision, io_matrix *matrix) {
-    char name[GB_MESSAGE_SIZE];
-    snprintf(name, sizeof name, "%.900s:%s", path, io_show(io_span_of(array->name)).text);
+    const char *name = variable->name;
+    const matvar_t *array = variable->array;
+    if (shape == IO_MAT_MATRIX && io_mat_is_sparse(variable)) {
+        gb_csr csr;
+        GB_TRY(io_mat_read_sparse(variable, precision, &csr));
+        return io_csr_to_dense(name, &csr, matrix);
+    }
     GB_TRY(check_array(name, array, shape, precision));
-    if (Mat_VarReadDataAll(file, array) != 0 || *complaint || !array->data ||
-        array->nbytes < array->dims[0] * array->dims[1] * Mat_SizeOf(array->data_type))
-        return damaged(name);
+    GB_TRY(io_mat_read_data(variable));
+    if (array->nbytes < array->dims[0] * array->dims[1] * Mat_SizeOf(array->data_type))
+        return io_mat_damaged(name);
     return convert(name, array, shape, precision, matrix);
 }
 
@@ -212,36 +223,47 @@ static gb_status open_mat(const char *source, char path[PATH_MAX], mat_t **file)
     return GB_OK;
 }
 
-gb_status io_read_mat(const char *source, const char *variable, io_mat_shape shape,
-                      gb_precision precision, io_matrix *matrix) {
+gb_status io_mat_open_variable(const char *source, const char *wanted, io_mat_variable *variable) {
     const char *colon = find_colon(source);
     char path[PATH_MAX];
-    mat_t *file;
+    *variable = (io_mat_variable){0};
+    GB_TRY(open_mat(source, path, &variable->file));
+    GB_TRY(choose(variable->file, path,
+                  wanted  ? wanted
+                  : colon ? colon + 1
+                          : "",
+                  &variable->array));
+    snprintf(variable->name, sizeof variable->name, "%.900s:%s", path,
+             io_show(io_span_of(variable->array->name)).text);
+    return GB_OK;
+}
+
+void io_mat_close_variable(io_mat_variable *variable) {
+    Mat_VarFree(variable->array);
+    if (variable->file)
+        Mat_Close(variable->file);
+}
+
+gb_status io_read_mat(const char *source, const char *variable, io_mat_shape shape,
+                      gb_precision precision, io_matrix *matrix) {
+    io_mat_variable found;
     *matrix = (io_matrix){0};
-    GB_TRY(open_mat(source, path, &file));
-    matvar_t *array = NULL;
-    gb_status status = choose(file, path, variable ? variable : colon ? colon + 1 : "", &array);
+    gb_status status = io_mat_open_variable(source, variable, &found);
     if (status == GB_OK)
-        status = read_variable(file, path, array, shape, precision, matrix);
+        status = read_variable(&found, shape, precision, matrix);
     if (status != GB_OK) {
         free(matrix->values);
         *matrix = (io_matrix){0};
     }
-    Mat_VarFree(array);
-    Mat_Close(file);
+    io_mat_close_variable(&found);
     return status;
 }
 
 bool io_mat_has_variable(const char *source, const char *variable) {
-    char path[PATH_MAX];
-    mat_t *file;
-    if (open_mat(source, path, &file) != GB_OK)
-        return false;
-    matvar_t *array = NULL;
-    bool found = choose(file, path, variable, &array) == GB_OK;
-    Mat_VarFree(array);
-    Mat_Close(file);
-    return found;
+    io_mat_variable found;
+    bool has = io_mat_open_variable(source, variable, &found) == GB_OK;
+    io_mat_close_variable(&found);
+    return has;
 }
 
 #endif

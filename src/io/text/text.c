@@ -37,7 +37,6 @@ static gb_status check_signature(const io_text *text, io_span start) {
         {"\x93NUMPY", "is a binary file from NumPy; write it with numpy.savetxt"},
         {"MATLAB 5.0 MAT", "is a binary MAT file; give it as a file whose name ends in .mat"},
         {"MATLAB 7.3 MAT", "is a binary MAT file; give it as a file whose name ends in .mat"},
-        {"%%MatrixMarket", "is in Matrix Market format; save it with one row a line"},
     };
     for (size_t i = 0; i < GB_COUNT_OF(foreign); i++)
         if (io_starts_with(start, foreign[i][0]))
