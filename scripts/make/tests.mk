@@ -5,6 +5,8 @@ PYTHON ?= $(firstword $(foreach python,python3 /usr/bin/python3,$(shell $(python
 
 test_programs = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/$(1)/test_*.c))
 UNIT_TESTS := $(call test_programs,unit)
+# A program takes one sanitizer at a time.
+UNIT_TESTS += $(if $(or $(SANITIZE),$(TEST_WRAPPER)),,$(BUILD)/tests/thread_sanitized)
 GPU_TESTS := $(call test_programs,gpu)
 TEST_ARCHIVE := $(BUILD)/test-support.a
 STANDIN := $(BUILD)/tests/standin.so
@@ -44,6 +46,12 @@ $(TEST_ARCHIVE): $(call objects,$(wildcard tests/support/*.c))
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.c.o $(TEST_ARCHIVE) $(PROGRAM_ARCHIVE) $(STATIC_LIBRARY)
 	@mkdir -p $(@D)
 	$(call announce,LINK)$(CXX) $(LINK_FLAGS) $^ $(PROGRAM_LIBS) $(call package_flags,--libs,cmocka) -o $@
+
+# Only the code that devices share is instrumented, which is quick to build.
+SHARED_BY_DEVICES := src/base/threads.c $(wildcard src/compute/providers/*.c src/compute/device/*.c)
+$(BUILD)/tests/thread_sanitized: tests/unit/test_thread_safety.c $(SHARED_BY_DEVICES) $(TEST_ARCHIVE) $(STATIC_LIBRARY)
+	$(call announce,LINK)$(CC) -std=gnu11 $(PREPROCESS) $(WARNINGS) -g -fopenmp -fsanitize=thread $(LDFLAGS) $^ \
+	  $(LIBRARY_LIBS) $(call package_flags,--libs,cmocka) -o $@
 
 $(STANDIN): $(call objects,$(wildcard tests/standin/*.c)) $(STATIC_LIBRARY)
 	@mkdir -p $(@D)
