@@ -31,6 +31,7 @@ for_tests() {
   for package in pytest numpy jsonschema yaml; do
     need "python3-$package" has_module "pytest, numpy, jsonschema, yaml"
   done
+  want python3-venv has_module ensurepip
   want libsvm-tools has_program svm-train
   want git has_program git
   want locales has_package locales
@@ -87,12 +88,14 @@ report_cuda() {
   echo "CUDA toolkit: ${nvcc:-not found, so only the CPU side will be built}"
 }
 
-linting=false
+linting=false testing=false
 for_build
 for goal in "$@"; do
   case $goal in
   *mex*) need octave has_program octave-cli && need octave-dev has_program mkoctfile ;;&
   test-slurm) need slurm-wlm has_program slurmctld && need iproute2 has_program ip ;;&
+  test-aarch64) need g++-aarch64-linux-gnu has_program aarch64-linux-gnu-g++ && need qemu-user has_program qemu-aarch64 ;;
+  test | test-unit | test-e2e) testing=true ;;&
   test*) for_tests ;;
   lint | format) linting=true && for_lint ;;
   fuzz*) for_clang && need libclang-rt-dev has_package libclang-rt-dev ;;
@@ -100,4 +103,6 @@ for goal in "$@"; do
 done
 install_missing
 ! $linting || install_python_linters
+! $testing || scripts/test-libraries.sh native "${TEST_LIBRARIES:-build/test-libraries}" ||
+  echo "Going on without MKL or BLIS, whose tests will be skipped" >&2
 report_cuda

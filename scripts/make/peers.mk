@@ -4,7 +4,7 @@
 peers: all $(BUILD)/peers/bare_cpu $(if $(HAVE_CUDA),$(BUILD)/peers/bare_cuda)
 
 $(call objects,bench/peers/bare_cuda.c): private EXTRA_FLAGS := $(CUDA_INCLUDES)
-$(BUILD)/peers/bare_cpu: private PEER_LIBS := $(call package_flags,--libs,openblas)
+$(BUILD)/peers/bare_cpu: private PEER_LIBS := -ldl
 $(BUILD)/peers/bare_cuda: private PEER_LIBS := $(CUDA_LINK_FLAGS) $(CUDA_LIBS)
 
 $(BUILD)/peers/bare_%: $(call objects,bench/peers/bare_%.c bench/peers/bare.c)

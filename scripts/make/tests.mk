@@ -11,8 +11,11 @@ GPU_TESTS := $(call test_programs,gpu)
 TEST_ARCHIVE := $(BUILD)/test-support.a
 STANDIN := $(BUILD)/tests/standin.so
 FAKE_LIBRARIES := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/libraries/*.c))
+# MKL and BLIS, which `make setup test` puts there for every build folder.
+TEST_LIBRARIES ?= build/test-libraries
 # No test is timed, and threads that spin make them crawl on a shared machine.
-TEST_ENV := OMP_WAIT_POLICY=passive GPUBENCH_BUILD=$(abspath $(BUILD)) $(if $(REQUIRE_GPU),GPUBENCH_REQUIRE_GPU=1)
+TEST_ENV := OMP_WAIT_POLICY=passive GPUBENCH_BUILD=$(abspath $(BUILD)) GPUBENCH_TEST_LIBRARIES=$(abspath $(TEST_LIBRARIES)) \
+  $(if $(REQUIRE_GPU),GPUBENCH_REQUIRE_GPU=1)
 # $(call run_each,PROGRAMS) runs all of them, also after one has failed.
 run_each = failed=0; for test in $(1); do \
   $(TEST_ENV) GPUBENCH_PLUGIN=$(abspath $(PLUGIN)) $(TEST_WRAPPER) $$test || { echo "FAILED: $$test"; failed=1; }; done; exit $$failed
@@ -60,4 +63,4 @@ $(STANDIN): $(call objects,$(wildcard tests/standin/*.c)) $(STATIC_LIBRARY)
 $(BUILD)/tests/libraries/old_openblas.so: private FAKE_LIBS := -Wl,--no-as-needed $(call package_flags,--libs,openblas)
 $(FAKE_LIBRARIES): $(BUILD)/%.so: %.c
 	@mkdir -p $(@D)
-	$(call announce,CC)$(CC) -shared -fPIC -O2 $(WARNINGS) $< $(FAKE_LIBS) -o $@
+	$(call announce,CC)$(CC) -shared -fPIC -O2 $(WARNINGS) $(LDFLAGS) $< $(FAKE_LIBS) -o $@

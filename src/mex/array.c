@@ -1,5 +1,8 @@
 #include "mex/array.h"
 
+#include "base/threads.h"
+
+#include <omp.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -117,7 +120,8 @@ gb_status array_create(array *values, mxArray **value) {
 }
 
 void transpose(gb_precision precision, size_t lines, size_t length, const void *from, void *to) {
-#pragma omp parallel for schedule(static) if (lines * length > TILE * TILE * TILE)
+    int threads = gb_team(lines * length > TILE * TILE * TILE ? omp_get_max_threads() : 1);
+#pragma omp parallel for schedule(static) num_threads(threads)
     for (size_t first = 0; first < length; first += TILE)
         for (size_t line = 0; line < lines; line++)
             for (size_t at = first; at < gb_min(first + TILE, length); at++)

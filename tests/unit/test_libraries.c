@@ -112,7 +112,7 @@ static void the_threads_that_ran_are_told_and_the_hosts_put_back(void **state) {
 /* scripts/setup.sh puts them there. */
 static gb_device *device_with_real(const char *file) {
     const char *path = path_under("GPUBENCH_TEST_LIBRARIES", "build/test-libraries", file);
-    if (access(path, F_OK) != 0)
+    if (access(path, F_OK) != 0 && !getenv("GPUBENCH_REQUIRE_LIBRARIES"))
         skip();
     return device_with(path);
 }
@@ -145,6 +145,9 @@ static void blis_serves_products(void **state) {
 
 static void mkl_serves_products_and_transforms(void **state) {
     (void)state;
+#ifndef __x86_64__
+    skip();
+#endif
     gb_device *cpu = device_with_real("lib/libmkl_rt.so.3");
     expect_to_serve(cpu, GB_BLAS_ROUTINES, "mkl");
     expect_to_serve(cpu, GB_FFT_ROUTINES, "mkl");

@@ -50,6 +50,7 @@ static const struct {
     {"mklroot", "MKLROOT", "lib/intel64"},
     {"venv", "VIRTUAL_ENV", "lib"},
     {"conda", "CONDA_PREFIX", "lib"},
+    {"python", "PATH", "../lib"},
     {"aocl", "AOCL_ROOT", "lib"},
     {"armpl", "ARMPL_DIR", "lib"},
     {"user", "HOME", ".local/lib"},
@@ -88,6 +89,20 @@ static void find_default(const family *known, char file[PATH_MAX]) {
         snprintf(file, PATH_MAX, "%s", known->files[0]);
 }
 
+/* Of the PATH, the folder that counts is that of the Python which pip would install for. */
+static bool find_place(const char *variable, const char *below, char folder[PATH_MAX]) {
+    const char *root = variable ? getenv(variable) : "";
+    if (!variable || strcmp(variable, "PATH") != 0)
+        return root && (!variable || *root) && path_join(folder, root, below) == GB_OK;
+    for (int length = 0; root && *root; root += length + (root[length] == ':')) {
+        length = (int)strcspn(root, ":");
+        if (*root == '/' && snprintf(folder, PATH_MAX, "%.*s/python3", length, root) < PATH_MAX &&
+            access(folder, X_OK) == 0)
+            return snprintf(folder, PATH_MAX, "%.*s/%s", length, root, below) < PATH_MAX;
+    }
+    return false;
+}
+
 static bool visit_others(const family *known, gb_library_visitor *visit, void *context) {
     gb_library_file found = {.routines = known->routines};
     bool has_first = known->is_default;
@@ -95,10 +110,8 @@ static bool visit_others(const family *known, gb_library_visitor *visit, void *c
     if (!has_first && (has_first = find_in(known, NULL, found.file)) && !visit(context, &found))
         return false;
     for (size_t i = 0; i < GB_COUNT_OF(places); i++) {
-        const char *root = places[i].variable ? getenv(places[i].variable) : "";
         char folder[PATH_MAX];
-        if (!root || (places[i].variable && !*root) ||
-            path_join(folder, root, places[i].folder) != GB_OK ||
+        if (!find_place(places[i].variable, places[i].folder, folder) ||
             !find_in(known, folder, found.file))
             continue;
         if (has_first)

@@ -12,6 +12,8 @@
 static const double TABLES_A_POINT = 1.25, SCRATCH_A_POINT = 1;
 static const double TABLES_A_PRIME_POINT = 6, SCRATCH_A_PRIME_POINT = 4;
 static const double PLANNER_BYTES = 4 << 20, BUFFER_BYTES_A_THREAD = 1 << 20;
+/* Of the bound. Physical memory fails no allocation, so only a likely lack of it is refused. */
+static const double USUAL_SHARE = 0.5;
 /* Asking the system takes longer than a transform that needs less. */
 static const double WORTH_ASKING = 256 << 20;
 
@@ -44,8 +46,11 @@ gb_fft_memory gb_bound_fft_memory(const gb_fftn_shape *shape, int threads) {
 }
 
 gb_status gb_check_fft_memory(double bytes) {
-    double room =
-        bytes < WORTH_ASKING ? gb_host_address_room() : (double)gb_host_available_memory();
+    double room = gb_host_address_room();
+    if (bytes <= room && bytes >= WORTH_ASKING) {
+        room = (double)gb_host_available_memory();
+        bytes *= USUAL_SHARE;
+    }
     if (bytes <= room)
         return GB_OK;
     return gb_fail(
