@@ -1,16 +1,29 @@
 #!/usr/bin/env bash
-# Checks that nvcc accepts the host compiler, and prints the header that records both.
-# Usage: check-nvcc.sh NVCC HOST_COMPILER ARCHITECTURES
+# Checks that the toolkit can build the plug-in, and prints the header that records what built it.
+# Usage: check-nvcc.sh NVCC HOST_COMPILER ARCHITECTURES [INCLUDE_FLAG...]
 set -euo pipefail
 
 nvcc=$1 host=$2 architectures=$3
+shift 3
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-if [[ -z $architectures ]]; then
-  echo "$nvcc does not run, or is older than CUDA 11.5. Set NVCC to another, or pass CUDA=no." >&2
+refuse() {
+  echo "$* Set NVCC to another toolkit's, or pass CUDA=no." >&2
   exit 1
-fi
+}
+
+release=$("$nvcc" --version 2>/dev/null | sed -n 's/.*release \([0-9]*\.[0-9]*\).*/\1/p') || true
+[[ -n $release ]] || refuse "$nvcc does not run."
+major=${release%.*} minor=${release#*.}
+# That release brought __grid_constant__.
+((major * 100 + minor >= 1107)) || refuse "$nvcc is from CUDA $release, and gpubench needs 11.7 or later."
+
+known=$("$nvcc" --list-gpu-arch | sed 's/compute_//' | sort -n | xargs)
+for architecture in $architectures; do
+  [[ " $known " == *" ${architecture%[af]} "* ]] ||
+    refuse "CUDA $release has no architecture $architecture for CUDA_ARCHS, only $known. Cards before 7.5 need CUDA 12."
+done
 
 host_version=$("$host" --version 2>&1 | sed -n 1p) || true
 echo '__global__ void probe() {}' >"$work/probe.cu"
@@ -24,6 +37,18 @@ or build the CPU side alone with CUDA=no.
 MESSAGE
   exit 1
 fi
+
+# The compiler also searches /usr and /usr/local, where another toolkit's headers may be.
+cat >"$work/headers.cpp" <<PROBE
+#include <cublas_api.h>
+#include <cuda_runtime_api.h>
+#include <cufft.h>
+#if CUDART_VERSION / 1000 != $major || CUBLAS_VER_MAJOR != $major
+#error these headers belong to another toolkit
+#endif
+PROBE
+"$host" -E -DCUBLASAPI= "$@" "$work/headers.cpp" -o /dev/null 2>"$work/log" ||
+  refuse "CUDA $release lacks its own headers for the runtime, cuBLAS or cuFFT ($(sed -n '/error: /{s/.*error: //p;q}' "$work/log"))."
 
 echo "#define CUDA_HOST_COMPILER \"$host_version\""
 echo "#define CUDA_ARCHITECTURES \"$architectures\""

@@ -6,37 +6,42 @@ PLUGIN := $(BUILD)/libgpubench-cuda.so
 
 ifneq ($(HAVE_CUDA),)
 
-CUDA_ROOT := $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
-# A distribution's toolkit lives in /usr, where the compiler already looks.
-CUDA_INCLUDES := $(addprefix -isystem ,$(filter-out /usr/include,$(CUDA_ROOT)/include))
-CUDA_LINK_FLAGS := $(foreach dir,$(filter-out /usr/lib64,$(CUDA_ROOT)/lib64),-L$(dir) -Wl,-rpath,$(dir))
+# nvcc knows where its headers are, whatever the layout. NVIDIA's HPC SDK keeps cuBLAS and cuFFT in a twin of that
+# folder. A distribution's toolkit names none, since it lives in /usr.
+NVCC_HEADERS := $(realpath $(shell $(NVCC) --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^.. INCLUDES="*-I\([^" ]*\).*/\1/p'))
+CUDA_HEADERS := $(filter-out /usr/include,$(NVCC_HEADERS) \
+  $(filter-out $(NVCC_HEADERS),$(wildcard $(subst /cuda/,/math_libs/,$(NVCC_HEADERS)))))
+CUDA_INCLUDES := $(addprefix -isystem ,$(CUDA_HEADERS))
+CUDA_LINK_FLAGS := $(foreach dir,$(CUDA_HEADERS),$(foreach lib,$(firstword $(realpath $(dir)/../lib64 $(dir)/../lib)),-L$(lib) -Wl,-rpath,$(lib)))
 CUDA_LIBS := -lcublas -lcufft -lcudart_static -ldl -lrt -lm
 
-# Code for one architecture also runs on its later minor versions, and PTX on newer cards.
 ifndef CUDA_ARCHS
-CUDA_ARCHS := $(filter $(patsubst compute_%,%,$(shell $(NVCC) --list-gpu-arch 2>/dev/null)),75 80 90 100 120)
+CUDA_ARCHS := $(filter $(patsubst compute_%,%,$(shell $(NVCC) --list-gpu-arch 2>/dev/null)),60 70 75 80 90 100 120)
 endif
-CUDA_TARGETS := $(foreach arch,$(CUDA_ARCHS),-gencode=arch=compute_$(arch),code=sm_$(arch)) \
-  -gencode=arch=compute_$(lastword $(CUDA_ARCHS)),code=compute_$(lastword $(CUDA_ARCHS))
+# Each comes with its PTX, from which the driver compiles for any later card, such as 8.7 or 11.0.
+cuda_targets = $(foreach arch,$(1),-gencode=arch=compute_$(arch),code=sm_$(arch) -gencode=arch=compute_$(arch),code=compute_$(arch))
+CUDA_TARGETS := $(call cuda_targets,$(CUDA_ARCHS))
+# The SVM's kernels need 7.5. On an older card they are never launched.
+$(BUILD)/obj/src/compute/svm/%.cu.o: private CUDA_TARGETS := $(call cuda_targets,$(or $(filter-out 3% 5% 6% 70 72,$(CUDA_ARCHS)),75))
 CUDA_HOST_CXX ?= $(CXX)
-NVCC_COMMAND := $(NVCC) -ccbin $(lastword $(CUDA_HOST_CXX)) -std=c++17 -O3 -lineinfo --threads 0 $(CUDA_TARGETS) \
+NVCC_COMMAND := $(NVCC) -ccbin $(lastword $(CUDA_HOST_CXX)) -std=c++17 -O3 -lineinfo --threads 0 -Wno-deprecated-gpu-targets $(CUDA_INCLUDES) \
   $(if $(WERROR),-Werror all-warnings) $(addprefix -Xcompiler=,-fPIC -fvisibility=hidden -fopenmp $(filter-out -Wshadow,$(WARNINGS))) $(NVCCFLAGS)
 
 all: $(PLUGIN)
 
 $(BUILD)/cuda-flags: FORCE
-	@$(call write_if_changed,echo '$(NVCC_COMMAND)')
+	@$(call write_if_changed,echo '$(NVCC_COMMAND) $(CUDA_TARGETS)')
 
 $(BUILD)/generated/cuda_facts.h: $(BUILD)/cuda-flags
 	@mkdir -p $(@D)
-	@scripts/check-nvcc.sh '$(NVCC)' '$(lastword $(CUDA_HOST_CXX))' '$(CUDA_ARCHS)' >$@
+	@scripts/check-nvcc.sh '$(NVCC)' '$(lastword $(CUDA_HOST_CXX))' '$(CUDA_ARCHS)' $(CUDA_INCLUDES) >$@
 
 $(call objects,$(CUDA_SOURCES)): $(BUILD)/generated/cuda_facts.h
 $(call objects,$(CUDA_SOURCES)): private EXTRA_FLAGS := $(CUDA_INCLUDES)
 
 $(BUILD)/obj/%.cu.o: %.cu $(BUILD)/generated/cuda_facts.h
 	@mkdir -p $(@D)
-	$(call announce,NVCC)$(NVCC_COMMAND) -Isrc -Isrc/include -MMD -MP -c $< -o $@
+	$(call announce,NVCC)$(NVCC_COMMAND) $(CUDA_TARGETS) -Isrc -Isrc/include -MMD -MP -c $< -o $@
 
 # The archive lends the plug-in its own hidden copy of the helpers that both sides use.
 $(PLUGIN): $(call objects,$(CUDA_SOURCES)) $(STATIC_LIBRARY)

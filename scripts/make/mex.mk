@@ -12,7 +12,9 @@ MEX_gbmex := $(filter-out src/mex/load.c,$(wildcard src/mex/*.c))
 MEX_gbload := src/mex/load.c $(MEX_SHARED)
 MEX_FUNCTIONS := $(patsubst src/mex/functions/%,%,$(wildcard src/mex/functions/*.m src/mex/functions/private/*.m))
 MEX_READERS := $(BUILD)/io.a
-MEX_READER_LIBS := $(if $(HAVE_MATIO),$(call package_flags,--libs,matio)) -lstdc++ -lm
+# MATLAB up to R2024a brings a libstdc++ that is too old for number.cpp, so the functions carry what they use of it.
+MEX_CXX_LIB := -l:libstdc++.a
+MEX_READER_LIBS := $(if $(HAVE_MATIO),$(call package_flags,--libs,matio)) $(MEX_CXX_LIB) -lm
 
 # Hosts raise errors as C++ exceptions, which must run the gateways' clean-ups on their way.
 MEX_CFLAGS := -std=gnu11 $(PREPROCESS) $(WARNINGS) $(CODE_FLAGS) -fexceptions
@@ -50,7 +52,7 @@ $(BUILD)/obj/mex-octave/%.o: src/mex/%.c $(BUILD)/flags
 	$(call announce,CC)$(CC) $(MEX_CFLAGS) $(OCTAVE_INCLUDES) -MD -MP -c $< -o $@
 
 $(BUILD)/mex/octave/gbmex.mex: $(call mex_objects,octave,gbmex) $(STATIC_LIBRARY)
-$(BUILD)/mex/octave/gbmex.mex: private MEX_LIBS := $(LIBRARY_LIBS)
+$(BUILD)/mex/octave/gbmex.mex: private MEX_LIBS := $(MEX_CXX_LIB) $(LIBRARY_LIBS)
 $(BUILD)/mex/octave/gbload.mex: $(call mex_objects,octave,gbload) $(MEX_READERS) $(STATIC_LIBRARY)
 $(BUILD)/mex/octave/gbload.mex: private MEX_LIBS := $(MEX_READER_LIBS)
 $(BUILD)/mex/octave/%.mex:
@@ -71,7 +73,7 @@ MATLAB_EXTENSION := $(shell $(dir $(MATLAB_MEX))mexext)
 $(eval $(call mex_folder,matlab,$(MATLAB_EXTENSION)))
 
 $(BUILD)/mex/matlab/gbmex.$(MATLAB_EXTENSION): $(MEX_gbmex) $(STATIC_LIBRARY)
-$(BUILD)/mex/matlab/gbmex.$(MATLAB_EXTENSION): private MEX_LIBS := $(LIBRARY_LIBS)
+$(BUILD)/mex/matlab/gbmex.$(MATLAB_EXTENSION): private MEX_LIBS := $(MEX_CXX_LIB) $(LIBRARY_LIBS)
 $(BUILD)/mex/matlab/gbload.$(MATLAB_EXTENSION): $(MEX_gbload) $(MEX_READERS) $(STATIC_LIBRARY)
 $(BUILD)/mex/matlab/gbload.$(MATLAB_EXTENSION): private MEX_LIBS := $(MEX_READER_LIBS)
 $(BUILD)/mex/matlab/%.$(MATLAB_EXTENSION): $(wildcard src/mex/*.h)

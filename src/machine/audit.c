@@ -101,12 +101,17 @@ gb_status audit_after_timing(auditor *audit, const char *kind) {
         return GB_OK;
     audit->gpu_idle_since = clock_seconds();
     card_state card;
-    if (!nvml_read_card(results_fact(audit->run, "gpu_pci_address"), &card) || !card.throttled_by)
+    if (!nvml_read_card(results_fact(audit->run, "gpu_pci_address"), &card))
+        return GB_OK;
+    const char *rating = results_fact(audit->run, "gpu_rated_mhz");
+    unsigned rated_mhz = rating ? (unsigned)strtoul(rating, NULL, 10) : 0;
+    const char *cause = throttle_cause(&card, &rated_mhz);
+    if (!cause)
         return GB_OK;
     return audit_warn(audit->run, ABOUT_RUN, "gpu-throttled",
                       "the card was slowed to %u of %u MHz by %s, so speedups are up to that much "
                       "too low" GB_REMEDY "check its cooling and power with nvidia-smi -q",
-                      card.clock_mhz, card.max_clock_mhz, card.throttled_by);
+                      card.clock_mhz, rated_mhz, cause);
 }
 
 /* With too few samples for an interval, their range stands in. */

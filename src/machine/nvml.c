@@ -1,6 +1,12 @@
 #include "machine/nvml.h"
 
+#include "base/cgroup.h"
+
+#include <ctype.h>
 #include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
 
 enum {
     NVML_SUCCESS = 0,
@@ -43,17 +49,26 @@ static unsigned read_clock(const char *name, void *card) {
     return CALL(name, (void *, int, unsigned *), card, NVML_CLOCK_SM, &mhz) ? mhz : 0;
 }
 
-static const char *throttle_cause(void *card, const card_state *state) {
-    unsigned long long reasons = 0;
-    if (!CALL("nvmlDeviceGetCurrentClocksThrottleReasons", (void *, unsigned long long *), card,
-              &reasons))
-        return NULL;
+const char *throttle_cause(const card_state *state, unsigned *rated_mhz) {
+    unsigned long long reasons = state->throttle_reasons;
+    if (*rated_mhz == 0)
+        *rated_mhz = state->max_clock_mhz;
     /* Any card under full load touches its power cap; that matters once it costs a fifth. */
-    bool capped = (reasons & POWER_CAP) && state->clock_mhz < 0.8 * state->max_clock_mhz;
+    bool capped = (reasons & POWER_CAP) && state->clock_mhz < 0.8 * *rated_mhz;
     return reasons & TOO_HOT                             ? "its temperature"
            : reasons & (POWER_BRAKE | HARDWARE_SLOWDOWN) ? "its power supply"
            : capped                                      ? "its power limit"
                                                          : NULL;
+}
+
+unsigned card_lanes(const char *root, const char *pci_address) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/sys/bus/pci/devices/%s/max_link_width", root, pci_address);
+    for (char *letter = path + strlen(root); *letter; letter++) /* CUDA writes capitals */
+        *letter = (char)tolower((unsigned char)*letter);
+    enum { WIDEST_LINK = 32 }; /* virtual machines give 63 or 255 for "unknown" */
+    double lanes = gb_read_number(path, "", 0);
+    return lanes > 0 && lanes <= WIDEST_LINK ? (unsigned)lanes : 0;
 }
 
 bool nvml_read_card(const char *pci_address, card_state *state) {
@@ -70,7 +85,10 @@ bool nvml_read_card(const char *pci_address, card_state *state) {
     state->max_clock_mhz = read_clock("nvmlDeviceGetMaxClockInfo", card);
     state->link_generation = read_number("nvmlDeviceGetMaxPcieLinkGeneration", card);
     state->link_lanes = read_number("nvmlDeviceGetCurrPcieLinkWidth", card);
-    state->max_link_lanes = read_number("nvmlDeviceGetMaxPcieLinkWidth", card);
-    state->throttled_by = throttle_cause(card, state);
+    state->max_link_lanes = card_lanes("", pci_address);
+    if (state->max_link_lanes == 0)
+        state->max_link_lanes = read_number("nvmlDeviceGetMaxPcieLinkWidth", card);
+    (void)CALL("nvmlDeviceGetCurrentClocksThrottleReasons", (void *, unsigned long long *), card,
+               &state->throttle_reasons);
     return true;
 }

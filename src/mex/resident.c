@@ -15,7 +15,8 @@ typedef struct {
 } entry;
 
 static void *table;
-static size_t entry_count;
+static void free_all(void);
+static session_user residents = {.release = free_all};
 /* The MEX file is never unmapped, so this keeps counting after it has been cleared. */
 static double last_number;
 
@@ -90,7 +91,8 @@ gb_status result_end(mex_call *call, const array *result) {
         free(added);
         return gb_fail(GB_NO_MEMORY, "out of host memory");
     }
-    entry_count++;
+    session_at_close(&residents);
+    residents.arrays++;
     for (int plane = 0; plane < array_plane_count(result); plane++)
         session_keep(result->planes[plane]);
     return GB_OK;
@@ -102,14 +104,10 @@ static void free_entry(void *item) {
     for (int plane = 0; plane < array_plane_count(&old->values); plane++)
         (void)gb_free(session_device(), GB_DEVICE, old->values.planes[plane]);
     free(old);
-    entry_count--;
+    residents.arrays--;
 }
 
-size_t resident_count(void) {
-    return entry_count;
-}
-
-void resident_free_all(void) {
+static void free_all(void) {
     tdestroy(table, free_entry);
     table = NULL;
 }

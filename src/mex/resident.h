@@ -15,7 +15,4 @@ gb_status operand_upload(array *values);
 gb_status result_begin(mex_call *call, array *result);
 gb_status result_end(mex_call *call, const array *result);
 
-size_t resident_count(void);
-void resident_free_all(void);
-
 #endif

@@ -4,7 +4,6 @@
 #include "compute/providers/catalogue.h"
 #include "mex/commands.h"
 #include "mex/context.h"
-#include "mex/resident.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -20,6 +19,7 @@ typedef struct {
 } opened_device;
 
 static opened_device current;
+static session_user *users;
 static char why_no_gpu[GB_MESSAGE_SIZE];
 
 static struct {
@@ -64,9 +64,18 @@ void session_keep(const void *memory) {
             temporaries[i].memory = NULL;
 }
 
+void session_at_close(session_user *user) {
+    for (const session_user *known = users; known; known = known->next)
+        if (known == user)
+            return;
+    user->next = users;
+    users = user;
+}
+
 static void close_device(void) {
     session_enter();
-    resident_free_all();
+    for (; users; users = users->next)
+        users->release();
     gb_close(current.device);
     session_leave();
     context_destroy(current.context);
@@ -157,7 +166,10 @@ gb_status command_describe(mex_call *call) {
     set_field(info, "name", mxCreateString(gb_device_name(current.device)));
     set_field(info, "reason", mxCreateString(why_no_gpu));
     set_field(info, "availableMemory", mxCreateDoubleScalar((double)available));
-    set_field(info, "arrays", mxCreateDoubleScalar((double)resident_count()));
+    size_t arrays = 0;
+    for (const session_user *user = users; user; user = user->next)
+        arrays += user->arrays;
+    set_field(info, "arrays", mxCreateDoubleScalar((double)arrays));
     set_field(info, "facts", facts);
     call->results[0] = info;
     return GB_OK;

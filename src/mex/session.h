@@ -17,4 +17,14 @@ void session_leave(void);
 gb_status session_temporary(gb_location where, size_t bytes, void **memory);
 void session_keep(const void *memory);
 
+/* A file that keeps things on the device between calls. */
+typedef struct session_user {
+    void (*release)(void); /* frees them all, just before the device closes */
+    size_t arrays;         /* how many it holds, for gbdevice() to show */
+    struct session_user *next;
+} session_user;
+
+/* Registers a static `user` with the open device, unless it is already. */
+void session_at_close(session_user *user);
+
 #endif

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from conftest import ROOT
@@ -16,6 +17,55 @@ def make(folder, *words, env=None):
 def test_a_rejected_host_compiler_names_the_variable(tmp_path):
     done = make(tmp_path, "CUDA=yes", "CUDA_HOST_CXX=false", tmp_path / "generated/cuda_facts.h")
     assert done.returncode and "Set CUDA_HOST_CXX" in done.stderr
+
+
+def fake_nvcc(folder: Path, release: str, headers: Path) -> str:
+    """Answers the build's questions as that release would, and compiles nothing."""
+    script = folder / "nvcc"
+    script.write_text(f"""#!/bin/sh
+case $1 in
+--version) echo 'Cuda compilation tools, release {release}, V{release}.1' ;;
+--list-gpu-arch) printf 'compute_%s\\n' 60 70 75 80 ;;
+--dryrun) echo '#$ INCLUDES="-I{headers}"' >&2 ;;
+esac
+""")
+    script.chmod(0o755)
+    return f"NVCC={script}"
+
+
+def write_headers(folder: Path, texts: dict[str, str]) -> None:
+    (folder.parent / "lib").mkdir(parents=True)
+    folder.mkdir()
+    for name, text in texts.items():
+        (folder / name).write_text(text + "\n")
+
+
+@pytest.mark.parametrize(
+    "release, architectures, cublas, words",
+    [
+        ("11.6", "75", 11, "needs 11.7 or later"),
+        ("12.4", "75 90", 12, "no architecture 90"),
+        ("12.4", "75", 13, "belong to another toolkit"),
+        ("12.4", "70 80", 12, None),
+    ],
+)
+def test_a_toolkit_in_the_hpc_sdks_layout(
+    tmp_path: Path, release: str, architectures: str, cublas: int, words: str | None
+) -> None:
+    runtime, libraries = (tmp_path / part / "12.4/include" for part in ("cuda", "math_libs"))
+    write_headers(runtime, {"cuda_runtime_api.h": "#define CUDART_VERSION 12040"})
+    write_headers(libraries, {"cublas_api.h": f"#define CUBLAS_VER_MAJOR {cublas}", "cufft.h": ""})
+    settings = ["CUDA=yes", fake_nvcc(tmp_path, release, runtime), f"CUDA_ARCHS={architectures}"]
+    done = make(tmp_path, *settings, tmp_path / "generated/cuda_facts.h")
+    if words:
+        assert done.returncode and words in done.stderr
+        return
+    assert done.returncode == 0, done.stderr
+    plan = make(tmp_path, *settings, "-n", "V=1", tmp_path / "libgpubench-cuda.so").stdout
+    assert f"-L{libraries.parent}/lib" in plan
+    kernels = [line for line in plan.splitlines() if ".cu -o" in line]
+    assert kernels and all("code=compute_80" in line for line in kernels)
+    assert all(("sm_70" in line) != ("compute/svm/" in line) for line in kernels)
 
 
 def test_a_missing_library_points_to_setup(tmp_path):

@@ -73,6 +73,11 @@ def test_host_settings_are_untouched(gpubench):
     octave(gpubench, "check_host_settings")
 
 
+def test_the_hosts_libstdcxx_is_not_needed() -> None:
+    files = sorted(FUNCTIONS.glob("*.mex"))
+    assert files and "GLIBCXX" not in subprocess.check_output(["objdump", "-T", *files], text=True)
+
+
 def test_no_gpu_is_said_once(gpubench):
     done = octave(gpubench, "gbplus(1, 2); gbfft(1); clear all; disp(gbdevice().reason)")
     assert done.stderr.count("computes on the CPU") == 1

@@ -80,6 +80,9 @@ static void an_old_card_is_told_what_it_lacks(void **state) {
     assert_ok(gb_require_architecture(75, 75, "it"));
     assert_refused(gb_require_architecture(70, 75, "it"), GB_UNSUPPORTED,
                    "7.5 or later, and this one has 7.0");
+    assert_ok(gb_check_toolkit(70, 12090));
+    assert_ok(gb_check_toolkit(75, 13000));
+    assert_refused(gb_check_toolkit(70, 13000), GB_UNAVAILABLE, "CUDA 12, and CUDA_ARCHS=70");
 }
 
 int main(void) {

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "harness/workloads.h"
 #include "machine/audit.h"
+#include "machine/nvml.h"
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"
 
@@ -98,6 +99,23 @@ static void a_clean_case_has_no_warning_and_a_doubtful_one_has(void **state) {
     assert_string_equal(audit_cpu(80, 0.02, 0.7), "cpu-drift");
 }
 
+static void a_geforce_at_its_rated_clock_is_not_throttled(void **state) {
+    (void)state;
+    card_state at_power_limit = {.clock_mhz = 2400, .max_clock_mhz = 3105, .throttle_reasons = 4};
+    assert_null(throttle_cause(&at_power_limit, &(unsigned){2520}));
+    at_power_limit.clock_mhz = 1900;
+    assert_string_equal(throttle_cause(&at_power_limit, &(unsigned){2520}), "its power limit");
+}
+
+static void a_cards_lanes_are_its_own_and_not_its_slots(void **state) {
+    (void)state;
+    put("pci/sys/bus/pci/devices/0000:3b:00.0/max_link_width", "16\n");
+    put("pci/sys/bus/pci/devices/0000:00:04.0/max_link_width", "255\n");
+    assert_int_equal(card_lanes(scratch_path("pci"), "0000:3B:00.0"), 16);
+    assert_int_equal(card_lanes(scratch_path("pci"), "0000:00:04.0"), 0);
+    assert_int_equal(card_lanes(scratch_path("pci"), "0000:01:00.0"), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_tightest_version_2_limit_counts),
@@ -105,6 +123,8 @@ int main(void) {
         cmocka_unit_test(cpus_of_every_kind_are_told_apart),
         cmocka_unit_test(only_load_on_our_share_of_the_cores_counts),
         cmocka_unit_test(a_clean_case_has_no_warning_and_a_doubtful_one_has),
+        cmocka_unit_test(a_geforce_at_its_rated_clock_is_not_throttled),
+        cmocka_unit_test(a_cards_lanes_are_its_own_and_not_its_slots),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

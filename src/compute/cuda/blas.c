@@ -20,7 +20,11 @@ gb_status gb_cuda_blas(gb_cuda *cuda, cublasHandle_t *handle) {
     if (!kept)
         return GB_NO_MEMORY;
     if (!*kept) {
-        GB_TRY(gb_check_blas(cublasCreate(handle), "cublasCreate"));
+        if (cublasCreate(handle) != CUBLAS_STATUS_SUCCESS) { /* perhaps for want of room */
+            (void)cudaGetLastError();
+            GB_TRY(gb_cuda_release_idle_buffers(cuda));
+            GB_TRY(gb_check_blas(cublasCreate(handle), "cublasCreate"));
+        }
         *kept = *handle;
         GB_TRY(gb_check_blas(cublasSetStream(*kept, cuda->stream), "cublasSetStream"));
     }

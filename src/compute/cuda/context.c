@@ -32,6 +32,7 @@ static gb_status initialise(gb_cuda *cuda) {
     GB_CUDA_TRY(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, index));
     GB_CUDA_TRY(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, index));
     cuda->architecture = 10 * major + minor;
+    GB_TRY(gb_check_toolkit(cuda->architecture, CUDART_VERSION));
     GB_CUDA_TRY(
         cudaDeviceGetAttribute(&cuda->multiprocessors, cudaDevAttrMultiProcessorCount, index));
     GB_CUDA_TRY(cudaDeviceGetAttribute(&cuda->shared_memory,

@@ -46,6 +46,8 @@ static void describe_card(const gb_cuda *cuda, gb_fact_sink *report, void *sink)
     if (cudaDeviceGetPCIBusId(address, sizeof address, cuda->index) == cudaSuccess)
         report(sink, "gpu_pci_address", address);
     int value = 0;
+    if (cudaDeviceGetAttribute(&value, cudaDevAttrClockRate, cuda->index) == cudaSuccess)
+        gb_report_fact(report, sink, "gpu_rated_mhz", "%d", value / 1000);
     if (cudaDeviceGetAttribute(&value, cudaDevAttrKernelExecTimeout, cuda->index) == cudaSuccess)
         report(sink, "gpu_watchdog", value ? "on" : "off");
     if (cudaDeviceGetAttribute(&value, cudaDevAttrSingleToDoublePrecisionPerfRatio, cuda->index) ==

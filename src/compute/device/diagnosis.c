@@ -67,3 +67,12 @@ gb_status gb_require_architecture(int present, int needed, const char *what) {
                    "%s needs a card of compute capability %d.%d or later, and this one has %d.%d",
                    what, needed / 10, needed % 10, present / 10, present % 10);
 }
+
+gb_status gb_check_toolkit(int architecture, int runtime_version) {
+    if (runtime_version < 13000 || architecture >= 75)
+        return GB_OK;
+    return gb_fail(GB_UNAVAILABLE,
+                   "the plug-in was built with CUDA %d, which does not support this card's compute "
+                   "capability %d.%d" GB_REMEDY "build again with CUDA 12, and CUDA_ARCHS=%d",
+                   runtime_version / 1000, architecture / 10, architecture % 10, architecture);
+}

@@ -19,5 +19,8 @@ gb_status gb_diagnose(const gb_cuda_failure *failure);
 
 /* Architectures are numbered as 75 for compute capability 7.5. */
 gb_status gb_require_architecture(int present, int needed, const char *what);
+/* GB_UNAVAILABLE for a card that this toolkit has dropped, and that no CUDA_ARCHS can bring back.
+ */
+gb_status gb_check_toolkit(int architecture, int runtime_version);
 
 #endif

@@ -68,7 +68,7 @@ static gb_status open_plugin(void) {
     if (!library)
         return gb_fail(GB_UNAVAILABLE,
                        "the CUDA plug-in does not load: %s" GB_REMEDY
-                       "add the toolkit's lib64 folder to LD_LIBRARY_PATH, or build again with "
+                       "add the toolkit's library folder to LD_LIBRARY_PATH, or build again with "
                        "the toolkit that is installed",
                        dlerror());
     gb_plugin (*entry)(void) = (gb_plugin(*)(void))dlsym(library, "gb_plugin_entry");

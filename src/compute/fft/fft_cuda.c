@@ -90,10 +90,11 @@ static gb_status need_plan(gb_cuda *cuda, const gb_fftn_shape *shape, cufftHandl
         wanted = plans[at];
     } else {
         GB_TRY(destroy(&plans[--at]));
-        if (make_plan(cuda, &wanted) != GB_OK) { /* the other plans' work areas may be in the way */
+        if (make_plan(cuda, &wanted) != GB_OK) { /* kept work areas and buffers may be in the way */
             GB_CUDA_TRY(cudaStreamSynchronize(cuda->stream));
             GB_TRY(destroy_all(plans));
             (void)cudaGetLastError();
+            GB_TRY(gb_cuda_release_idle_buffers(cuda));
             GB_TRY(make_plan(cuda, &wanted));
         }
     }

@@ -179,6 +179,8 @@ gb_status gb_cuda_matmul(void *context, gb_location where, const gb_matmul_shape
     if (shape->precision == GB_TF32)
         GB_TRY(gb_cuda_require_architecture(cuda, 80, "TF32"));
     GB_TRY(gb_cuda_begin(cuda));
+    cublasHandle_t blas = NULL; /* made before the tiles take the card's room */
+    GB_TRY(gb_cuda_blas(cuda, &blas));
     return gb_cuda_finish(cuda, where == GB_DEVICE ? multiply(cuda, shape, false, a, b, c)
                                                    : multiply_from_host(cuda, shape, a, b, c));
 }

@@ -35,7 +35,7 @@ linked = fullfile(work, [name '.' mexext()]);
 for_linker = strncmp(varargin, '-L', 2) | ...
              (strncmp(varargin, '-l', 2) & ~strcmp(varargin, '-lineinfo'));
 [includes, linker] = host_tools(linked);
-toolkit = fullfile(fileparts(fileparts(nvcc)), 'lib64');
+toolkit = library_folder(nvcc);
 
 shell([{nvcc, '-c', '-O3', '-Xcompiler=-fPIC'}, architecture(varargin), includes, ...
        varargin(~for_linker), {[name '.cu'], '-o', object}], folder);
@@ -70,6 +70,15 @@ for candidate = candidates
 end
 error('gpubench:unavailable', ...
       'gbmexcuda: nvcc was not found; install the CUDA toolkit, or set NVCC to its path');
+end
+
+% nvcc names it last, after that of its stubs. A distribution's is where the linker looks anyway.
+function folder = library_folder(nvcc)
+[~, settings] = system([quoted(nvcc) ' --dryrun -E -x cu /dev/null 2>&1']);
+folder = char(regexp(settings, 'LIBRARIES=[^\n]*"-L([^"]*)"', 'tokens', 'once'));
+if isempty(folder)
+    folder = fullfile(fileparts(fileparts(nvcc)), 'lib64');
+end
 end
 
 % Without a card, nvcc's default serves: it includes PTX, which any later card can run.
