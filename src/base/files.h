@@ -16,7 +16,8 @@ gb_status io_write_atomically(const char *path, io_writer *write, const void *co
  * again. */
 gb_status io_write_disposable(const char *path, io_writer *write, const void *content);
 
-/* GB_INVALID, with the cause, unless io_write_atomically() could write there. Changes nothing. */
+/* GB_INVALID, with the cause, unless io_write_atomically() could write there. It changes no file,
+ * and claims this one as an output: see base/claims.h. */
 gb_status io_check_writable(const char *path);
 
 /* Whether the path is a pipe or a device, whose content passes only once. */

@@ -51,3 +51,22 @@ void existing_folder(char existing[PATH_MAX], const char *folder) {
     while (access(existing, F_OK) != 0 && go_up(existing))
         continue;
 }
+
+bool resolve_path(char resolved[PATH_MAX], const char *path) {
+    char parts[PATH_MAX], longer[PATH_MAX], *rest = parts;
+    if (realpath(path, resolved))
+        return true;
+    if (path_join(parts, "", path) != GB_OK || !realpath(*path == '/' ? "/" : ".", resolved))
+        return false;
+    for (const char *part; (part = strsep(&rest, "/"));) {
+        if (strcmp(part, "..") == 0)
+            go_up(resolved);
+        if (!*part || strcmp(part, ".") == 0 || strcmp(part, "..") == 0)
+            continue;
+        if (path_join(longer, resolved, part) != GB_OK)
+            return false;
+        if (!realpath(longer, resolved))
+            memcpy(resolved, longer, sizeof longer);
+    }
+    return true;
+}

@@ -17,4 +17,7 @@ gb_status data_folder(char path[PATH_MAX], const char *chosen);
 /* The folder itself if it exists, else the nearest one above it that does. */
 void existing_folder(char existing[PATH_MAX], const char *folder);
 
+/* Like realpath(), but the last parts of the path need not exist yet. */
+bool resolve_path(char resolved[PATH_MAX], const char *path);
+
 #endif

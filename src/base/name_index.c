@@ -19,6 +19,10 @@ static name_slot *slot_of(const name_index *index, const char *name) {
     return &index->slots[at];
 }
 
+const char *name_index_kept(const name_index *index, const char *name) {
+    return index->count > 0 ? slot_of(index, name)->name : NULL;
+}
+
 bool name_index_find(const name_index *index, const char *name, size_t *place) {
     const name_slot *slot = index->count > 0 ? slot_of(index, name) : NULL;
     if (!slot || !slot->name)

@@ -13,6 +13,8 @@ typedef struct {
 
 /* False, with `place` left alone, for a name that was never added. */
 bool name_index_find(const name_index *index, const char *name, size_t *place);
+/* The index's own pointer to that name, or NULL. */
+const char *name_index_kept(const name_index *index, const char *name);
 /* The name must be new. */
 gb_status name_index_add(name_index *index, arena *owner, const char *name, size_t place);
 

@@ -1,4 +1,5 @@
 /* Finds the command, and sees to it that a failed write to standard output is an error. */
+#include "base/claims.h"
 #include "base/invocation.h"
 #include "base/notes.h"
 #include "base/progress.h"
@@ -14,6 +15,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -87,13 +89,20 @@ static int dispatch(int count, char **words) {
     return EXIT_DONE;
 }
 
-/* A closed pipe or a file-size limit is to be an error that is reported, not a silent death. And if
- * a standard stream is closed, no file of ours may take its place. */
+/* A closed pipe or a file-size limit must not kill a run that has files to write. And if a standard
+ * stream is closed, no file of ours may take its place. */
 static bool prepare_streams(void) {
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) != stream)
             return false;
-    return signal(SIGPIPE, SIG_IGN) != SIG_ERR && signal(SIGXFSZ, SIG_IGN) != SIG_ERR;
+    return signal(SIGPIPE, SIG_IGN) != SIG_ERR && signal(SIGXFSZ, SIG_IGN) != SIG_ERR &&
+           io_claim_output("/dev/stdout") == GB_OK;
+}
+
+/* As `| head` does when it has read enough, which is no failure. */
+static bool reader_has_left(void) {
+    struct pollfd out = {.fd = STDOUT_FILENO};
+    return poll(&out, 1, 0) == 1 && (out.revents & (POLLERR | POLLHUP));
 }
 
 static void print_note(const char *note) {
@@ -114,7 +123,7 @@ int main(int argc, char **argv) {
     }
     free(words);
     errno = 0;
-    if (fflush(stdout) != 0 || ferror(stdout))
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !reader_has_left())
         return command_fail(gb_fail(GB_FAILED, "cannot write to standard output%s%s",
                                     errno ? ": " : "", errno ? strerror(errno) : ""));
     return exit_code;

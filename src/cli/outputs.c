@@ -1,5 +1,6 @@
 #include "cli/outputs.h"
 
+#include "base/claims.h"
 #include "base/files.h"
 #include "base/folders.h"
 #include "base/progress.h"
@@ -8,6 +9,7 @@
 #include "report/report.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -45,7 +47,7 @@ static gb_status check_folder(run_outputs *outputs) {
         return gb_fail(GB_INVALID, "cannot write to the folder %s: %s", outputs->folder,
                        strerror(errno));
     return strcmp(existing, outputs->folder) == 0 ? io_check_writable(outputs->folder_results)
-                                                  : GB_OK;
+                                                  : io_claim_output(outputs->folder_results);
 }
 
 gb_status outputs_check(run_outputs *outputs) {
@@ -56,10 +58,18 @@ gb_status outputs_check(run_outputs *outputs) {
     return outputs->folder ? check_folder(outputs) : GB_OK;
 }
 
-gb_status outputs_spare(const run_outputs *outputs, const char *path) {
-    for (size_t i = 0; i < outputs->files.count; i++)
-        GB_TRY(io_check_distinct(outputs->files.items[i], path));
-    return io_check_distinct(outputs->folder_results, path);
+gb_status outputs_claim_case(run_outputs *outputs, const char *suite, const char *workload,
+                             const char *precision) {
+    results *run = &outputs->planned;
+    case_result kind = {.workload = workload, .size = "", .precision = precision};
+    if (!outputs->folder)
+        return GB_OK;
+    GB_TRY(results_text(run, &kind.id, "%s/%s", workload, precision));
+    if (results_find_case(run, kind.id))
+        return GB_OK;
+    run->suite = suite;
+    GB_TRY(results_put_case(run, &kind));
+    return report_claim_folder(outputs->folder, &(report_input){.runs = run, .count = 1});
 }
 
 const char *outputs_json_path(const run_outputs *outputs) {
@@ -70,8 +80,7 @@ const char *outputs_json_path(const run_outputs *outputs) {
 }
 
 static report_input live(const results *run) {
-    static const char *const no_source[] = {NULL};
-    return (report_input){run, no_source, 1};
+    return (report_input){.runs = run, .count = 1};
 }
 
 static bool succeeded(gb_status status) {
@@ -82,27 +91,45 @@ static bool succeeded(gb_status status) {
     return status == GB_OK;
 }
 
-static bool save_files(const run_outputs *outputs, const results *run, bool finished) {
+/* The file at that place among --output's or, after those, the folder's results.json. */
+static bool save_file(run_outputs *outputs, size_t place, const results *run, bool finished) {
+    bool in_folder = place == outputs->files.count;
+    const char *path = in_folder ? outputs->folder_results : outputs->files.items[place];
+    int format = in_folder ? format_named("json") : outputs->file_formats[place];
     report_input input = live(run);
-    bool saved = !outputs->folder ||
-                 (succeeded(io_make_folders(outputs->folder)) &&
-                  succeeded(report_save(outputs->folder_results, format_named("json"), &input)));
-    for (size_t i = 0; i < outputs->files.count; i++) {
-        int format = outputs->file_formats[i];
-        bool keeps_up = (format == format_named("json") || format == format_named("csv")) &&
-                        !io_is_stream(outputs->files.items[i]);
-        if (finished || keeps_up)
-            saved &= succeeded(report_save(outputs->files.items[i], format, &input));
-    }
+    if (in_folder && !succeeded(io_make_folders(outputs->folder)))
+        return false;
+    if (finished)
+        return succeeded(report_save(path, format, &input));
+    return !report_keeps_up(format) || io_is_stream(path) ||
+           succeeded(report_save_progress(&outputs->progress[place], path, format, run));
+}
+
+static bool save_files(run_outputs *outputs, const results *run, bool finished) {
+    bool saved = !outputs->folder || save_file(outputs, outputs->files.count, run, finished);
+    for (size_t i = 0; i < outputs->files.count; i++)
+        saved &= save_file(outputs, i, run, finished);
     return saved;
 }
 
-bool outputs_save_progress(const run_outputs *outputs, const results *run) {
+bool outputs_save_progress(run_outputs *outputs, const results *run) {
+    if (!outputs->progress &&
+        !(outputs->progress = calloc(outputs->files.count + 1, sizeof *outputs->progress)))
+        return succeeded(gb_fail(GB_NO_MEMORY, "out of host memory"));
     return save_files(outputs, run, false);
 }
 
-bool outputs_save_all(const run_outputs *outputs, const results *run) {
+void outputs_close(run_outputs *outputs) {
+    for (size_t i = 0; outputs->progress && i <= outputs->files.count; i++)
+        report_end_progress(&outputs->progress[i]);
+    free(outputs->progress);
+    outputs->progress = NULL;
+    results_free(&outputs->planned);
+}
+
+bool outputs_save_all(run_outputs *outputs, const results *run) {
     report_input input = live(run);
+    outputs_close(outputs);
     bool saved = save_files(outputs, run, true);
     return (!outputs->folder || succeeded(report_save_folder(outputs->folder, &input))) && saved;
 }

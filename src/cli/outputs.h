@@ -3,7 +3,7 @@
 #define CLI_OUTPUTS_H
 
 #include "base/options.h"
-#include "results/results.h"
+#include "report/progress.h"
 
 #include <limits.h>
 
@@ -13,6 +13,8 @@ typedef struct {
     const char *folder;
     int file_formats[TEXT_LIST_CAPACITY];
     char folder_results[PATH_MAX]; /* results.json in the folder */
+    report_progress *progress; /* of each file, and then of results.json; made by the first save */
+    results planned;           /* a case of each kind that was claimed */
 } run_outputs;
 
 extern const option output_options[];
@@ -20,15 +22,20 @@ extern const option output_options[];
 /* Refuses, before any work, what could not be written after it. Changes nothing. */
 gb_status outputs_check(run_outputs *outputs);
 
-/* Refuses an output that would replace this file, which the run reads. */
-gb_status outputs_spare(const run_outputs *outputs, const char *path);
+/* Claims the files that a case of this kind brings to the folder. `suite` may be NULL. */
+gb_status outputs_claim_case(run_outputs *outputs, const char *suite, const char *workload,
+                             const char *precision);
 
 /* The first file that takes JSON, or NULL. */
 const char *outputs_json_path(const run_outputs *outputs);
 
 /* Each tries every destination, prints each failure, and returns whether there was none. */
-bool outputs_save_progress(const run_outputs *outputs, const results *run); /* JSON and CSV */
-bool outputs_save_all(const run_outputs *outputs, const results *run);
+bool outputs_save_progress(run_outputs *outputs,
+                           const results *run); /* JSON and CSV; after each change */
+bool outputs_save_all(run_outputs *outputs, const results *run);
 bool outputs_print(const run_outputs *outputs, const results *run);
+
+/* At the end, also of a run that was refused or interrupted. */
+void outputs_close(run_outputs *outputs);
 
 #endif

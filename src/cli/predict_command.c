@@ -1,6 +1,7 @@
 /* gpubench predict: svm-predict's command line and output, on either side. */
 #include "cli/svm_tool.h"
 
+#include "base/claims.h"
 #include "base/files.h"
 #include "base/host.h"
 #include "base/status.h"
@@ -37,10 +38,8 @@ static gb_status take_paths(prediction *job, int count, char **operands) {
     job->data_path = operands[0];
     job->model_path = operands[1];
     job->output_path = operands[2];
-    if (writes_to_stdout(job))
-        return GB_OK;
-    GB_TRY(io_check_distinct(job->output_path, job->data_path));
-    return io_check_distinct(job->output_path, job->model_path);
+    GB_TRY(io_claim_input(job->data_path));
+    return io_claim_input(job->model_path);
 }
 
 static gb_status read_inputs(prediction *job) {

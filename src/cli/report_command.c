@@ -31,13 +31,12 @@ static gb_status check_destinations(const report_settings *settings, const repor
         const char *path = settings->outputs.items[i];
         GB_TRY(report_format_of_path(path, &formats[i]));
         GB_TRY(io_check_writable(path));
-        for (size_t run = 0; run < input->count; run++)
-            GB_TRY(io_check_distinct(path, input->sources[run]));
     }
     if (!settings->folder)
         return GB_OK;
     if (!*settings->folder)
         return gb_fail(GB_INVALID, "--out needs the name of a folder");
+    GB_TRY(report_claim_folder(settings->folder, input));
     if (io_make_folders(settings->folder) != GB_OK)
         return GB_INVALID;
     char page[PATH_MAX];

@@ -1,5 +1,6 @@
 #include "cli/runner.h"
 
+#include "base/claims.h"
 #include "base/files.h"
 #include "base/folders.h"
 #include "base/host.h"
@@ -90,7 +91,7 @@ static gb_status check_inputs(const runner *self, const case_list *list) {
     for (const planned_case *each = list->first; each; each = each->next)
         for (size_t i = 0; i < each->spec.input_count; i++) {
             const char *path = each->spec.inputs[i];
-            GB_TRY(outputs_spare(&self->outputs, path));
+            GB_TRY(io_claim_input(path));
             if (strcmp(path, "-") != 0 && !io_is_stream(path))
                 continue;
             bool again = self->rounds > 1 || count == GB_COUNT_OF(seen);
@@ -112,6 +113,9 @@ static gb_status refuse_early(runner *self, const case_list *list) {
         return gb_fail(GB_INVALID,
                        "--resume needs the run's file: give --output FILE.json or --out DIR");
     GB_TRY(check_inputs(self, list));
+    for (const planned_case *each = list->first; each; each = each->next)
+        GB_TRY(outputs_claim_case(&self->outputs, self->run.suite, each->spec.workload->name,
+                                  precision_names[each->spec.precision]));
     GB_TRY(cases_check_memory(list));
     for (const planned_case *each = list->first; each; each = each->next)
         if (each->spec.input_count == 0) {
@@ -138,8 +142,9 @@ static gb_status open_gpu(runner *self, const case_list *list) {
 }
 
 static void on_interrupt(void *context) {
-    const runner *self = context;
+    runner *self = context;
     progress_clear();
+    outputs_close(&self->outputs);
     const char *path = self->has_news ? outputs_json_path(&self->outputs) : NULL;
     if (self->run.case_count > 0)
         outputs_print(&self->outputs, &self->run);
@@ -262,6 +267,7 @@ int runner_close(runner *self, gb_status status) {
     }
     if (interrupt_watch(NULL, NULL) != GB_OK)
         exit_code = command_fail(GB_FAILED);
+    outputs_close(&self->outputs);
     gb_close(self->bench.gpu);
     gb_close(self->bench.cpu);
     results_free(&self->run);

@@ -1,5 +1,6 @@
 #include "cli/suite_main.h"
 
+#include "base/claims.h"
 #include "base/files.h"
 #include "base/status.h"
 #include "cli/runner.h"
@@ -37,13 +38,13 @@ static gb_status apply_command_line(request *asked, void *context) {
     return options_parse(groups, line->count, fresh_words(line), &(int){0});
 }
 
-static gb_status add_file(suite_file *suite, const run_outputs *outputs, int operand_count,
-                          char **operands, case_list *list, const char **name) {
+static gb_status add_file(suite_file *suite, int operand_count, char **operands, case_list *list,
+                          const char **name) {
     if (operand_count != 1)
         return gb_fail(GB_INVALID, "name one suite file");
     char *text = NULL;
     suite->source = operands[0];
-    GB_TRY(outputs_spare(outputs, suite->source));
+    GB_TRY(io_claim_input(suite->source));
     GB_TRY(io_read_file(suite->source, MAX_SUITE_BYTES, &text, &suite->length));
     suite->text = text;
     gb_status status = suite_add_cases(suite, list, name);
@@ -65,9 +66,8 @@ static int run_suite(const command *self, command_line *line, const char *built_
                         line};
     case_list list = {0};
     const char *name = NULL;
-    if ((built_in
-             ? suite_add_cases(&suite, &list, &name)
-             : add_file(&suite, &job.outputs, operand_count, line->scratch, &list, &name)) == GB_OK)
+    if ((built_in ? suite_add_cases(&suite, &list, &name)
+                  : add_file(&suite, operand_count, line->scratch, &list, &name)) == GB_OK)
         return runner_run(&job, &list, name);
     cases_free(&list);
     return command_refuse(self);

@@ -1,6 +1,7 @@
 /* gpubench train: svm-train's command line and output, on either side. */
 #include "cli/svm_tool.h"
 
+#include "base/claims.h"
 #include "base/files.h"
 #include "base/host.h"
 #include "base/notes.h"
@@ -123,6 +124,7 @@ static gb_status take_paths(training *job, int count, char **operands) {
         return gb_fail(GB_INVALID, "train needs a data file and, optionally, a name for the model");
     job->data_path = operands[0];
     job->model_path = count == 2 ? operands[1] : job->default_model_path;
+    GB_TRY(io_claim_input(job->data_path));
     if (job->options.folds > 0)
         return GB_OK;
     if (count == 1 && strcmp(job->data_path, "-") == 0)
@@ -130,7 +132,7 @@ static gb_status take_paths(training *job, int count, char **operands) {
     const char *slash = strrchr(job->data_path, '/');
     snprintf(job->default_model_path, sizeof job->default_model_path, "%s.model",
              slash ? slash + 1 : job->data_path);
-    return io_check_distinct(job->model_path, job->data_path);
+    return GB_OK;
 }
 
 /* A mistyped name shows here, as a class with few rows. */

@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <string.h>
 
 enum { MAX_LISTED_SIZES = 6 };
 
@@ -158,10 +159,30 @@ static const char *describe_upload(document *page, const case_result *measured,
                            format_calls(page, fmax(2, ceil(transfers / gain))));
 }
 
+static const char *describe_share(document *page, const char *who, const timing_result *timing) {
+    if (timing->status != STATUS_OK || !(timing->peak_share > 0))
+        return NULL;
+    const char *limit = timing->limited_by ? timing->limited_by : "";
+    const char *peak = strcmp(limit, LIMITED_BY_MEMORY) == 0       ? "memory bandwidth"
+                       : strcmp(limit, LIMITED_BY_ARITHMETIC) == 0 ? "arithmetic rate"
+                                                                   : "peak";
+    return document_format(page, "the %s reaches %s of its measured %s", who,
+                           format_share(page, timing->peak_share), peak);
+}
+
+/* The card's peak says nothing of a time that includes transfers. */
+static const char *describe_peaks(document *page, const case_result *measured,
+                                  const char *headline) {
+    (void)headline;
+    return document_join(page, describe_share(page, "CPU", case_timing(measured, TIMING_CPU)),
+                         ", and ",
+                         describe_share(page, "card", case_timing(measured, TIMING_GPU_RESIDENT)));
+}
+
 /* Each remark is made about the largest size that allows it. */
 const char *answer_why(document *page, const section *part, size_t run) {
     static const char *(*const remarks[])(document *, const case_result *, const char *) = {
-        describe_limit, describe_start_up, describe_upload};
+        describe_limit, describe_start_up, describe_upload, describe_peaks};
     const char *text = NULL;
     size_t named_row = part->row_count;
     for (size_t i = 0; i < GB_COUNT_OF(remarks); i++) {

@@ -107,7 +107,9 @@ static finding combine(finding so_far, finding next) {
 /* For the growth, each simple algorithm is set against each SVM workload. */
 static void gather(const outline *all, size_t run, evidence tables[PUBLISHED_TABLES]) {
     for (int i = 0; i < PUBLISHED_TABLES; i++)
-        tables[i] = examine(&(section){.published = &published_tables[i]}, run);
+        tables[i] = examine(
+            &(section){.published = &published_tables[i], .runs = &(section_run){.has_gpu = false}},
+            0);
     for (const section *part = all->sections; part < all->sections + all->section_count; part++)
         if (part->published)
             tables[part->published - published_tables] = examine(part, run);

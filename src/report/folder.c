@@ -1,7 +1,10 @@
 /* The files beside results.json. */
+#include "base/claims.h"
 #include "base/files.h"
+#include "base/host.h"
 #include "base/status.h"
 #include "report/csv.h"
+#include "report/figures/figures.h"
 #include "report/notes.h"
 #include "report/pages.h"
 #include "report/tables.h"
@@ -17,13 +20,23 @@ typedef struct {
     document_writer *write;
 } page_file;
 
+typedef struct {
+    const char *name;
+    document_writer *write;
+} file_format;
+
+static const char *const whole_files[] = {"results.csv", "tables.tex", NULL};
+static const file_format pages[] = {{"report.html", document_write_html},
+                                    {"report.md", document_write_markdown}};
+static const file_format table_formats[] = {
+    {"csv", NULL}, {"md", document_write_markdown}, {"tex", document_write_latex}};
+
 static gb_status write_table(FILE *out, const void *content) {
     const table_file *file = content;
+    if (!file->write && file->part)
+        return csv_write_cases(out, file->all, file->part);
     if (!file->write) {
-        if (file->part)
-            csv_write_cases(out, file->all, file->part);
-        else
-            csv_write_speedups(out, file->all);
+        csv_write_speedups(out, file->all);
         return GB_OK;
     }
     document page = {.is_fragment = true};
@@ -40,20 +53,20 @@ static gb_status write_table(FILE *out, const void *content) {
     return document_finish(&page, out, file->write);
 }
 
-static gb_status save_table(document *memory, const char *folder, const outline *all,
-                            const section *part) {
-    static const struct {
-        const char *extension;
-        document_writer *write;
-    } formats[] = {{"csv", NULL}, {"md", document_write_markdown}, {"tex", document_write_latex}};
+static const char *table_path(document *memory, const char *folder, const section *part,
+                              size_t format) {
     const char *name =
         part && !part->published
             ? part->file_name
             : document_format(memory, "table%d", part ? part->published->number : SUMMARY_TABLE);
-    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
-        const char *path = document_format(memory, "%s/%s.%s", folder, name, formats[i].extension);
-        GB_TRY(io_write_atomically(path, write_table, &(table_file){all, part, formats[i].write}));
-    }
+    return document_format(memory, "%s/%s.%s", folder, name, table_formats[format].name);
+}
+
+static gb_status save_table(document *memory, const char *folder, const outline *all,
+                            const section *part) {
+    for (size_t i = 0; i < GB_COUNT_OF(table_formats); i++)
+        GB_TRY(io_write_atomically(table_path(memory, folder, part, i), write_table,
+                                   &(table_file){all, part, table_formats[i].write}));
     return GB_OK;
 }
 
@@ -63,9 +76,8 @@ static gb_status write_page(FILE *out, const void *content) {
 }
 
 static gb_status save_all(document *page, const char *folder, const report_input *input) {
-    static const char *const whole[] = {"results.csv", "tables.tex", NULL};
     outline all = outline_of(page, input);
-    for (const char *const *name = whole; *name; name++) {
+    for (const char *const *name = whole_files; *name; name++) {
         int format = 0;
         GB_TRY(report_format_of_path(*name, &format));
         GB_TRY(report_save(document_format(page, "%s/%s", folder, *name), format, input));
@@ -76,16 +88,39 @@ static gb_status save_all(document *page, const char *folder, const report_input
         GB_TRY(save_table(page, folder, &all, NULL));
     gb_status drawn = add_full_report(page, &all, folder);
     const char *why_not = document_format(page, "%s", gb_last_error());
-    GB_TRY(io_write_atomically(document_format(page, "%s/report.html", folder), write_page,
-                               &(page_file){page, document_write_html}));
-    GB_TRY(io_write_atomically(document_format(page, "%s/report.md", folder), write_page,
-                               &(page_file){page, document_write_markdown}));
+    for (size_t i = 0; i < GB_COUNT_OF(pages); i++)
+        GB_TRY(io_write_atomically(document_format(page, "%s/%s", folder, pages[i].name),
+                                   write_page, &(page_file){page, pages[i].write}));
     return drawn == GB_OK ? GB_OK : gb_fail(drawn, "%s", why_not);
 }
 
-gb_status report_save_folder(const char *folder, const report_input *input) {
+static gb_status claim_all(document *page, const char *folder, const report_input *input) {
+    outline all = outline_of(page, input);
+    for (const char *const *name = whole_files; *name; name++)
+        GB_TRY(io_claim_output(document_format(page, "%s/%s", folder, *name)));
+    for (size_t i = 0; i < GB_COUNT_OF(pages); i++)
+        GB_TRY(io_claim_output(document_format(page, "%s/%s", folder, pages[i].name)));
+    for (size_t format = 0; format < GB_COUNT_OF(table_formats); format++) {
+        for (size_t i = 0; i < all.section_count; i++)
+            GB_TRY(io_claim_output(table_path(page, folder, &all.sections[i], format)));
+        if (all.is_paper)
+            GB_TRY(io_claim_output(table_path(page, folder, NULL, format)));
+    }
+    return claim_figures(page, &all, folder);
+}
+
+static gb_status with_page(gb_status (*work)(document *, const char *, const report_input *),
+                           const char *folder, const report_input *input) {
     document page = {0};
-    gb_status status = save_all(&page, folder, input);
+    gb_status status = work(&page, folder, input);
     GB_TRY(document_free(&page));
     return status;
+}
+
+gb_status report_save_folder(const char *folder, const report_input *input) {
+    return with_page(save_all, folder, input);
+}
+
+gb_status report_claim_folder(const char *folder, const report_input *input) {
+    return with_page(claim_all, folder, input);
 }

@@ -2,38 +2,23 @@
 
 #include <string.h>
 
-enum { MAX_LISTED_ROWS = 10 };
-
 const char *about_run(document *page, const outline *all, size_t run, const char *text) {
     return text && all->run_count > 1 ? document_join(page, all->names[run], ": ", text) : text;
 }
 
-static bool run_has(const outline *all, size_t run, const char *kind) {
-    for (size_t i = 0; i < all->section_count; i++)
-        if (section_has(&all->sections[i], run, kind))
-            return true;
-    return false;
+static bool any_run_has(const outline *all, const char *timing) {
+    return names_have(&all->timings, timing);
 }
 
-static bool any_run_has(const outline *all, const char *kind) {
-    for (size_t run = 0; run < all->run_count; run++)
-        if (run_has(all, run, kind))
-            return true;
-    return false;
-}
-
-/* NULL if a GPU was used, or if none was asked for. */
-static const char *why_no_gpu(const outline *all, size_t run) {
-    const results *found = &all->runs[run];
-    const char *reason = NULL, *recorded = results_fact(found, "no_gpu_reason");
-    for (const char *const *next = timing_names + 2, *kind = *next; kind; kind = *++next) {
-        if (run_has(all, run, kind))
-            return NULL;
-        for (size_t i = 0; i < found->case_count && !reason; i++)
-            if (case_timing(&found->cases[i], kind)->status == STATUS_UNAVAILABLE)
-                reason = case_timing(&found->cases[i], kind)->reason;
+static run_summary all_runs_together(const outline *all) {
+    run_summary any = {0};
+    for (size_t run = 0; run < all->run_count; run++) {
+        any.has_errors |= all->summaries[run].has_errors;
+        any.has_unchecked |= all->summaries[run].has_unchecked;
+        any.has_peak_shares |= all->summaries[run].has_peak_shares;
+        any.has_rivals |= all->summaries[run].has_rivals;
     }
-    return reason && recorded ? recorded : reason;
+    return any;
 }
 
 static const char *describe_machine(document *page, const results *run) {
@@ -49,7 +34,7 @@ static const char *describe_machine(document *page, const results *run) {
 void add_introduction(document *page, const outline *all, bool with_reason) {
     for (size_t run = 0; run < all->run_count; run++) {
         const char *machine = about_run(page, all, run, describe_machine(page, &all->runs[run]));
-        const char *reason = why_no_gpu(all, run);
+        const char *reason = all->summaries[run].why_no_gpu;
         if (machine)
             document_add(page, BLOCK_PARAGRAPH, NULL, machine);
         if (reason && !with_reason)
@@ -64,57 +49,6 @@ void add_introduction(document *page, const outline *all, bool with_reason) {
         else if (!all->runs[run].case_count && !all->runs[run].crossover_count)
             document_add(page, BLOCK_PARAGRAPH, NULL,
                          about_run(page, all, run, "This run has no cases."));
-    }
-}
-
-static bool same_problem(const timing_result *a, const timing_result *b) {
-    return a->status == b->status && a->reason && b->reason && strcmp(a->reason, b->reason) == 0;
-}
-
-/* "gpu, gpu-plain at 800, 1000", or NULL if an earlier timing had the problem, and so told of it.
- */
-static const char *list_affected(document *page, const section *part, size_t run,
-                                 const timing_result *problem) {
-    const char *sizes = NULL, *names = NULL;
-    unsigned kinds = 0, row_count = 0;
-    for (size_t row = 0; row < part->row_count; row++) {
-        bool affected = false;
-        for (const char *const *next = timing_names, *kind = *next; kind; kind = *++next) {
-            const timing_result *timing = timing_at(part, row, run, kind);
-            if (!same_problem(timing, problem))
-                continue;
-            if (!kinds && timing != problem)
-                return NULL;
-            if (!(kinds & timing_bit(kind)))
-                names = document_join(page, names, ", ", kind);
-            kinds |= timing_bit(kind);
-            affected = true;
-        }
-        if (affected && row_count++ < MAX_LISTED_ROWS)
-            sizes = document_join(page, sizes, ", ", part->rows[row].label);
-    }
-    if (row_count > MAX_LISTED_ROWS)
-        sizes = document_format(page, "%s and %u more", sizes, row_count - MAX_LISTED_ROWS);
-    return document_join(page, names, " at ", sizes);
-}
-
-void add_problems(document *page, const outline *all, const section *part, size_t run) {
-    static const char *const leads[] = {[STATUS_UNAVAILABLE] = "Unavailable:",
-                                        [STATUS_SKIPPED] = "Skipped:",
-                                        [STATUS_FAILED] = "Failed:",
-                                        [STATUS_WRONG] = "Wrong result:"};
-    bool explained = why_no_gpu(all, run) != NULL;
-    for (size_t row = 0; row < part->row_count; row++) {
-        for (const char *const *next = timing_names, *kind = *next; kind; kind = *++next) {
-            const timing_result *timing = timing_at(part, row, run, kind);
-            if (timing->status <= STATUS_OK ||
-                (timing->status == STATUS_UNAVAILABLE && explained && timing_uses_gpu(kind)))
-                continue;
-            const char *affected = list_affected(page, part, run, timing);
-            if (affected)
-                document_add(page, BLOCK_ITEM, about_run(page, all, run, leads[timing->status]),
-                             document_join(page, affected, ": ", timing->reason));
-        }
     }
 }
 
@@ -170,16 +104,12 @@ void add_warnings(document *page, const outline *all) {
 
 void add_warning_codes(document *page, const outline *all) {
     for (size_t run = 0; run < all->run_count; run++) {
-        const warning *warnings = all->runs[run].warnings;
-        const char *codes = NULL;
-        for (size_t i = 0; i < all->runs[run].warning_count; i++) {
-            size_t first = 0;
-            while (strcmp(warnings[first].code, warnings[i].code) != 0)
-                first++;
-            codes = first == i ? document_join(page, codes, ", ", warnings[i].code) : codes;
-        }
-        if (codes)
-            document_add(page, BLOCK_PARAGRAPH, about_run(page, all, run, "Warnings:"), codes);
+        name_list codes = {0};
+        for (size_t i = 0; i < all->runs[run].warning_count; i++)
+            names_add(page, &codes, all->runs[run].warnings[i].code);
+        if (codes.count > 0)
+            document_add(page, BLOCK_PARAGRAPH, about_run(page, all, run, "Warnings:"),
+                         names_joined(page, &codes));
     }
 }
 
@@ -192,19 +122,29 @@ void add_legend(document *page, const outline *all) {
     if (any_run_has(all, TIMING_GPU_RESIDENT))
         text = document_join(page, text, " ",
                              "Resident is the speedup with the data already on the card.");
-    text = document_join(page, text, " ",
-                         "Error is the largest of any timing, against a double-precision check.");
+    if (all_runs_together(all).has_rivals)
+        text = document_join(page, text, " ",
+                             "Of several implementations, the fastest that passed stands for its "
+                             "side.");
+    if (all_runs_together(all).has_errors)
+        text =
+            document_join(page, text, " ", "Error is the largest that any timing's check found.");
     if (all->section_count)
         document_add(page, BLOCK_NOTE, NULL, text);
 }
 
 void add_glossary(document *page, const outline *all) {
     const char *text = NULL;
-    for (const char *const *next = timing_names + 1, *kind = *next; kind; kind = *++next)
-        if (!timing_is(kind, TIMING_GPU) && any_run_has(all, kind))
-            text = document_join(
-                page, text, " ",
-                document_format(page, "%s: %s.", kind, known_timings[timing_rank(kind)].meaning));
+    for (const known_timing *each = known_timings; each < known_timings + KNOWN_TIMINGS; each++)
+        if (!timing_is(each->name, TIMING_CPU) && !timing_is(each->name, TIMING_GPU) &&
+            any_run_has(all, each->name))
+            text = document_join(page, text, " ",
+                                 document_format(page, "%s: %s.", each->name, each->meaning));
+    if (all_runs_together(all).has_peak_shares)
+        text = document_join(page, text, " ",
+                             "Share of peak: of the device's measured arithmetic rate or memory "
+                             "bandwidth, whichever limits the work; data that stays in a cache can "
+                             "pass 100%.");
     if (text)
         document_add(page, BLOCK_NOTE, NULL, text);
 }
@@ -223,17 +163,29 @@ void add_machine_table(document *page, const outline *all) {
     }
 }
 
+static const char *describe_checks(const outline *all) {
+    if (!all_runs_together(all).has_errors)
+        return "No check of any output is recorded.";
+    return all_runs_together(all).has_unchecked
+               ? "Each timing's output is checked, except where a table's notes say otherwise, and "
+                 "no speedup is given where either side failed its check."
+               : "Each timing's output is checked, and a speedup is given only where both sides "
+                 "passed.";
+}
+
 void add_method(document *page, const outline *all) {
-    document_add(page, BLOCK_PARAGRAPH, NULL,
-                 "Both sides compute from the same input. Times are wall-clock medians, taken with "
-                 "the device synchronised and without reading files. Each timing's output is "
-                 "checked against an independent computation in double precision, and a speedup is "
-                 "given only where both sides passed. The GPU is said to win where the speedup's "
-                 "whole 95% interval is above 1×, or, with too few samples for an interval, where "
-                 "the speedup is above 1.1×. An interval covers the noise within this run, not the "
-                 "differences between runs.");
-    for (const char *const *next = timing_names, *kind = *next; kind; kind = *++next)
-        if (any_run_has(all, kind))
-            document_add(page, BLOCK_ITEM, document_format(page, "%s:", kind),
-                         document_format(page, "%s.", known_timings[timing_rank(kind)].meaning));
+    document_add(
+        page, BLOCK_PARAGRAPH, NULL,
+        document_format(page,
+                        "Both sides compute from the same input. Times are wall-clock medians, "
+                        "taken with the device synchronised and without reading files. %s The GPU "
+                        "is said to win where the speedup's whole 95%% interval is above 1×, or, "
+                        "with too few samples for an interval, where the speedup is above 1.1×. An "
+                        "interval covers the noise within this run, not the differences between "
+                        "runs.",
+                        describe_checks(all)));
+    for (const known_timing *each = known_timings; each < known_timings + KNOWN_TIMINGS; each++)
+        if (any_run_has(all, each->name))
+            document_add(page, BLOCK_ITEM, document_format(page, "%s:", each->name),
+                         document_format(page, "%s.", each->meaning));
 }

@@ -90,6 +90,19 @@ const char *format_error(document *page, double error) {
     return document_format(page, "%.0fe%d", rounded / pow(10, exponent), exponent);
 }
 
+const char *format_metric(document *page, double value, const char *format) {
+    enum { METRIC_DIGITS = 6 };
+    const double longest = 1e15; /* beyond it, digits before the point are noise */
+    bool fits = format && fabs(value) < longest;
+    if (fits && strcmp(format, METRIC_PERCENT) == 0)
+        return document_format(page, "%.2f%%", 100 * value);
+    if (fits && strcmp(format, METRIC_COUNT) == 0)
+        return document_format(page, "%.0f", value);
+    if (fits && strcmp(format, METRIC_ERROR) == 0)
+        return format_error(page, value);
+    return format_digits(page, value, METRIC_DIGITS);
+}
+
 /* A wide interval is lopsided, and "±300%" would suggest negative times; so its ends are given. */
 static const char *format_interval(document *page, estimate measured, double scale) {
     const char *low = format_digits(page, scale * measured.low, 2);

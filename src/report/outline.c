@@ -2,9 +2,12 @@
 
 #include "base/options.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { MAX_NAME_IN_PATH = 64 };
 
 static const char *source_of(const report_input *input, size_t run) {
     return input->sources ? input->sources[run] : NULL;
@@ -76,81 +79,115 @@ static const char *precision_label(document *page, const char *precision) {
     return known < 0 ? document_format(page, "precision %s", precision) : labels[known];
 }
 
-/* A name in a result file is not trusted with a path. */
-static const char *file_name_of(document *page, const case_result *measured, size_t number) {
-    const char *name = measured->workload;
-    size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-");
-    int precision = choice_index(precision_names, measured->precision);
-    bool safe = length > 0 && length < 64 && !name[length] && *name != '-' && precision >= 0 &&
-                strcmp(precision_names[precision], measured->precision) == 0;
-    return safe ? document_format(page, "%s-%s", name, measured->precision)
-                : document_format(page, "workload%zu", number);
+static bool is_plain_word(const char *text, const char *marks) {
+    size_t length = 0;
+    while ((isascii(text[length]) && isalnum((unsigned char)text[length])) ||
+           (length > 0 && text[length] && strchr(marks, text[length])))
+        length++;
+    return length > 0 && length < MAX_NAME_IN_PATH && !text[length];
 }
 
-static section *section_for(document *page, outline *all, const results *run,
+/* A name in a result file is not trusted with a path. */
+static const char *file_name_of(document *page, const case_result *measured, size_t number) {
+    return is_plain_word(measured->workload, "-_") && is_plain_word(measured->precision, "")
+               ? document_format(page, "%s-%s", measured->workload, measured->precision)
+               : document_format(page, "workload%zu", number);
+}
+
+static const char *or_else(const char *text, const char *otherwise) {
+    return text && *text ? text : otherwise;
+}
+
+/* What tells the sections, and then the rows, apart while they are being gathered. */
+typedef struct {
+    name_list sections;
+    name_index rows;
+} gathered;
+
+static section *section_for(document *page, outline *all, gathered *keys, size_t run,
                             const case_result *measured) {
-    for (section *part = all->sections; part < all->sections + all->section_count; part++)
-        if (strcmp(part->workload, measured->workload) == 0 &&
-            strcmp(part->precision, measured->precision) == 0)
-            return part;
-    const workload_description *known = results_workload(run, measured->workload);
-    const char *name = known->title ? known->title : measured->workload;
-    section *added = &all->sections[all->section_count++];
-    *added = (section){
-        .workload = measured->workload,
-        .precision = measured->precision,
-        .name = name,
-        .size_label = known->size_label ? known->size_label : "size",
-        .title = document_join(page, name, ", ", precision_label(page, measured->precision)),
-        .file_name = file_name_of(page, measured, all->section_count),
-        .published = all->is_paper ? published_table_of(measured) : NULL};
-    return added;
+    const char *key = document_format(page, "%zu %s%s", strlen(measured->workload),
+                                      measured->workload, measured->precision);
+    size_t place = names_add(page, &keys->sections, key);
+    if (place == all->section_count && !page->out_of_memory) {
+        const workload_description *known = results_workload(&all->runs[run], measured->workload);
+        const char *name = or_else(known->title, measured->workload);
+        section added = {
+            .workload = measured->workload,
+            .precision = measured->precision,
+            .name = name,
+            .size_label = or_else(known->size_label, "size"),
+            .result_label = or_else(known->result_label, "result"),
+            .title = document_join(page, name, ", ", precision_label(page, measured->precision)),
+            .file_name = file_name_of(page, measured, place + 1),
+            .published = all->is_paper ? published_table_of(measured) : NULL};
+        document_append(page, &all->sections, &all->section_count, &added, sizeof added);
+    }
+    return page->out_of_memory ? NULL : &all->sections[place];
+}
+
+/* The timings and their implementations, sharing all else with `stored`. */
+static timing_list copy_timings(document *page, timing_list stored) {
+    timing_list copy = {0};
+    if (stored.count > 0 &&
+        (copy.items = document_allocate(page, stored.count, sizeof *copy.items)))
+        for (; copy.count < stored.count; copy.count++) {
+            timing_result *each = &copy.items[copy.count];
+            *each = stored.items[copy.count];
+            each->implementations = copy_timings(page, each->implementations);
+        }
+    return copy;
+}
+
+static void keep_stored_speedups(timing_list *derived, timing_list stored) {
+    for (size_t i = 0; i < derived->count; i++) {
+        timing_result *each = &derived->items[i];
+        bool allowed = each->speedup.value > 0 || timing_is(each->name, TIMING_GPU_FIRST);
+        if (allowed && stored.items[i].speedup.value > 0)
+            each->speedup = stored.items[i].speedup;
+        keep_stored_speedups(&each->implementations, stored.items[i].implementations);
+    }
 }
 
 /* Another program's file may lack a speedup, or keep one although the CPU's result was wrong. */
 static const case_result *with_sound_speedups(document *page, const case_result *stored) {
     case_result *copy = document_allocate(page, 1, sizeof *copy);
-    timing_result *timings = document_allocate(page, stored->timings.count, sizeof *timings);
-    if (!copy || !timings)
+    if (!copy)
         return stored;
     *copy = *stored;
-    copy->timings.items = timings;
-    for (size_t i = 0; i < stored->timings.count; i++) {
-        timings[i] = stored->timings.items[i];
-        timings[i].implementations = (timing_list){0};
-    }
+    copy->timings = copy_timings(page, stored->timings);
     case_compute_speedups(copy);
-    for (size_t i = 0; i < stored->timings.count; i++) {
-        bool allowed = timings[i].speedup.value > 0 || timing_is(timings[i].name, TIMING_GPU_FIRST);
-        if (allowed && stored->timings.items[i].speedup.value > 0)
-            timings[i].speedup = stored->timings.items[i].speedup;
-    }
+    keep_stored_speedups(&copy->timings, stored->timings);
     return copy;
 }
 
-static void place_case(document *page, outline *all, size_t run, const case_result *measured,
-                       const case_result *missing) {
-    section *part = section_for(page, all, &all->runs[run], measured);
-    outline_row *row = part->rows;
-    if (!row)
+static void add_row(document *page, const outline *all, section *part,
+                    const case_result *measured) {
+    static const case_result missing = {0};
+    outline_row row = {.id = measured->id,
+                       .size = measured->size,
+                       .parameters = parameters_of(page, measured),
+                       .magnitude = magnitude_of(measured->size),
+                       .published = part->published ? published_row_of(measured) : NULL,
+                       .cases = document_allocate(page, all->run_count, sizeof(void *))};
+    for (size_t run = 0; row.cases && run < all->run_count; run++)
+        row.cases[run] = &missing;
+    document_append(page, &part->rows, &part->row_count, &row, sizeof row);
+}
+
+static void place_case(document *page, outline *all, gathered *keys, size_t run,
+                       const case_result *measured) {
+    section *part = section_for(page, all, keys, run, measured);
+    if (!part)
         return;
-    while (row < part->rows + part->row_count && strcmp(row->id, measured->id) != 0)
-        row++;
-    if (row == part->rows + part->row_count) {
-        const case_result **cases = document_allocate(page, all->run_count, sizeof(void *));
-        if (!cases)
-            return;
-        for (size_t other = 0; other < all->run_count; other++)
-            cases[other] = missing;
-        *row = (outline_row){.id = measured->id,
-                             .size = measured->size,
-                             .parameters = parameters_of(page, measured),
-                             .magnitude = magnitude_of(measured->size),
-                             .published = part->published ? published_row_of(measured) : NULL,
-                             .cases = cases};
-        part->row_count++;
+    const char *key = document_format(page, "%td %s", part - all->sections, measured->id);
+    size_t row = part->row_count;
+    if (!name_index_find(&keys->rows, key, &row)) {
+        page->out_of_memory |= name_index_add(&keys->rows, &page->memory.owned, key, row) != GB_OK;
+        add_row(page, all, part, measured);
     }
-    row->cases[run] = with_sound_speedups(page, measured);
+    if (!page->out_of_memory)
+        part->rows[row].cases[run] = with_sound_speedups(page, measured);
 }
 
 static void finish_section(document *page, section *part) {
@@ -169,62 +206,23 @@ static void finish_section(document *page, section *part) {
         part->title = document_join(page, part->title, ", ", rows[0].parameters);
 }
 
-static void arrange_cases(document *page, outline *all, case_result *missing) {
-    for (const results *run = all->runs; run < all->runs + all->run_count; run++)
-        for (size_t i = 0; i < run->case_count; i++)
-            section_for(page, all, run, &run->cases[i])->row_count++;
-    for (section *part = all->sections; part < all->sections + all->section_count; part++) {
-        part->rows = document_allocate(page, part->row_count, sizeof *part->rows);
-        part->row_count = 0;
-    }
-    for (size_t run = 0; run < all->run_count; run++)
-        for (size_t i = 0; i < all->runs[run].case_count; i++)
-            place_case(page, all, run, &all->runs[run].cases[i], missing);
-    for (size_t i = 0; i < all->section_count && !page->out_of_memory; i++)
-        finish_section(page, &all->sections[i]);
-}
-
 outline outline_of(document *page, const report_input *input) {
     outline all = {.runs = input->runs, .sources = input->sources, .run_count = input->count};
-    size_t case_count = 0;
-    for (size_t run = 0; run < input->count; run++) {
+    gathered keys = {0};
+    all.names = document_allocate(page, input->count, sizeof *all.names);
+    for (size_t run = 0; run < input->count && all.names; run++) {
         const char *suite = input->runs[run].suite;
         all.is_paper |= suite && strcmp(suite, "paper") == 0;
         all.is_live |= !source_of(input, run);
-        case_count += input->runs[run].case_count;
-    }
-    case_result *missing = document_allocate(page, 1, sizeof *missing);
-    all.sections = document_allocate(page, case_count, sizeof *all.sections);
-    all.names = document_allocate(page, input->count, sizeof *all.names);
-    for (size_t run = 0; run < input->count && all.names; run++)
         all.names[run] = distinct_name(page, input, run);
-    if (!page->out_of_memory)
-        arrange_cases(page, &all, missing);
-    return page->out_of_memory ? (outline){0} : all;
-}
-
-bool section_has(const section *part, size_t run, const char *kind) {
-    for (size_t row = 0; row < part->row_count; row++) {
-        timing_status status = timing_at(part, row, run, kind)->status;
-        if (status != STATUS_ABSENT && status != STATUS_UNAVAILABLE)
-            return true;
     }
-    return false;
-}
-
-bool section_has_gpu(const section *part, size_t run) {
-    for (const char *const *next = timing_names + 2, *kind = *next; kind; kind = *++next)
-        if (section_has(part, run, kind))
-            return true;
-    return false;
-}
-
-const char *section_headline(const section *part, size_t run) {
-    static const char *const end_to_end[] = {TIMING_GPU, TIMING_GPU_PLAIN, TIMING_GPU_PINNED, NULL};
-    for (const char *const *name = end_to_end; *name; name++)
-        if (section_has(part, run, *name))
-            return *name;
-    return TIMING_GPU;
+    for (size_t run = 0; run < input->count; run++)
+        for (size_t i = 0; i < input->runs[run].case_count; i++)
+            place_case(page, &all, &keys, run, &input->runs[run].cases[i]);
+    for (size_t i = 0; i < all.section_count && !page->out_of_memory; i++)
+        finish_section(page, &all.sections[i]);
+    outline_survey(page, &all);
+    return page->out_of_memory ? (outline){0} : all;
 }
 
 double seconds_of(const timing_result *timing) {

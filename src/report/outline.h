@@ -7,6 +7,18 @@
 #include "report/published.h"
 #include "report/report.h"
 
+/* In the order in which they were first added. Starts zeroed. */
+typedef struct {
+    const char **items;
+    size_t count;
+    name_index index;
+} name_list;
+
+/* The name's place, new or not. */
+size_t names_add(document *page, name_list *list, const char *name);
+bool names_have(const name_list *list, const char *name);
+const char *names_joined(document *page, const name_list *list); /* "a, b", or NULL */
+
 typedef struct {
     const char *id, *size;
     const char *parameters; /* or NULL */
@@ -17,16 +29,30 @@ typedef struct {
 } outline_row;
 
 typedef struct {
+    name_list timings; /* those tried, in any row, on a device that was there; known ones first */
+    bool has_gpu;
+} section_run;
+
+typedef struct {
     const char *workload, *precision;
-    const char *name, *size_label;
+    const char *name, *size_label, *result_label;
     const char *title;     /* the name, the precision and the parameters that all rows share */
-    const char *file_name; /* letters, digits and - alone, and no other section's */
+    const char *file_name; /* letters, digits, _ and - alone, and no other section's */
     const published_table *published; /* in a run of the paper */
     bool parameters_vary;
     bool is_sweep; /* the rows differ in size alone, and each is larger than the last */
     outline_row *rows;
     size_t row_count;
+    metric_description *metrics; /* those described and then any others, each with a label */
+    size_t metric_count;
+    section_run *runs;
 } section;
+
+typedef struct {
+    const char *why_no_gpu; /* NULL if a GPU was used, or if none was asked for */
+    bool has_gpu, has_errors, has_unchecked, has_peak_shares, has_rivals;
+    size_t bad_count; /* timings or implementations that failed or were wrong */
+} run_summary;
 
 typedef struct {
     const results *runs;
@@ -36,24 +62,36 @@ typedef struct {
     bool is_paper, is_live;
     section *sections;
     size_t section_count;
+    run_summary *summaries; /* by run */
+    name_list timings;      /* tried in any run */
 } outline;
 
 /* It lives as long as `page`, and has no sections if memory ran out. */
 outline outline_of(document *page, const report_input *input);
 
+/* survey.c. The last step of outline_of(). */
+void outline_survey(document *page, outline *all);
+
 /* The user's name for the machine, or else its host, its card, its file or its processor. */
 const char *machine_name(const report_input *input, size_t run);
 
 static inline const timing_result *timing_at(const section *part, size_t row, size_t run,
-                                             const char *kind) {
-    return case_timing(part->rows[row].cases[run], kind);
+                                             const char *timing) {
+    return case_timing(part->rows[row].cases[run], timing);
 }
 
 /* Whether the timing was tried, in any row, on a device that was there. */
-bool section_has(const section *part, size_t run, const char *kind);
+bool section_has(const section *part, size_t run, const char *timing);
 bool section_has_gpu(const section *part, size_t run);
 /* The end-to-end timing that stands for the GPU: gpu, unless only another one was taken. */
 const char *section_headline(const section *part, size_t run);
+/* False where only timings were tried that this gpubench does not know. */
+bool section_has_known(const section *part, size_t run);
+/* Whether the timing belongs in the main table. */
+bool section_features(const section *part, size_t run, const char *timing);
+/* The implementations of a timing, where there are several to set side by side; else none. */
+name_list section_rivals(document *page, const section *part, size_t run, const char *timing);
+timing_list timing_rivals(const timing_result *timing);
 
 /* NaN unless the timing is ok. */
 double seconds_of(const timing_result *timing);

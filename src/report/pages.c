@@ -114,21 +114,13 @@ gb_status report_write_latex(FILE *out, const report_input *input) {
     return write_tables(out, input, document_write_latex);
 }
 
-static size_t count_bad_timings(const results *run) {
-    size_t count = 0;
-    for (size_t i = 0; i < run->case_count; i++)
-        for (const char *const *next = timing_names, *kind = *next; kind; kind = *++next)
-            count += case_timing(&run->cases[i], kind)->status >= STATUS_FAILED;
-    return count;
-}
-
 static void add_answer(document *page, const outline *all) {
     add_heading(page, "The answer");
     add_introduction(page, all, true);
     add_short_answers(page, all, NULL);
     add_crossovers(page, all);
     for (size_t run = 0; run < all->run_count; run++) {
-        size_t bad = count_bad_timings(&all->runs[run]);
+        size_t bad = all->summaries[run].bad_count;
         if (all->is_paper && has_speedups(all, run)) {
             document_add(page, BLOCK_PARAGRAPH,
                          about_run(page, all, run, "The 2010 paper's conclusions, tested:"), NULL);

@@ -4,7 +4,8 @@
 
 #include "results/results.h"
 
-/* One or more runs, each with the name of the file that it came from (NULL for a live run). */
+/* One or more runs, each with the name of the file that it came from (NULL for a live run).
+ * `sources` itself may be NULL. */
 typedef struct {
     const results *runs;
     const char *const *sources;
@@ -24,5 +25,8 @@ gb_status report_save(const char *path, int format, const report_input *input);
 
 /* Everything that belongs beside results.json in a folder that exists: tables, figures, page. */
 gb_status report_save_folder(const char *folder, const report_input *input);
+/* Before any work: claims each file that it would write or remove there, as base/claims.h has it.
+ */
+gb_status report_claim_folder(const char *folder, const report_input *input);
 
 #endif

@@ -100,7 +100,7 @@ typedef struct {
 #define METRIC_NUMBER "number"   /* six digits; also any format that is not known */
 #define METRIC_PERCENT "percent" /* of a share: 0.25 is shown as 25.00% */
 #define METRIC_COUNT "count"
-#define METRIC_ERROR "error" /* two digits and an exponent */
+#define METRIC_ERROR "error" /* one digit and an exponent */
 
 /* All but the name may be NULL, here and in a workload's description. */
 typedef struct {
@@ -155,6 +155,9 @@ void results_free(results *run);
 
 /* Zeroed memory that lives as long as `run`. NULL comes with the message set. */
 void *results_allocate(results *run, size_t count, size_t element_size);
+/* Adds to a list that nothing else allocates. `list` is the address of the pointer to its items. */
+gb_status results_append(results *run, void *list, size_t *count, const void *items, size_t added,
+                         size_t size);
 /* A formatted text that lives as long as `run`, with ? for any byte that is not UTF-8. */
 gb_status results_text(results *run, const char **text, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
@@ -213,8 +216,15 @@ gb_status case_copy(results *run, const case_result *from, case_result *to);
 /* results_read.c and results_write.c. GB_INVALID names the source and what is wrong with it;
  * `run` starts zeroed, and is to be freed also after a failure. "-" is standard input. */
 gb_status results_read(const char *path, results *run);
+/* Without claiming the file as an input, since it is to be replaced. */
+gb_status results_read_to_resume(const char *path, results *run);
 gb_status results_parse(const char *source, const char *text, size_t length, results *run);
 gb_status results_write_json(FILE *out, const results *run);
+/* The same for a file that grows: what a file with so many cases and warnings lacks, and then what
+ * follows the cases. Only one list of a file can grow, so a later warning is stored with its case.
+ */
+gb_status results_write_json_news(FILE *out, const results *run, size_t cases, size_t warnings);
+gb_status results_write_json_ending(FILE *out, const results *run);
 /* Adds the facts alone, as the member "machine". */
 struct cJSON;
 gb_status results_add_machine_json(struct cJSON *root, const results *run);

@@ -33,8 +33,4 @@ extern const field estimate_fields[], timing_fields[], case_fields[], warning_fi
 /* Replaces each text and list among the fields by a copy that `run` owns. */
 gb_status fields_own(results *run, const field *fields, void *owner);
 
-/* results.c. `list` is the address of the pointer to the items, and nothing else allocates them. */
-gb_status results_append(results *run, void *list, size_t *count, const void *items, size_t added,
-                         size_t size);
-
 #endif

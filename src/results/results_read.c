@@ -1,4 +1,5 @@
 /* JSON to results. Unknown fields are passed over, since later versions may add some. */
+#include "base/claims.h"
 #include "base/files.h"
 #include "base/json.h"
 #include "base/number.h"
@@ -10,9 +11,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_FILE_BYTES = 256 << 20, MAX_RECORDS = 20000 };
+enum { MAX_FILE_BYTES = 256 << 20, MAX_RECORDS = 20000, MAX_WARNINGS = 10 * MAX_RECORDS };
 /* Of a case's timings, a timing's implementations or metrics: these are searched one by one. */
 enum { MAX_NAMES = 256 };
+/* Of all three in a file: each may become a column in every row of a table. */
+enum { MAX_DISTINCT_NAMES = 1000 };
 
 static const cJSON *member_of(const cJSON *object, const char *name) {
     const cJSON *item = cJSON_GetObjectItemCaseSensitive(object, name);
@@ -91,6 +94,29 @@ static gb_status read_fields(results *run, const cJSON *object, const field *fie
     return GB_OK;
 }
 
+static gb_status read_each(results *run, const cJSON *root, const char *name, int type,
+                           gb_status (*read)(results *, const cJSON *)) {
+    const cJSON *list = member_of(root, name), *item = NULL;
+    GB_TRY(expect(!list || list->type == type, name, type == cJSON_Array ? "a list" : "an object"));
+    int most = strcmp(name, "warnings") == 0 ? MAX_WARNINGS : MAX_RECORDS;
+    if (cJSON_GetArraySize(list) > most)
+        return gb_fail(GB_INVALID, "\"%s\" has more than %d entries", name, most);
+    int number = 0;
+    cJSON_ArrayForEach(item, list) {
+        number++;
+        gb_status status = read(run, item);
+        if (status != GB_OK)
+            return gb_fail(status, "entry %d of \"%s\": %s", number, name, gb_last_error());
+    }
+    return GB_OK;
+}
+
+static gb_status read_warning(results *run, const cJSON *object) {
+    warning read = {0};
+    GB_TRY(read_fields(run, object, warning_fields, &read));
+    return results_add_warning(run, read.code, read.message);
+}
+
 static gb_status read_timing(results *run, const cJSON *object, timing_result *timing) {
     const char *word = cJSON_GetStringValue(member_of(object, "status"));
     int status = word ? choice_index(status_names, word) : -1;
@@ -149,6 +175,7 @@ static gb_status read_case(results *run, const cJSON *object) {
         if (status != GB_OK)
             return gb_fail(status, "%s of %s: %s", item->string, measured.id, gb_last_error());
     }
+    GB_TRY(read_each(run, object, "warnings", cJSON_Array, read_warning));
     return results_put_case(run, &measured);
 }
 
@@ -167,12 +194,6 @@ static gb_status read_workload(results *run, const cJSON *object) {
     return results_describe_workload(run, &read);
 }
 
-static gb_status read_warning(results *run, const cJSON *object) {
-    warning read = {0};
-    GB_TRY(read_fields(run, object, warning_fields, &read));
-    return results_add_warning(run, read.code, read.message);
-}
-
 static gb_status read_crossover(results *run, const cJSON *object) {
     crossover_result read = {0};
     GB_TRY(read_fields(run, object, crossover_fields, &read));
@@ -189,18 +210,21 @@ static gb_status read_fact(results *run, const cJSON *item) {
     return results_set_fact(run, item->string, digits, true);
 }
 
-static gb_status read_each(results *run, const cJSON *root, const char *name, int type,
-                           gb_status (*read)(results *, const cJSON *)) {
-    const cJSON *list = member_of(root, name), *item = NULL;
-    GB_TRY(expect(!list || list->type == type, name, type == cJSON_Array ? "a list" : "an object"));
-    if (cJSON_GetArraySize(list) > MAX_RECORDS)
-        return gb_fail(GB_INVALID, "\"%s\" has more than %d entries", name, MAX_RECORDS);
-    int number = 0;
-    cJSON_ArrayForEach(item, list) {
-        number++;
-        gb_status status = read(run, item);
-        if (status != GB_OK)
-            return gb_fail(status, "entry %d of \"%s\": %s", number, name, gb_last_error());
+static gb_status count_name(results *run, name_index *seen, const char *name) {
+    if (name_index_kept(seen, name))
+        return GB_OK;
+    return seen->count < MAX_DISTINCT_NAMES
+               ? name_index_add(seen, &run->owned, name, 0)
+               : gb_fail(GB_INVALID, "it names more than %d timings, implementations and metrics",
+                         MAX_DISTINCT_NAMES);
+}
+
+static gb_status count_names(results *run, name_index *seen, const timing_list *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        GB_TRY(count_name(run, seen, list->items[i].name));
+        for (size_t j = 0; j < list->items[i].quality.count; j++)
+            GB_TRY(count_name(run, seen, list->items[i].quality.items[j].name));
+        GB_TRY(count_names(run, seen, &list->items[i].implementations));
     }
     return GB_OK;
 }
@@ -225,7 +249,11 @@ static gb_status read_run(results *run, const cJSON *root) {
     GB_TRY(read_each(run, root, "warnings", cJSON_Array, read_warning));
     GB_TRY(read_each(run, root, "workloads", cJSON_Object, read_workload));
     GB_TRY(read_each(run, root, "crossovers", cJSON_Array, read_crossover));
-    return read_each(run, root, "cases", cJSON_Array, read_case);
+    GB_TRY(read_each(run, root, "cases", cJSON_Array, read_case));
+    name_index seen = {0};
+    for (size_t i = 0; i < run->case_count; i++)
+        GB_TRY(count_names(run, &seen, &run->cases[i].timings));
+    return GB_OK;
 }
 
 gb_status results_parse(const char *source, const char *text, size_t length, results *run) {
@@ -236,11 +264,16 @@ gb_status results_parse(const char *source, const char *text, size_t length, res
     return status == GB_OK ? GB_OK : gb_fail(status, "%s: %s", source, gb_last_error());
 }
 
-gb_status results_read(const char *path, results *run) {
+gb_status results_read_to_resume(const char *path, results *run) {
     char *text = NULL;
     size_t length = 0;
     GB_TRY(io_read_file(path, MAX_FILE_BYTES, &text, &length));
     gb_status status = results_parse(path, text, length, run);
     free(text);
     return status;
+}
+
+gb_status results_read(const char *path, results *run) {
+    GB_TRY(io_claim_input(path));
+    return results_read_to_resume(path, run);
 }

@@ -4,6 +4,7 @@
 #include "results/results_fields.h"
 
 #include <math.h>
+#include <string.h>
 
 static bool is_known(field_type type, const void *member) {
     switch (type) {
@@ -71,6 +72,12 @@ static gb_status write_records(cJSON *root, const char *name, const field *field
     return GB_OK;
 }
 
+static gb_status write_warnings(cJSON *parent, const results *run, size_t first) {
+    return write_records(parent, "warnings", warning_fields,
+                         first ? run->warnings + first : run->warnings, run->warning_count - first,
+                         sizeof(warning));
+}
+
 /* The samples of `winner` are left out, since its timing has them. */
 static gb_status write_timings(cJSON *parent, const char *name, const timing_list *list,
                                const char *winner) {
@@ -94,9 +101,7 @@ static gb_status write_timings(cJSON *parent, const char *name, const timing_lis
     return GB_OK;
 }
 
-static gb_status write_case(cJSON *cases, const case_result *measured) {
-    cJSON *object = NULL;
-    GB_TRY(json_add_object(cases, NULL, &object));
+static gb_status write_case(cJSON *object, const case_result *measured) {
     GB_TRY(write_fields(object, case_fields, measured));
     return write_timings(object, "timings", &measured->timings, NULL);
 }
@@ -126,27 +131,70 @@ gb_status results_add_machine_json(cJSON *root, const results *run) {
     return GB_OK;
 }
 
-static gb_status write_run(cJSON *root, const results *run) {
-    cJSON *cases = NULL;
+static gb_status write_all_but_cases(cJSON *root, const results *run, bool with_warnings) {
     GB_TRY(json_add(root, "schema", json_number(RESULTS_SCHEMA)));
     GB_TRY(json_add(root, "complete", cJSON_CreateBool(run->complete)));
     if (run->suite)
         GB_TRY(json_add(root, "suite", json_text(run->suite)));
     GB_TRY(results_add_machine_json(root, run));
-    GB_TRY(write_records(root, "warnings", warning_fields, run->warnings, run->warning_count,
-                         sizeof(warning)));
+    if (with_warnings)
+        GB_TRY(write_warnings(root, run, 0));
     if (run->workload_count > 0)
         GB_TRY(write_workloads(root, run));
     if (run->crossover_count > 0)
         GB_TRY(write_records(root, "crossovers", crossover_fields, run->crossovers,
                              run->crossover_count, sizeof(crossover_result)));
+    return GB_OK;
+}
+
+static gb_status write_run(cJSON *root, const results *run) {
+    cJSON *cases = NULL, *object = NULL;
+    GB_TRY(write_all_but_cases(root, run, true));
     GB_TRY(json_add_array(root, "cases", &cases));
-    for (size_t i = 0; i < run->case_count; i++)
-        GB_TRY(write_case(cases, &run->cases[i]));
+    for (size_t i = 0; i < run->case_count; i++) {
+        GB_TRY(json_add_object(cases, NULL, &object));
+        GB_TRY(write_case(object, &run->cases[i]));
+    }
     return GB_OK;
 }
 
 gb_status results_write_json(FILE *out, const results *run) {
     cJSON *root = cJSON_CreateObject();
     return json_finish(out, root, write_run(root, run));
+}
+
+/* Without the braces, so that they can join those of another object. It deletes `object`. */
+static gb_status print_members(FILE *out, const char *before, cJSON *object, gb_status built,
+                               const char *after) {
+    char *text = built == GB_OK ? cJSON_Print(object) : NULL;
+    cJSON_Delete(object);
+    if (!text)
+        return gb_fail(GB_NO_MEMORY, "out of host memory");
+    text[strlen(text) - strlen("\n}")] = '\0';
+    fprintf(out, "%s%s%s", before, text + strlen("{"), after);
+    cJSON_free(text);
+    return GB_OK;
+}
+
+gb_status results_write_json_news(FILE *out, const results *run, size_t cases, size_t warnings) {
+    if (cases == 0) {
+        cJSON *start = cJSON_CreateObject();
+        GB_TRY(
+            print_members(out, "{", start, write_warnings(start, run, 0), ",\n\t\"cases\": [\n"));
+        warnings = run->warning_count;
+    }
+    for (size_t i = cases; i < run->case_count; i++) {
+        cJSON *object = cJSON_CreateObject();
+        gb_status built = write_case(object, &run->cases[i]);
+        if (built == GB_OK && i == cases && warnings < run->warning_count)
+            built = write_warnings(object, run, warnings);
+        fputs(i > 0 ? "," : "", out);
+        GB_TRY(json_finish(out, object, built));
+    }
+    return GB_OK;
+}
+
+gb_status results_write_json_ending(FILE *out, const results *run) {
+    cJSON *rest = cJSON_CreateObject();
+    return print_members(out, "],", rest, write_all_but_cases(rest, run, false), "\n}\n");
 }

@@ -31,6 +31,11 @@ size_t timing_rank(const char *name) {
     return rank;
 }
 
+const char *timing_label(const char *name) {
+    size_t rank = timing_rank(name);
+    return rank < KNOWN_TIMINGS ? known_timings[rank].label : name;
+}
+
 unsigned timing_bit(const char *name) {
     size_t rank = timing_rank(name);
     return rank < KNOWN_TIMINGS ? 1U << rank : 0;

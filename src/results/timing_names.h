@@ -30,6 +30,8 @@ extern const char *const timing_names[];
 bool timing_is(const char *name, const char *other);
 /* Its place in known_timings, or KNOWN_TIMINGS for any other name. */
 size_t timing_rank(const char *name);
+/* In plain words; any other name stands for itself. */
+const char *timing_label(const char *name);
 /* Its bit in a set that was chosen from timing_names; 0 for any other name. */
 unsigned timing_bit(const char *name);
 /* The bits of all known timings on the card. */

@@ -76,3 +76,36 @@ def every_timing(cpu, gpu):
 
 def whole_paper():
     return paper(lambda _, row: every_timing(0.001 * 3**row, 0.002 * 1.5**row))
+
+
+def fastest_of(**implementations):
+    """A timing with these implementations, each a number of seconds or a whole record."""
+    records = {
+        name: dict(each) if isinstance(each, dict) else timing(each)
+        for name, each in implementations.items()
+    }
+    passed = [name for name, each in records.items() if each["status"] == "ok"]
+    winner = min(passed, key=lambda name: records[name]["seconds"])
+    whole = {**records[winner], "implementation": winner, "implementations": records}
+    del records[winner]["samples"]
+    return whole
+
+
+def own_workload(name="stencil", title="Heat stencil", metric="residual", kernel="tiled"):
+    """A run of which gpubench knows neither the workload, nor its metrics, nor every timing."""
+
+    def on_card(seconds, **more):
+        best = timing(seconds, quality={metric: 0.25, "undescribed": 1234.5}, **more)
+        wrong = {"status": "wrong", "reason": "out[7] is 1, not 2", "error": 0.5}
+        return fastest_of(**{"naive": 3 * seconds, kernel: best, "sloppy": wrong})
+
+    def at(size):
+        loop = timing(size * 9e-6, error=None, reference=True)
+        vectors = timing(size * 6e-6, peak_share=0.62, limited_by="arithmetic", threads=8)
+        resident = on_card(size * 1e-7, peak_share=0.83, limited_by="memory")
+        timings = {"cpu": fastest_of(loop=loop, vectors=vectors), "gpu": on_card(size * 2e-6)}
+        return case(name, size, **timings, gpu_resident=resident, gpu_graph=size * 4e-7)
+
+    metrics = {metric: {"label": f"The {metric}", "format": "percent", "headline": True}}
+    described = {name: {"title": title, "size_label": "cells", "metrics": metrics}}
+    return result([at(1000), at(4000)], workloads=described)

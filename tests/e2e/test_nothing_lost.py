@@ -9,6 +9,7 @@ import subprocess
 import time
 
 import pytest
+from result_files import save, whole_paper
 
 RUN = ["add", "--sizes", "4,5,20,6", "--max-time", 0.01, "--output", "r.json"]
 AT_THIRD_CASE = {"STANDIN_ABOVE": 100}
@@ -117,6 +118,47 @@ def test_an_output_does_not_replace_what_the_run_reads(gpubench, words, name, co
     assert (gpubench.folder / name).read_text() == content
 
 
+@pytest.mark.parametrize(
+    "name, line",
+    [
+        ("results.csv", "svm-train --input results.csv --out ."),
+        ("add-f64.csv", "add --input add-f64.csv --precision f32,f64 --out new/.."),
+        ("add-f32-times.dat", "add --input link --out ."),
+        ("table2.csv", "report paper.json table2.csv --out ."),
+        ("figure3.png", "report paper.json hard --out ."),
+        ("a.csv", "add --input - --output a.csv"),
+        ("a.mat", "train a.mat:X link"),
+        ("a.txt", "predict a.txt model hard"),
+        ("data/matrix-a-2x2-seed1.txt", "add --sizes 2 --output data/matrix-a-2x2-seed1.txt"),
+    ],
+)
+def test_no_file_that_is_read_is_written(gpubench, name, line):
+    paper = json.dumps(whole_paper())
+    content = paper if line.startswith("report") else "1,2\n3,4\n"
+    path = gpubench.folder / name
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(content)
+    (gpubench.folder / "paper.json").write_text(paper)
+    (gpubench.folder / "link").symlink_to(name)
+    os.link(path, gpubench.folder / "hard")
+    before = sorted(gpubench.folder.rglob("*"))
+    with path.open() as given:
+        assert "would replace" in gpubench(*line.split(), stdin=given, code=2).stderr
+    assert path.read_text() == content and sorted(gpubench.folder.rglob("*")) == before
+
+
+def test_standard_output_is_not_appended_to_an_input(gpubench):
+    path = gpubench.folder / save(gpubench, whole_paper())
+    with path.open("a") as same:
+        assert "would replace" in gpubench("report", path, stdout=same, code=2).stderr
+
+
+def test_an_input_may_lie_in_the_folder_under_another_name(gpubench):
+    (gpubench.folder / "add-f64.csv").write_text("1,2\n3,4\n")
+    gpubench("add", "--input", "add-f64.csv", "--repeats", 1, "--out", ".", env={"PATH": ""})
+    gpubench("report", "results.json", "--out", ".", env={"PATH": ""})
+
+
 def test_resume_adds_missing_rounds_and_starts_without_a_file(standin):
     standin(*RUN, "--sizes", 4, "--resume")
     first = stored(standin)["cases"][0]["timings"]["gpu"]["seconds"]
@@ -129,9 +171,13 @@ def test_resume_adds_missing_rounds_and_starts_without_a_file(standin):
 def test_a_failed_write_to_standard_output_is_an_error(gpubench):
     with open("/dev/full", "w") as full:
         assert "standard output" in gpubench("--help", stdout=full, code=3).stderr
+    gpubench("--help", code=3, preexec_fn=lambda: os.close(1))
+
+
+def test_a_closed_pipe_ends_a_report_quietly(gpubench):
     reader, writer = os.pipe()
     os.close(reader)
-    assert "standard output" in gpubench(*RUN, stdout=writer, code=3).stderr
-    os.close(writer)
+    assert "standard output" not in gpubench(*RUN, stdout=writer).stderr
     assert stored(gpubench)["complete"]
-    gpubench("--help", code=3, preexec_fn=lambda: os.close(1))
+    assert gpubench("report", "r.json", "--format", "json", stdout=writer).stderr == ""
+    os.close(writer)

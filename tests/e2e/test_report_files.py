@@ -11,7 +11,7 @@ from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import pytest
-from result_files import case, every_timing, rendered, result, save, whole_paper
+from result_files import case, every_timing, fastest_of, timing, rendered, result, save, whole_paper
 
 
 def needs(program):
@@ -33,8 +33,16 @@ def hostile_run(name):
     ]
     cases[1]["timings"]["gpu"] = {"status": "failed", "reason": name}
     cases[1]["timings"]["cpu"]["solver"] = name
+    rivals = fastest_of(
+        **{name: timing(0.1, quality={name: 1}, peak_share=1, limited_by=name), "b": 1}
+    )
+    cases[0]["timings"].update({"cpu": rivals, name: timing(1)})
+    metrics = {name: {"label": name, "format": name, "headline": True}}
+    described = {
+        name: {"title": name, "size_label": name, "result_label": name, "metrics": metrics}
+    }
     machine = dict.fromkeys(["name", "cpu", "gpu", "command", name], name)
-    return result(cases, machine, warnings=[{"code": name, "message": name}])
+    return result(cases, machine, warnings=[{"code": name, "message": name}], workloads=described)
 
 
 class Page(HTMLParser):

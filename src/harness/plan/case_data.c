@@ -43,11 +43,14 @@ static gb_status bytes_missing(const case_list *list, const char *folder, double
         if (each->spec.input_count == 0)
             count += each->spec.workload->recipes(&each->spec, recipes + count);
     qsort(recipes, count, sizeof *recipes, compare_recipes);
-    for (size_t i = 0; i < count; i++)
-        if (i == 0 || compare_recipes(&recipes[i - 1], &recipes[i]) != 0)
+    gb_status status = GB_OK;
+    for (size_t i = 0; i < count && status == GB_OK; i++)
+        if (i == 0 || compare_recipes(&recipes[i - 1], &recipes[i]) != 0) {
             *bytes += io_generated_bytes_missing(folder, &recipes[i]);
+            status = io_check_generated_place(folder, &recipes[i]);
+        }
     free(recipes);
-    return GB_OK;
+    return status;
 }
 
 gb_status cases_check_disk(const case_list *list, const char *folder) {

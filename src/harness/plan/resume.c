@@ -37,7 +37,7 @@ static gb_status check_same_run(const results *earlier, const results *run, cons
 
 gb_status resume_from(const char *path, const case_list *list, results *run) {
     results earlier = {0};
-    gb_status status = results_read(path, &earlier);
+    gb_status status = results_read_to_resume(path, &earlier);
     if (status == GB_OK && (status = check_same_run(&earlier, run, list)) != GB_OK)
         gb_set_error("%s cannot be resumed: %s", path, gb_last_error());
     arena_take_over(&run->owned, &earlier.owned);

@@ -4,6 +4,7 @@
 #include "io/generate/generated.h"
 
 #include "base/capacity.h"
+#include "base/claims.h"
 #include "base/files.h"
 #include "base/host.h"
 #include "base/notes.h"
@@ -182,6 +183,11 @@ double io_generated_bytes_missing(const char *folder, const io_recipe *recipe) {
     return present ? 0 : bytes;
 }
 
+gb_status io_check_generated_place(const char *folder, const io_recipe *recipe) {
+    char path[PATH_MAX];
+    return name_file(folder, recipe, path) ? io_check_not_output(path) : GB_OK;
+}
+
 /* Asks the nearest folder that exists, so that a refusal leaves none behind. */
 static gb_status check_disk(const char *path, double bytes) {
     char folder[PATH_MAX];
@@ -212,6 +218,7 @@ gb_status io_ensure_generated(const char *folder, const io_recipe *recipe, char 
         return gb_fail(GB_INVALID, "%zu x %zu values cannot be generated: they need %s on the disk",
                        recipe->rows, recipe->columns, io_show_bytes(expected_bytes(recipe)).text);
 
+    GB_TRY(io_check_not_output(path));
     content file = content_of(recipe);
     struct stat facts;
     bool exists = stat(path, &facts) == 0;

@@ -29,4 +29,7 @@ gb_status io_ensure_generated(const char *folder, const io_recipe *recipe, char 
 /* Roughly the bytes that io_ensure_generated() would add to the disk. Takes no time. */
 double io_generated_bytes_missing(const char *folder, const io_recipe *recipe);
 
+/* GB_INVALID if one of the command's outputs would replace that file. */
+gb_status io_check_generated_place(const char *folder, const io_recipe *recipe);
+
 #endif

@@ -1,5 +1,6 @@
 /* Times and speedups against size. Curves differ in marker and dashes as well as in colour, and the
  * colours are Okabe and Ito's, which colour-blind readers can tell apart. */
+#include "base/host.h"
 #include "report/answer.h"
 #include "report/figures/plot.h"
 #include "report/markup/escape.h"
@@ -7,37 +8,43 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum {
-    PUBLISHED_CURVE = KNOWN_TIMINGS,
-    STYLE_COUNT,
-    MAX_CURVES = 2 * MAX_PLOTTED_RUNS + STYLE_COUNT
-};
-
-static const struct {
+typedef struct {
     const char *colour, *dashes;
     int marker;
-} styles[STYLE_COUNT] = {{"#000000", "(8,4)", 5},  {"#000000", "(2,4)", 4},
-                         {"#0072b2", "solid", 7},  {"#d55e00", "(4,4)", 9},
-                         {"#56b4e9", "(2,4)", 6},  {"#009e73", "(10,4,2,4)", 13},
-                         {"#cc79a7", "(2,8)", 11}, [PUBLISHED_CURVE] = {"#777777", "(12,6)", 2}};
+} style;
+
+/* The known timings' in their order, and then those for whatever else a figure shows. */
+static const style styles[] = {
+    {"#000000", "(8,4)", 5},  {"#000000", "(2,4)", 4},  {"#0072b2", "solid", 7},
+    {"#d55e00", "(4,4)", 9},  {"#56b4e9", "(2,4)", 6},  {"#009e73", "(10,4,2,4)", 13},
+    {"#cc79a7", "(2,8)", 11}, {"#e69f00", "solid", 15}, {"#0072b2", "(4,4)", 8},
+    {"#d55e00", "(8,4)", 10}, {"#009e73", "(2,4)", 12}, {"#cc79a7", "solid", 14}};
+static const style published_style = {"#777777", "(12,6)", 2};
+
+enum { STYLE_COUNT = GB_COUNT_OF(styles), MAX_CURVES = STYLE_COUNT + 1 };
 
 typedef struct {
     size_t run;
-    int kind; /* a timing's rank, or PUBLISHED_CURVE */
+    const char *timing;         /* NULL for the published curve */
+    const char *implementation; /* NULL for the timing itself */
+    style look;
 } curve;
 
 typedef struct {
     const plot *graph;
     curve curves[MAX_CURVES];
-    size_t count, measured_count;
+    size_t count, measured_count, left_out;
+    size_t next_style; /* for a curve that has none of its own */
     double lowest, highest;
 } chart;
 
 static estimate point_of(const plot *graph, curve line, size_t row) {
     const published_row *published = graph->part->rows[row].published;
-    if (line.kind == PUBLISHED_CURVE)
+    if (!line.timing)
         return (estimate){published ? published->speedup : NAN, NAN, NAN};
-    const timing_result *timing = timing_at(graph->part, row, line.run, timing_names[line.kind]);
+    const timing_result *timing = timing_at(graph->part, row, line.run, line.timing);
+    if (line.implementation)
+        timing = timings_get(&timing->implementations, line.implementation);
     estimate point = graph->kind == PLOT_SPEEDUP ? timing->speedup : timing->seconds;
     bool drawable = point.value > 1e-15 && point.value < 1e15;
     return timing->status == STATUS_OK && drawable ? point : estimate_unknown();
@@ -54,28 +61,68 @@ static void consider(chart *drawn, curve line) {
         drawn->highest =
             fmax(drawn->highest, fmin(fmax(point.value, point.high), point.value * 10));
     }
-    if (has_points)
-        drawn->curves[drawn->count++] = line;
+    if (!has_points)
+        return;
+    if (!line.look.colour && drawn->next_style == STYLE_COUNT) {
+        drawn->left_out++;
+        return;
+    }
+    line.look = line.look.colour ? line.look : styles[drawn->next_style++];
+    drawn->curves[drawn->count++] = line;
 }
 
-/* Several machines share a figure, with their CPU and GPU alone. The marker one below
- * gnuplot's filled one is its open form, which the CPU gets. */
+static style style_of(const char *timing) {
+    return timing_rank(timing) < KNOWN_TIMINGS ? styles[timing_rank(timing)] : (style){0};
+}
+
+/* Several machines share a figure, with their CPU and GPU alone. The marker one below gnuplot's
+ * filled one is its open form, which the CPU gets. */
+static void consider_machine(chart *drawn, size_t run) {
+    static const char *const by_machine[MAX_PLOTTED_RUNS] = {
+        TIMING_GPU, TIMING_GPU_PLAIN, TIMING_GPU_RESIDENT, TIMING_GPU_FIRST, TIMING_CPU};
+    const char *sides[] = {TIMING_CPU, section_headline(drawn->graph->part, run)};
+    for (size_t i = 0; i < GB_COUNT_OF(sides); i++) {
+        style look = style_of(sides[i]);
+        if (drawn->graph->all->run_count > 1) {
+            look.colour = style_of(by_machine[run]).colour;
+            look.marker = style_of(by_machine[run]).marker - !timing_uses_gpu(sides[i]);
+        }
+        consider(drawn, (curve){run, sides[i], NULL, look});
+    }
+}
+
+static void consider_implementations(chart *drawn, const char *timing) {
+    const plot *graph = drawn->graph;
+    name_list rivals = section_rivals(graph->page, graph->part, graph->run, timing);
+    for (size_t i = 0; section_features(graph->part, graph->run, timing) && i < rivals.count; i++)
+        consider(drawn, (curve){graph->run, timing, rivals.items[i], {0}});
+}
+
 static chart chart_of(const plot *graph) {
-    chart drawn = {.graph = graph, .lowest = INFINITY};
-    bool every_timing = graph->kind != PLOT_PAPER && graph->all->run_count == 1;
-    for (size_t run = 0; run < graph->all->run_count && run < MAX_PLOTTED_RUNS; run++)
-        for (int kind = 0; kind < KNOWN_TIMINGS; kind++)
-            if (every_timing || kind == (int)timing_rank(TIMING_CPU) ||
-                kind == (int)timing_rank(section_headline(graph->part, run)))
-                consider(&drawn, (curve){run, kind});
+    bool of_rivals = graph->kind == PLOT_IMPLEMENTATIONS;
+    chart drawn = {.graph = graph, .lowest = INFINITY, .next_style = of_rivals ? 0 : KNOWN_TIMINGS};
+    const name_list *tried = &graph->part->runs[graph->run].timings;
+    if (of_rivals)
+        for (size_t i = 0; i < tried->count; i++)
+            consider_implementations(&drawn, tried->items[i]);
+    else if (graph->kind != PLOT_PAPER && graph->all->run_count == 1)
+        for (size_t i = 0; i < tried->count; i++)
+            consider(&drawn, (curve){0, tried->items[i], NULL, style_of(tried->items[i])});
+    else
+        for (size_t run = 0; run < graph->all->run_count && run < MAX_PLOTTED_RUNS; run++)
+            consider_machine(&drawn, run);
     drawn.measured_count = drawn.count;
     if (graph->kind == PLOT_SPEEDUP)
-        consider(&drawn, (curve){0, PUBLISHED_CURVE});
+        consider(&drawn, (curve){.look = published_style});
     return drawn;
 }
 
 bool curves_have_data(const plot *graph) {
     return chart_of(graph).measured_count > 0;
+}
+
+size_t curves_left_out(const plot *graph) {
+    return chart_of(graph).left_out;
 }
 
 static bool has_size_axis(const section *part) {
@@ -88,15 +135,11 @@ static bool has_size_axis(const section *part) {
 }
 
 static const char *name_of(const plot *graph, curve line) {
-    if (line.kind == PUBLISHED_CURVE)
+    if (!line.timing)
         return "2010 paper";
-    const char *name = timing_names[line.kind];
-    if (graph->kind == PLOT_PAPER &&
-        (line.kind == (int)timing_rank(TIMING_CPU) || line.kind == (int)timing_rank(TIMING_GPU)))
-        name = line.kind == (int)timing_rank(TIMING_CPU) ? "CPU" : "GPU, end to end";
-    else if (line.kind == (int)timing_rank(TIMING_GPU) && graph->all->run_count == 1)
-        name = "gpu (end to end)";
-    return graph->all->run_count > 1
+    const char *name =
+        document_join(graph->page, timing_label(line.timing), ": ", line.implementation);
+    return graph->all->run_count > 1 && !plot_is_of_one_run(graph)
                ? document_join(graph->page, graph->all->names[line.run], ": ", name)
                : name;
 }
@@ -178,15 +221,12 @@ static void write_crossover(FILE *out, const plot *graph) {
             "set object rectangle from first %.0f, graph 0 to first %.0f, graph 1 behind "
             "fillcolor '#e4eef6' fillstyle solid noborder\n"
             "set label 'crossover' at first %.9g, graph 0.96 center textcolor '%s'\n",
-            from, to, sqrt(from * to), styles[timing_rank(headline)].colour);
+            from, to, sqrt(from * to), style_of(headline).colour);
 }
 
 static void write_curve(FILE *out, const chart *drawn, size_t i, bool joined) {
-    static const char *const by_machine[MAX_PLOTTED_RUNS] = {
-        TIMING_GPU, TIMING_GPU_PLAIN, TIMING_GPU_RESIDENT, TIMING_GPU_FIRST, TIMING_CPU};
     curve line = drawn->curves[i];
-    bool several = drawn->graph->all->run_count > 1 && line.kind != PUBLISHED_CURVE;
-    int look = several ? (int)timing_rank(by_machine[line.run]) : line.kind;
+    bool is_headline = line.timing && !line.implementation && timing_is(line.timing, TIMING_GPU);
     size_t column = 3 * i + 2;
     /* Points that no line joins stand side by side, so that their intervals do not overlap. */
     double shift = 0.5 * (((double)i + 0.5) / (double)drawn->count - 0.5);
@@ -196,11 +236,9 @@ static void write_curve(FILE *out, const chart *drawn, size_t i, bool joined) {
             "linecolor '%s' pointtype 0 notitle, \\\n"
             "    data using %s:($%zu*scale) with %s linewidth %d linecolor '%s' dashtype %s "
             "pointtype %d pointsize 0.9 title ",
-            x, column, column + 1, column + 2, styles[look].colour, x, column,
-            joined ? "linespoints" : "points", line.kind == (int)timing_rank(TIMING_GPU) ? 3 : 2,
-            styles[look].colour, styles[line.kind].dashes,
-            several && line.kind == (int)timing_rank(TIMING_CPU) ? styles[look].marker - 1
-                                                                 : styles[look].marker);
+            x, column, column + 1, column + 2, line.look.colour, x, column,
+            joined ? "linespoints" : "points", is_headline ? 3 : 2, line.look.colour,
+            line.look.dashes, line.look.marker);
     put_gnuplot(out, name_of(drawn->graph, line));
     fputs(i + 1 < drawn->count ? ", \\\n" : "\n", out);
 }

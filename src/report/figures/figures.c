@@ -1,5 +1,6 @@
 #include "report/figures/figures.h"
 
+#include "base/claims.h"
 #include "base/files.h"
 #include "base/process.h"
 #include "base/status.h"
@@ -13,6 +14,8 @@
 #include <unistd.h>
 
 enum { GNUPLOT_SECONDS = 120, MAX_SVG_BYTES = 64 << 20 };
+
+static const char *const extensions[] = {"gp", "dat", "svg", "pdf", "png", NULL};
 
 static const char no_gnuplot[] =
     "The figures were not drawn, because gnuplot is not installed. On Debian or Ubuntu: sudo "
@@ -28,9 +31,9 @@ static const char *path_of(const studio *place, const plot *graph, const char *e
 }
 
 static gb_status remove_files(const studio *place, const plot *graph) {
-    static const char *const extensions[] = {"gp", "dat", "svg", "pdf", "png", NULL};
     for (const char *const *extension = extensions; *extension; extension++) {
         const char *path = path_of(place, graph, *extension);
+        GB_TRY(io_check_not_input(path));
         if (unlink(path) != 0 && errno != ENOENT)
             return gb_fail(GB_FAILED, "cannot replace %s: %s", path, strerror(errno));
     }
@@ -60,14 +63,19 @@ static const char *caption_of(const plot *graph) {
         [PLOT_TIMES] = "times on a logarithmic scale. Bars are 95% intervals.",
         [PLOT_SPEEDUP] = "speedup over the CPU, with 95% intervals. Above the line at 1× the CPU "
                          "is beaten.",
+        [PLOT_IMPLEMENTATIONS] =
+            "each implementation's times on a logarithmic scale. Bars are 95% intervals.",
         [PLOT_PHASES] = "where the time of gpu-plain goes. The two dark parts are the transfers."};
     const char *caption =
         document_join(graph->page, graph->part->title, ": ", captions[graph->kind]);
-    if (graph->kind != PLOT_PHASES && graph->all->run_count > MAX_PLOTTED_RUNS)
+    if (graph->kind != PLOT_PHASES && curves_left_out(graph) > 0)
+        caption = document_format(graph->page, "%s %zu more curves are left out.", caption,
+                                  curves_left_out(graph));
+    if (!plot_is_of_one_run(graph) && graph->all->run_count > MAX_PLOTTED_RUNS)
         return document_format(graph->page, "%s Only the first %d runs are drawn.", caption,
                                MAX_PLOTTED_RUNS);
-    return graph->kind == PLOT_PHASES ? about_run(graph->page, graph->all, graph->run, caption)
-                                      : caption;
+    return plot_is_of_one_run(graph) ? about_run(graph->page, graph->all, graph->run, caption)
+                                     : caption;
 }
 
 static gb_status show(const studio *place, const plot *graph) {
@@ -100,17 +108,16 @@ static gb_status draw(studio *place, const plot *graph) {
 }
 
 static const char *name_of(const plot *graph) {
-    static const char *const suffixes[] = {NULL, "times", "speedup", "phases"};
+    static const char *const suffixes[] = {NULL, "times", "speedup", "implementations", "phases"};
     if (graph->kind == PLOT_PAPER)
         return document_format(graph->page, "figure%d", graph->part->published->figure_number);
-    bool numbered = graph->kind == PLOT_PHASES && graph->all->run_count > 1;
+    bool numbered = plot_is_of_one_run(graph) && graph->all->run_count > 1;
     return document_format(graph->page, numbered ? "%s-%s-%zu" : "%s-%s", graph->part->file_name,
                            suffixes[graph->kind], graph->run + 1);
 }
 
 /* An earlier run's drawing goes first, so that it cannot pass for this run's. */
 static gb_status add_figure(studio *place, plot graph) {
-    graph.name = name_of(&graph);
     graph.svg_only = place->is_temporary;
     GB_TRY(remove_files(place, &graph));
     gb_status status = draw(place, &graph);
@@ -119,17 +126,31 @@ static gb_status add_figure(studio *place, plot graph) {
     return status;
 }
 
-static gb_status add_all(studio *place, document *page, const outline *all) {
+static gb_status claim_figure(studio *place, plot graph) {
+    for (const char *const *extension = extensions; *extension; extension++)
+        GB_TRY(io_claim_output(path_of(place, &graph, *extension)));
+    return GB_OK;
+}
+
+static gb_status each_figure(studio *place, document *page, const outline *all,
+                             gb_status (*visit)(studio *, plot)) {
     for (size_t i = 0; i < all->section_count; i++) {
         plot graph = {.page = page, .all = all, .part = &all->sections[i]};
         for (int kind = graph.part->published ? PLOT_PAPER : PLOT_TIMES; kind <= PLOT_PHASES;
              kind++) {
             graph.kind = kind;
-            for (graph.run = 0; graph.run < (kind == PLOT_PHASES ? all->run_count : 1); graph.run++)
-                GB_TRY(add_figure(place, graph));
+            for (graph.run = 0; graph.run < (plot_is_of_one_run(&graph) ? all->run_count : 1);
+                 graph.run++) {
+                graph.name = name_of(&graph);
+                GB_TRY(visit(place, graph));
+            }
         }
     }
     return GB_OK;
+}
+
+gb_status claim_figures(document *page, const outline *all, const char *folder) {
+    return each_figure(&(studio){.folder = folder}, page, all, claim_figure);
 }
 
 gb_status add_figures(document *page, const outline *all, const char *folder) {
@@ -140,7 +161,7 @@ gb_status add_figures(document *page, const outline *all, const char *folder) {
     studio place = {.folder = folder ? folder : mkdtemp(temporary), .is_temporary = !folder};
     if (!place.folder)
         return gb_fail(GB_FAILED, "cannot create %s: %s", temporary, strerror(errno));
-    gb_status status = add_all(&place, page, all);
+    gb_status status = each_figure(&place, page, all, add_figure);
     if (place.is_temporary && rmdir(temporary) != 0 && status == GB_OK)
         status = gb_fail(GB_FAILED, "cannot remove %s: %s", temporary, strerror(errno));
     if (place.lacks_gnuplot) {

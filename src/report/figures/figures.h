@@ -8,5 +8,7 @@
  * script and data; with NULL nothing is left. That gnuplot is missing is no failure: the page and
  * standard error then say what to install. */
 gb_status add_figures(document *page, const outline *all, const char *folder);
+/* Claims each file that add_figures() would write or remove in that folder. */
+gb_status claim_figures(document *page, const outline *all, const char *folder);
 
 #endif

@@ -15,12 +15,18 @@ static void set_text(FILE *out, const char *setting, const char *text) {
 
 /* The caption says the rest, except that a figure made with TF32 must say so wherever it goes. */
 static const char *title_of(const plot *graph) {
+    static const char *const subjects[] = {[PLOT_PAPER] = "CPU and GPU time",
+                                           [PLOT_TIMES] = "every timing",
+                                           [PLOT_SPEEDUP] = "speedup",
+                                           [PLOT_IMPLEMENTATIONS] = "implementations",
+                                           [PLOT_PHASES] = "phases of a call"};
     const section *part = graph->part;
     const char *title =
-        document_format(graph->page, "%s (%s)", part->name,
+        document_format(graph->page, "%s (%s): %s", part->name,
                         strcmp(part->precision, precision_names[GB_TF32]) == 0 ? "TF32 on the GPU"
-                                                                               : part->precision);
-    bool one_of_several = graph->kind == PLOT_PHASES && graph->all->run_count > 1;
+                                                                               : part->precision,
+                        subjects[graph->kind]);
+    bool one_of_several = plot_is_of_one_run(graph) && graph->all->run_count > 1;
     return document_join(graph->page, title, ", ",
                          one_of_several ? graph->all->names[graph->run] : NULL);
 }

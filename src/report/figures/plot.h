@@ -11,6 +11,7 @@ typedef enum {
     PLOT_PAPER, /* CPU and GPU time on linear axes: the paper's Figures 3-6 */
     PLOT_TIMES,
     PLOT_SPEEDUP,
+    PLOT_IMPLEMENTATIONS,
     PLOT_PHASES,
 } plot_kind;
 
@@ -19,13 +20,18 @@ typedef struct {
     const outline *all;
     const section *part;
     plot_kind kind;
-    size_t run;       /* of PLOT_PHASES; the others show every run */
-    const char *name; /* of its files: letters, digits and - */
+    size_t run;       /* where plot_is_of_one_run(); the others show every run */
+    const char *name; /* of its files: letters, digits, _ and - */
     bool svg_only;
 } plot;
 
+static inline bool plot_is_of_one_run(const plot *graph) {
+    return graph->kind == PLOT_IMPLEMENTATIONS || graph->kind == PLOT_PHASES;
+}
+
 /* Each takes a plot, as an io_writer. The script is only for a plot that has data. */
 bool curves_have_data(const plot *graph);
+size_t curves_left_out(const plot *graph); /* for lack of styles */
 gb_status curves_write_data(FILE *out, const void *content);
 gb_status curves_write_script(FILE *out, const void *content);
 bool bars_have_data(const plot *graph);

@@ -14,6 +14,10 @@ void *document_allocate(document *page, size_t count, size_t element_size) {
     return memory;
 }
 
+void document_append(document *page, void *list, size_t *count, const void *item, size_t size) {
+    page->out_of_memory |= results_append(&page->memory, list, count, item, 1, size) != GB_OK;
+}
+
 const char *document_format(document *page, const char *format, ...) {
     char *formatted = NULL;
     va_list arguments;
@@ -138,24 +142,26 @@ bool table_has_groups(const document_block *table) {
     return false;
 }
 
-/* The link to the first group that does not fit. The keys and one group always stay. */
+/* The link to the first group that does not fit or, if that is the first, to its first column that
+ * does not. The keys and one column always stay. */
 static table_column **find_fold(document_block *table, size_t key_count) {
     size_t width = 0, place = 0;
-    measure_columns(table);
     for (table_column **link = &table->columns; *link;) {
         table_column **start = link;
         bool may_fold = place > key_count;
         for (const table_column *end = group_end(*link, NULL); *link != end; place++) {
             width += (*link)->width.total + COLUMN_GAP;
+            if (place > key_count && width > PAGE_WIDTH + COLUMN_GAP)
+                return may_fold ? start : link;
             link = &(*link)->next;
         }
-        if (may_fold && width > PAGE_WIDTH + COLUMN_GAP)
-            return start;
     }
     return NULL;
 }
 
 void document_fold_table(document *page, size_t key_count) {
+    if (!page->out_of_memory)
+        measure_columns(page->last);
     for (table_column **fold; !page->out_of_memory && (fold = find_fold(page->last, key_count));) {
         const document_block *table = page->last;
         document_block *rest = document_add_table(page, NULL, table->row_count);

@@ -69,6 +69,8 @@ typedef struct {
 
 /* Zeroed memory, or NULL, and a text, or "". Both live as long as the document. */
 void *document_allocate(document *page, size_t count, size_t element_size);
+/* Adds one item, as results_append() does. */
+void document_append(document *page, void *list, size_t *count, const void *item, size_t size);
 const char *document_format(document *page, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 /* `list`, which may be NULL, followed by `separator` and `item`. */
@@ -83,7 +85,7 @@ void column_set(table_column *column, size_t row, table_cell cell);
 
 void table_drop_empty_columns(document_block *table);
 /* Continues the page's last table in further ones, each with its first `key_count` columns, so that
- * all fit PAGE_WIDTH. A group stays whole. */
+ * all fit PAGE_WIDTH. A group stays whole, unless it is too wide alone. */
 void document_fold_table(document *page, size_t key_count);
 /* Tidies the last table, whose first column is its key, in both of these ways; or removes it if
  * only the key is left. `before` is the block before it. */
