@@ -13,6 +13,8 @@
 
 /* A thread that has been joined counts against the limits for a moment longer. */
 enum { SPARE_THREADS = 2 };
+/* malloc() reserves this much address space for a thread that calls it. */
+enum { ARENA_BYTES = 64 << 20 };
 /* Of the address space that is left; the rest is for the work itself. */
 static const double SHARE_FOR_THREADS = 0.5;
 
@@ -111,9 +113,9 @@ int gb_team(int wanted) {
     int helpers = wanted - 1;
     if (helpers > pool.last) {
         helpers = (int)gb_min(helpers, omp_get_thread_limit() - 1);
-        helpers = pool.last + threads_with_room(helpers - pool.last, 0);
+        helpers = pool.last + threads_with_room(helpers - pool.last, ARENA_BYTES);
         if (helpers > pool.largest && !pool.refused) {
-            int possible = pool.last + gb_startable_threads(helpers - pool.last, 0);
+            int possible = pool.last + gb_startable_threads(helpers - pool.last, ARENA_BYTES);
             pool.refused = possible < helpers;
             pool.largest = possible > pool.largest ? possible : pool.largest;
         }
@@ -144,13 +146,10 @@ int gb_usable_cores(void) {
     return (int)fmax(1, fmin(count, floor(gb_cgroup_cpu_quota(""))));
 }
 
-bool gb_move_to_cores(int count, gb_cores *before) {
+bool gb_widen_cores(gb_cores *before) {
     gb_cores cores;
     if (sched_getaffinity(0, sizeof *before, before->sets) != 0 || !gb_process_cores(&cores))
         return false;
-    for (int id = 0; count < GB_MAX_CPUS && id < GB_MAX_CPUS; id++)
-        if (CPU_ISSET_S(id, sizeof cores, cores.sets) && count-- <= 0)
-            CPU_CLR_S(id, sizeof cores, cores.sets);
     return !CPU_EQUAL_S(sizeof cores, cores.sets, before->sets) &&
            sched_setaffinity(0, sizeof cores, cores.sets) == 0;
 }

@@ -33,9 +33,9 @@ typedef struct {
  * OMP_PROC_BIND, OMP_PLACES or GOMP_CPU_AFFINITY is set. False if the system does not say. */
 bool gb_process_cores(gb_cores *cores);
 
-/* Lets the calling thread, and so the threads that it starts, run on the first `count` of the
- * process's cores. If this returns true, end it with gb_restore_cores(). */
-bool gb_move_to_cores(int count, gb_cores *before);
+/* Lets the calling thread, and so the threads that it starts, run on all of them. If this returns
+ * true, end it with gb_restore_cores(). */
+bool gb_widen_cores(gb_cores *before);
 void gb_restore_cores(const gb_cores *before);
 
 #ifdef __cplusplus

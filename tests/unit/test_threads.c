@@ -41,7 +41,7 @@ static bool has_a_smaller_team(void) {
 }
 
 static bool works_in_little_room(void) {
-    return leave_address_room(100) && size_of_team(2) == 2 && has_a_smaller_team();
+    return leave_address_room(200) && size_of_team(2) == 2 && has_a_smaller_team();
 }
 
 static void a_team_shrinks_to_the_address_space(void **state) {

@@ -97,7 +97,7 @@ gb_status gb_library_enter(gb_cpu *cpu, gb_routines routines, gb_library_call *c
                        gb_routine_names[routines]);
     call->team = omp_get_max_threads();
     call->moved = call->library->has_own_threads && omp_get_proc_bind() != omp_proc_bind_false &&
-                  gb_move_to_cores(GB_MAX_CPUS, &call->cores);
+                  gb_widen_cores(&call->cores);
     gb_lock_libraries();
     gb_status status = join_callers(call, cpu->threads);
     gb_unlock_libraries();

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 const char *const gb_routine_names[] = {"blas", "lapack", "fft", "sparse", NULL};
 
@@ -56,9 +57,35 @@ static int binding_mode(void) {
     return clashes && !dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace") ? RTLD_DEEPBIND : 0;
 }
 
-/* A BLAS may start a thread, with its buffer, for each core that it sees as it loads, and hang or
- * abort if it cannot. Shown one core, it starts them only when it is asked to. */
-static gb_status count_cores_to_show(const char *file, int *count) {
+static gb_status load(const char *file, void **handle) {
+    gb_cores before;
+    bool widened = gb_widen_cores(&before);
+    *handle = dlopen(file, RTLD_NOW | RTLD_LOCAL | binding_mode());
+    if (widened)
+        gb_restore_cores(&before);
+    return *handle ? GB_OK : gb_fail(GB_UNAVAILABLE, "%s does not load: %s", file, dlerror());
+}
+
+/* With each of the variables set to 1 meanwhile. */
+static gb_status load_for_one_thread(const char *file, void **handle) {
+    static const char *const variables[] = {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"};
+    const char *before[GB_COUNT_OF(variables)]; /* setenv() frees no earlier value */
+    bool is_set = true;
+    for (size_t i = 0; i < GB_COUNT_OF(variables); i++) {
+        before[i] = getenv(variables[i]);
+        is_set = setenv(variables[i], "1", 1) == 0 && is_set;
+    }
+    gb_status status = is_set ? load(file, handle) : gb_fail(GB_NO_MEMORY, "out of host memory");
+    for (size_t i = 0; i < GB_COUNT_OF(variables); i++)
+        (void)(before[i] ? setenv(variables[i], before[i], 1) : unsetenv(variables[i]));
+    return status;
+}
+
+/* As it loads, a BLAS may start a thread and map a buffer for each core, and hang or abort if it
+ * cannot. Loaded for one thread, it starts the others only when it is asked to. */
+gb_status gb_load_file(const char *file, void **handle) {
+    if (strstr(basename(file), "fftw"))
+        return load(file, handle);
     double room = gb_host_address_room();
     if (room < CODE_BYTES + GB_BLAS_BUFFER_BYTES)
         return gb_fail(GB_NO_MEMORY,
@@ -66,21 +93,10 @@ static gb_status count_cores_to_show(const char *file, int *count) {
                        "raise ulimit -v",
                        file, (CODE_BYTES + GB_BLAS_BUFFER_BYTES) >> 20, ldexp(room, -20));
     gb_cores cores;
-    int others = gb_process_cores(&cores) ? CPU_COUNT_S(sizeof cores, cores.sets) - 1 : 0;
-    *count = isinf(room) && gb_startable_threads(others, 0) == others ? GB_MAX_CPUS : 1;
-    return GB_OK;
-}
-
-gb_status gb_load_file(const char *file, void **handle) {
-    int count = GB_MAX_CPUS;
-    if (!strstr(basename(file), "fftw"))
-        GB_TRY(count_cores_to_show(file, &count));
-    gb_cores before;
-    bool moved = gb_move_to_cores(count, &before);
-    *handle = dlopen(file, RTLD_NOW | RTLD_LOCAL | binding_mode());
-    if (moved)
-        gb_restore_cores(&before);
-    return *handle ? GB_OK : gb_fail(GB_UNAVAILABLE, "%s does not load: %s", file, dlerror());
+    int count = gb_process_cores(&cores) ? CPU_COUNT_S(sizeof cores, cores.sets) : 1;
+    bool all_fit = room > (double)sysconf(_SC_NPROCESSORS_CONF) * GB_BLAS_BUFFER_BYTES &&
+                   gb_startable_threads(count, GB_BLAS_BUFFER_BYTES) == count;
+    return all_fit ? load(file, handle) : load_for_one_thread(file, handle);
 }
 
 /* The length is 2 to a library that reads 32 bits of it, and negative to one that reads 64. */

@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 #include <math.h>
+#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -91,6 +92,7 @@ static gb_status claim_buffers(gb_library *library, int threads) {
         return gb_fail(GB_NO_MEMORY, "out of host memory");
     float *a = zeros + (size_t)SIDE * SIDE, *c = a + (size_t)rows * SIDE;
     int before = swap_threads(library, threads);
+    omp_set_num_threads(threads); /* which an OpenMP build goes by */
     if (library->cblas.sgemm)
         library->cblas.sgemm(GB_CBLAS_ROW_MAJOR, GB_CBLAS_AS_IS, GB_CBLAS_AS_IS, rows, SIDE, SIDE,
                              1, a, SIDE, zeros, SIDE, 0, c, SIDE);
