@@ -39,6 +39,11 @@ static inline bool io_is_digit(char c) {
     return c >= '0' && c <= '9';
 }
 
+/* Of any script: every byte beyond ASCII counts. */
+static inline bool io_is_letter(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c & 0x80);
+}
+
 static inline bool io_is_one_of(char c, const char *set) {
     return c != '\0' && strchr(set, c) != NULL;
 }

@@ -48,7 +48,8 @@ static gb_status read_inputs(prediction *job) {
     io_svm_reading reading = {.precision = precision,
                               .task = job->model.task,
                               .label_column = job->tool.label,
-                              .ignored_columns = job->tool.ignore};
+                              .ignored_columns = job->tool.ignore,
+                              .table = &job->tool.table};
     GB_TRY(io_read_test_set(job->data_path, &reading, &job->encoding, &job->data));
 
     /* A feature that no support vector has is 0 in all of them, and still adds to the distance. */
@@ -108,7 +109,8 @@ static gb_status predict(prediction *job) {
 
 static int run(const command *self, int count, char **words) {
     prediction job = {0};
-    const option_group groups[] = {{rows, &job}, {svm_tool_rows, &job.tool}, {0}};
+    const option_group groups[] = {
+        {rows, &job}, {svm_tool_rows, &job.tool}, {io_table_option_rows, &job.tool.table}, {0}};
     if (svm_refuse_missing_options(count, words) != GB_OK)
         return command_refuse(self);
     int operands, exit_code;

@@ -10,6 +10,7 @@ typedef struct {
     bool cpu, gpu, quiet;
     uint64_t device, threads;
     const char *label, *ignore;
+    io_table_options table;
 } svm_tool_options;
 
 extern const option svm_tool_rows[];

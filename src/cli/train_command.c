@@ -21,6 +21,7 @@ typedef struct {
     double cost, gamma, epsilon, tolerance, megabytes;
     int solver, precision;
     bool scale;
+    const char *one_hot;
 } train_options;
 
 static const char *const solvers[] = {"fastest", "smo", NULL};
@@ -48,6 +49,8 @@ static const option rows[] = {
      .help = "cross-validate in N folds, and write no model"},
     {"scale", 0, OPTION_FLAG, FIELD(scale),
      .help = "map each feature's range to [-1, 1], here and in predict"},
+    {"one-hot", 0, OPTION_TEXT, FIELD(one_hot), .value_name = "COLUMNS",
+     .help = "a table's columns of text, each of whose values becomes a feature of 0 or 1"},
     {"solver", 0, OPTION_CHOICE, FIELD(solver), .initial = "fastest", .choices = solvers,
      .help = "smo is LIBSVM's method, on the CPU"},
     {"precision", 0, OPTION_CHOICE, FIELD(precision), .initial = "auto", .choices = precisions,
@@ -196,6 +199,8 @@ static gb_status prepare(training *job) {
                               .task = options->type == C_SVC ? GB_SVM_CLASSIFY : GB_SVM_REGRESS,
                               .label_column = job->tool.label,
                               .ignored_columns = job->tool.ignore,
+                              .one_hot_columns = options->one_hot,
+                              .table = &job->tool.table,
                               .scale = options->scale};
     GB_TRY(io_read_training_set(job->data_path, &reading, &job->data, &job->encoding));
     if (!job->tool.quiet)
@@ -206,7 +211,7 @@ static gb_status prepare(training *job) {
         .task = reading.task,
         .solver = (gb_svm_solver)options->solver,
         .c = options->cost,
-        .gamma = options->gamma > 0 ? options->gamma : gb_svm_defaults(features->columns).gamma,
+        .gamma = options->gamma > 0 ? options->gamma : io_svm_default_gamma(&job->encoding),
         .epsilon = options->epsilon,
         .tolerance = options->tolerance,
         .memory_budget = (size_t)ceil(ldexp(options->megabytes, 20)),
@@ -273,7 +278,10 @@ static gb_status train(training *job) {
 }
 
 static int parse_and_train(const command *self, training *job, int count, char **words) {
-    const option_group groups[] = {{rows, &job->options}, {svm_tool_rows, &job->tool}, {0}};
+    const option_group groups[] = {{rows, &job->options},
+                                   {svm_tool_rows, &job->tool},
+                                   {io_table_option_rows, &job->tool.table},
+                                   {0}};
     if (svm_refuse_missing_options(count, words) != GB_OK ||
         take_weights(job, &count, words) != GB_OK)
         return command_refuse(self);

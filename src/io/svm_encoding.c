@@ -8,6 +8,8 @@
 #include "compute/svm/arguments.h"
 #include "compute/svm/classes.h"
 #include "compute/svm/rows.h"
+#include "io/names.h"
+#include "io/one_hot.h"
 #include "io/svm_features.h"
 
 #include <limits.h>
@@ -23,10 +25,16 @@ static gb_status copy_text(const char *text, char **copy) {
 }
 
 static double label_of_name(const io_svm_encoding *encoding, const char *name) {
-    for (size_t i = 0; i < encoding->class_name_count; i++)
-        if (io_same_text(io_span_of(name), io_span_of(encoding->class_names[i])))
-            return (double)i;
-    return NAN;
+    size_t i = io_find_name(encoding->class_names, encoding->class_name_count, io_span_of(name));
+    return i < encoding->class_name_count ? (double)i : NAN;
+}
+
+size_t io_svm_columns(const io_svm_encoding *encoding) {
+    return encoding->features - io_one_hot_growth(encoding->categories, encoding->category_count);
+}
+
+double io_svm_default_gamma(const io_svm_encoding *encoding) {
+    return 1 / (double)gb_max(encoding->features - encoding->zero_based, 1);
 }
 
 static void name_number(double value, char name[IO_NUMBER_SIZE + 1]) {
@@ -156,12 +164,21 @@ gb_status io_read_training_set(const char *source, const io_svm_reading *reading
     *encoding = (io_svm_encoding){0};
     io_samples_options options = {.precision = reading->scale ? GB_F64 : reading->precision,
                                   .label_column = reading->label_column,
-                                  .ignored_columns = reading->ignored_columns};
+                                  .ignored_columns = reading->ignored_columns,
+                                  .one_hot_columns = reading->one_hot_columns,
+                                  .table = reading->table};
     GB_TRY(io_read_samples(source, &options, samples));
     encoding->features = samples->features.columns;
     encoding->zero_based = samples->zero_based;
     encoding->feature_names = samples->feature_names;
     samples->feature_names = NULL;
+    GB_TRY(io_expand_categories(source, samples->categories, samples->category_count,
+                                options.precision, samples));
+    encoding->features = samples->features.columns;
+    encoding->categories = samples->categories;
+    encoding->category_count = samples->category_count;
+    samples->categories = NULL;
+    samples->category_count = 0;
     if (samples->from_table) {
         /* A name outlasts a change in the order of the columns. */
         bool named = samples->label_name && *samples->label_name;
@@ -229,12 +246,14 @@ static gb_status match_first_index(const char *source, const io_svm_encoding *en
 
 static gb_status check_columns(const char *source, const io_svm_reading *reading,
                                const io_svm_encoding *encoding, const io_samples *samples) {
-    size_t columns = samples->features.columns;
-    if (columns != encoding->features)
-        return gb_fail(GB_INVALID, "%s has %zu columns of features, and the model has %zu%s",
-                       source, columns, encoding->features,
-                       columns > encoding->features ? "; --label and --ignore set columns aside"
-                                                    : "");
+    size_t columns = samples->features.columns, wanted = io_svm_columns(encoding);
+    if (columns != wanted)
+        return gb_fail(
+            GB_INVALID, "%s has %zu columns of features, and the model has %zu%s", source, columns,
+            wanted, columns > wanted ? "; --label, --ignore and --column set columns aside" : "");
+    if (samples->category_count != encoding->category_count)
+        return gb_fail(GB_INVALID, "%s must be a table in text, as the model has one-hot features",
+                       source);
     if (encoding->ignored_columns && !reading->ignored_columns && !samples->labels)
         return gb_fail(
             GB_INVALID,
@@ -251,7 +270,10 @@ gb_status io_read_test_set(const char *source, const io_svm_reading *reading,
         .label_column = reading->label_column ? reading->label_column : encoding->label_column,
         .ignored_columns =
             reading->ignored_columns ? reading->ignored_columns : encoding->ignored_columns,
-        .min_features = encoding->features,
+        .table = reading->table,
+        .min_features = io_svm_columns(encoding),
+        .categories = encoding->categories,
+        .category_count = encoding->category_count,
         .label_optional = true,
         .feature_names = encoding->feature_names,
         .zero_based = encoding->zero_based,
@@ -259,6 +281,12 @@ gb_status io_read_test_set(const char *source, const io_svm_reading *reading,
     GB_TRY(io_read_samples(source, &options, samples));
     GB_TRY(samples->from_table ? check_columns(source, reading, encoding, samples)
                                : match_first_index(source, encoding, options.precision, samples));
+    if (samples->from_table)
+        GB_TRY(io_expand_categories(source, encoding->categories, encoding->category_count,
+                                    options.precision, samples));
+    else if (samples->features.columns < encoding->features)
+        GB_TRY(io_reshape_matrix(&samples->features, options.precision, options.precision,
+                                 encoding->features));
     if (reading->task == GB_SVM_REGRESS && samples->class_names)
         return refuse_text_targets(source, samples);
     if (reading->task == GB_SVM_CLASSIFY && samples->labels)
@@ -268,7 +296,9 @@ gb_status io_read_test_set(const char *source, const io_svm_reading *reading,
 
 void io_svm_encoding_free(io_svm_encoding *encoding) {
     /* The names were taken from samples, and are freed as theirs are. */
-    io_samples_free(&(io_samples){.features.columns = encoding->features,
+    io_samples_free(&(io_samples){.features.columns = io_svm_columns(encoding),
+                                  .categories = encoding->categories,
+                                  .category_count = encoding->category_count,
                                   .feature_names = encoding->feature_names,
                                   .class_names = encoding->class_names,
                                   .class_name_count = encoding->class_name_count});

@@ -6,12 +6,14 @@
 #include "io/samples.h"
 
 typedef struct {
-    size_t features;
+    size_t features;                      /* with a column for each category */
     bool zero_based;                      /* the first feature has index 0 in LIBSVM files */
-    char **feature_names;                 /* from a table's header, or NULL */
+    char **feature_names;                 /* from a table's header, or NULL; see io_svm_columns() */
     char *label_column, *ignored_columns; /* as in io_samples_options; may be NULL */
     char **class_names; /* label i stands for class_names[i]; NULL where labels are themselves */
     size_t class_name_count;
+    io_categories *categories; /* of the one-hot features, in their order */
+    size_t category_count;
     double *low, *high; /* each feature's range, which maps to [-1, 1]; NULL without scaling */
 } io_svm_encoding;
 
@@ -34,6 +36,12 @@ gb_status io_read_training_set(const char *source, const io_svm_reading *reading
  * the encoding's features, or more where a LIBSVM file has higher indices. */
 gb_status io_read_test_set(const char *source, const io_svm_reading *reading,
                            const io_svm_encoding *encoding, io_samples *samples);
+
+/* How many features a table has, before its categories become columns. */
+size_t io_svm_columns(const io_svm_encoding *encoding);
+
+/* As svm-train has it: 1 over the largest index. */
+double io_svm_default_gamma(const io_svm_encoding *encoding);
 
 /* The label that a class's name or number stands for, or NaN. */
 double io_svm_label_of(const io_svm_encoding *encoding, const char *text);

@@ -311,7 +311,7 @@ def test_a_model_survives_an_editor(gpubench, tmp_path, old, new):
         ("-1 2", "2", 11, "coefficient"),
         ("svm_type c_svc", "+1 1:0.5", 1, "no keyword"),
         ("\nSV", with_notes()[:-1], 9, "JSON"),
-        ("\nSV", with_notes(version=2), 9, "later version"),
+        ("\nSV", with_notes(version=3), 9, "later version"),
         ("\nSV", with_notes(features=1), 11, "outside"),
         ("\nSV", with_notes(class_names=["a"]), 7, "no name"),
         ("\nSV", with_notes(low=[0], high=[1]), 9, '"low"'),

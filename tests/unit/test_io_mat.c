@@ -109,7 +109,7 @@ static void check_refusals(void) {
     assert_refused(io_read_matrix(scratch_path("all.mat:bad"), NULL, GB_F64, &m), GB_INVALID,
                    "row 2, column 1: nan");
     assert_refused(io_read_signal(scratch_path("all.mat:A"), NULL, GB_F64, &m), GB_INVALID,
-                   "is 2 x 3");
+                   "there are 3 columns");
 }
 
 static void each_version_reads_alike(void **state) {

@@ -1,44 +1,21 @@
 /* The forms of numeric text that are accepted, and those that are refused. */
 #include "base/host.h"
 #include "io/matrix.h"
+#include "tests/support/readings.h"
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"
 
 #include <stdio.h>
 
-typedef gb_status reader(const char *source, const io_table_options *options,
-                         gb_precision precision, io_matrix *matrix);
-
-/* Gives the matrix as "1 2;3 4", or the error. */
-static const char *read_as_text(reader *read, gb_precision precision, const char *content) {
-    static char text[1024];
-    io_matrix matrix;
-    gb_status status = read(scratch_text("in.txt", content), NULL, precision, &matrix);
-    if (status != GB_OK) {
-        assert_int_equal(status, GB_INVALID);
-        assert_null(matrix.values);
-        return gb_last_error();
-    }
-    char *next = text;
-    for (size_t i = 0; i < matrix.rows * matrix.columns; i++)
-        next += sprintf(next, "%s%g",
-                        i == 0               ? ""
-                        : i % matrix.columns ? " "
-                                             : ";",
-                        gb_element(matrix.values, precision, i));
-    free(matrix.values);
-    return text;
-}
-
 static void expect(reader *read, const char *content, const char *wanted) {
     for (gb_precision precision = GB_F32; precision <= GB_F64; precision++) {
-        const char *found = read_as_text(read, precision, content);
+        const char *found = matrix_as_text(read, NULL, precision, content);
         require(strcmp(found, wanted) == 0, "<%s> gave <%s>, not <%s>", content, found, wanted);
     }
 }
 
 static void expect_refusal(reader *read, const char *content, const char *words) {
-    const char *found = read_as_text(read, GB_F32, content);
+    const char *found = matrix_as_text(read, NULL, GB_F32, content);
     require(strstr(found, "in.txt") && strstr(found, words), "<%s> gave <%s>, without <%s>",
             content, found, words);
 }
@@ -111,7 +88,7 @@ static void broken_text_is_refused_with_its_line(void **state) {
         {"# only\n\n", "has no data"},
         {"a,b\n", "line 1: no row of numbers"},
         {"1 2 3\n4 5\n", "line 2: the rows are ragged"},
-        {"1 2\n3 4 5\n6 7 8\n", "line 2: the rows are ragged"},
+        {"1 2\n3 4 5\n6 7 8\n", "line 1: the rows are ragged"},
         {"1,2,\n3,4,5\n", "line 2: the rows are ragged"},
         {"1 2\r\n\r\n# c\r\n3 4\r\nend\r\n", "line 5: the rows are ragged"},
         {"1,,3\n4,5,6\n", "line 1: column 2: the cell is empty"},
@@ -126,7 +103,7 @@ static void broken_text_is_refused_with_its_line(void **state) {
         {"1 2\n-Inf 4\n", "line 2: column 1: '-Inf' is not a finite"},
         {"1 2\n3 1e39\n", "line 2: column 2: '1e39' overflows single"},
         {"abc 2 3\n4 5 6\n", "line 1: column 1: 'abc' is not a number"},
-        {"1 2x 3 4\n4 5 6\n7 8 9\n", "line 1: column 2: '2x' is not a number"},
+        {"1 2x 3 4\n4 5 6\n7 8 9\n", "line 1: the rows are ragged"},
         {"1.2.3\n4\n5\n", "line 1: column 1: '1.2.3' is not a number"},
         {"1 2\n3 0x10\n", "line 2: column 2: '0x10' is not a number"},
         {"1 2\n3 +-4\n", "line 2: column 2: '+-4' is not a number"},
@@ -152,8 +129,9 @@ static void broken_text_is_refused_with_its_line(void **state) {
     };
     for (size_t i = 0; i < GB_COUNT_OF(cases); i++)
         expect_refusal(io_read_matrix, cases[i][0], cases[i][1]);
-    assert_string_equal(read_as_text(io_read_matrix, GB_F64, "1e39"), "1e+39");
-    assert_non_null(strstr(read_as_text(io_read_matrix, GB_F64, "1e309"), "overflows double"));
+    assert_string_equal(matrix_as_text(io_read_matrix, NULL, GB_F64, "1e39"), "1e+39");
+    assert_non_null(
+        strstr(matrix_as_text(io_read_matrix, NULL, GB_F64, "1e309"), "overflows double"));
 }
 
 static void what_is_not_text_is_refused(void **state) {
@@ -194,7 +172,7 @@ static void signals_come_in_columns_rows_or_complex_cells(void **state) {
     expect_refusal(io_read_signal, "1,0\n2,5\n", "line 2: the comma is ambiguous");
     expect_refusal(io_read_signal, "1 2 3\n4 5 6\n", "there are 3 columns");
     expect_refusal(io_read_signal, "1+2i 3\n4 5\n", "there are 2 columns");
-    expect_refusal(io_read_signal, "Time (s),v\n0.5,2\n", "the first is called 'Time (s)'");
+    expect(io_read_signal, "Time (s),v\n0.5,2\n", "2 0");
     expect_refusal(io_read_signal, "1+2i\n1+NaNi\n", "line 2: column 1: '1+NaNi' is not a finite");
 }
 
@@ -211,7 +189,7 @@ static void what_is_skipped_or_assumed_leaves_a_note(void **state) {
     expect(io_read_matrix, "# plain\n1.5,2\n3,4\n", "1.5 2;3 4");
     assert_string_equal(scratch_notes(), "");
     for (size_t i = 0; i < GB_COUNT_OF(cases); i++) {
-        read_as_text(io_read_matrix, GB_F32, cases[i][0]);
+        matrix_as_text(io_read_matrix, NULL, GB_F32, cases[i][0]);
         require(strstr(scratch_notes(), cases[i][1]), "no note says \"%s\"", cases[i][1]);
     }
 }

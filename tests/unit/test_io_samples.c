@@ -1,47 +1,21 @@
 /* LIBSVM files and tables of samples. */
 #include "base/host.h"
 #include "io/samples.h"
+#include "tests/support/readings.h"
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"
 
 #include <stdio.h>
 
-/* Gives the samples as "label|1 2;label|3 4;", or the error. */
-static const char *read_as_text(io_samples_options options, const char *content) {
-    static char text[1024];
-    io_samples samples;
-    gb_status status = io_read_samples(scratch_text("in.txt", content), &options, &samples);
-    if (status != GB_OK) {
-        assert_int_equal(status, GB_INVALID);
-        assert_null(samples.features.values);
-        return gb_last_error();
-    }
-    char *next = text;
-    const io_matrix *features = &samples.features;
-    for (size_t r = 0; r < features->rows; r++) {
-        if (samples.class_names)
-            next += sprintf(next, "%s|", samples.class_names[(size_t)samples.labels[r]]);
-        else if (samples.labels)
-            next += sprintf(next, "%g|", samples.labels[r]);
-        for (size_t i = 0; i < features->columns; i++)
-            next +=
-                sprintf(next, "%g%c",
-                        gb_element(features->values, options.precision, r * features->columns + i),
-                        i + 1 < features->columns ? ' ' : ';');
-    }
-    io_samples_free(&samples);
-    return text;
-}
-
 static void expect(io_samples_options options, const char *content, const char *wanted) {
     for (options.precision = GB_F32; options.precision <= GB_F64; options.precision++) {
-        const char *found = read_as_text(options, content);
+        const char *found = samples_as_text(options, content);
         require(strcmp(found, wanted) == 0, "<%s> gave <%s>, not <%s>", content, found, wanted);
     }
 }
 
 static void expect_refusal(io_samples_options options, const char *content, const char *words) {
-    const char *found = read_as_text(options, content);
+    const char *found = samples_as_text(options, content);
     require(strstr(found, "in.txt") && strstr(found, words), "<%s> gave <%s>, without <%s>",
             content, found, words);
 }
@@ -188,9 +162,9 @@ static void names_are_kept(void **state) {
 static void likely_slips_leave_a_note(void **state) {
     (void)state;
     scratch_notes();
-    read_as_text(labelled(NULL), "a,s\n1,x\n2,y\n");
+    samples_as_text(labelled(NULL), "a,s\n1,x\n2,y\n");
     assert_string_equal(scratch_notes(), "");
-    read_as_text(labelled(NULL), "no,a,s\n1,0,ok\n2,0,bad\n3,0,ok\n4,0,bad\n5,0,ok.\n");
+    samples_as_text(labelled(NULL), "no,a,s\n1,0,ok\n2,0,bad\n3,0,ok\n4,0,bad\n5,0,ok.\n");
     const char *notes = scratch_notes();
     assert_non_null(strstr(notes, "just one row is 'ok.'"));
     assert_non_null(strstr(notes, "the first feature counts 1, 2, 3"));

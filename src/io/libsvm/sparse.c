@@ -2,6 +2,7 @@
 
 #include "base/capacity.h"
 #include "base/host.h"
+#include "base/notes.h"
 #include "io/allocate.h"
 #include "io/table/cells.h"
 #include "io/text/rows.h"
@@ -10,7 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { HAS_INDEX_ZERO };
+enum { HAS_INDEX_ZERO, HAS_MARKED_ROW };
 
 static gb_status refuse_number(io_span word, gb_precision precision) {
     io_cell_kind kind = io_read_cell(word, precision).kind;
@@ -91,7 +92,10 @@ static io_span without_comment(io_span line) {
     line = io_trim(line);
     if (marker && marker > line.begin)
         line.end = marker;
-    return io_without_comment(line);
+    marker = memchr(line.begin, '%', io_length(line));
+    if (marker && marker > line.begin && io_is_blank(marker[-1]))
+        line.end = marker;
+    return line;
 }
 
 /* `exactly` demands a number after the colon. A time of day such as 12:30:00 is never a pair. */
@@ -110,22 +114,53 @@ static bool lacks_label(io_span line) {
     return io_contains(io_next_word(&line), ':');
 }
 
+/* Pairs come last, or several together. One such as 12:30 after a date or a word is a time. */
+static bool looks_sparse(io_span line) {
+    io_span word = io_next_word(&line), last = word;
+    bool labelled = io_kind_of(word) == IO_CELL_REAL;
+    size_t pairs = is_pair(word, true), words = 1;
+    bool starts_well = labelled || pairs > 0;
+    for (; pairs < 2 && !io_is_empty(word = io_next_word(&line)); words++)
+        pairs += is_pair(last = word, !labelled);
+    bool clock = io_length(last) >= 4 && last.end[-3] == ':' && io_is_digit(last.end[-2]);
+    return pairs > 1 || (pairs == 1 && is_pair(last, !labelled) &&
+                         (starts_well || (words == 2 && !clock)) && (words <= 2 || !clock));
+}
+
 size_t io_first_sparse_line(const io_text *text) {
     size_t first = 0, sparse = 0, others = 0;
     for (size_t i = 0; i < text->head_count; i++) {
-        io_span rest = without_comment(text->head[i].text);
-        io_span label = io_next_word(&rest), second = io_next_word(&rest);
-        io_cell_kind kind = io_read_cell(label, GB_F64).kind;
-        /* One line alone may be a title with a time of day in it. */
-        bool credible = kind != IO_CELL_WORD || first > 0 || text->head_count == 1;
-        if (is_pair(label, true) || is_pair(second, kind != IO_CELL_REAL)) {
+        io_span line = without_comment(text->head[i].text), rest = line,
+                label = io_next_word(&rest);
+        io_cell_kind kind = io_kind_of(label);
+        if (looks_sparse(line)) {
+            /* One line alone may be a title with a scale such as 1:100 in it. */
+            sparse +=
+                kind != IO_CELL_WORD || first > 0 || text->head_count == 1 || is_pair(label, true);
             first = first ? first : text->head[i].number;
-            sparse += credible || is_pair(label, true);
         } else {
-            others += kind != IO_CELL_REAL || !io_is_empty(second);
+            others += kind != IO_CELL_REAL || !io_is_empty(io_trim(rest));
         }
     }
     return sparse > 0 && sparse >= others ? first : 0;
+}
+
+bool io_holds_only_labels(const io_text *text) {
+    for (size_t i = 0; i < text->head_count; i++) {
+        io_span line = io_trim(without_comment(text->head[i].text));
+        if (io_parse_double(line.begin, line.end, &(double){0}).end != line.end)
+            return false;
+    }
+    return true;
+}
+
+static bool note_marked_row(const io_row *row, const void *unused) {
+    (void)unused;
+    io_span rest = io_trim(row->text);
+    rest.begin += !io_is_empty(rest);
+    if (io_kind_of(io_next_word(&rest)) == IO_CELL_REAL && is_pair(io_next_word(&rest), true))
+        io_mark(row, HAS_MARKED_ROW);
+    return false;
 }
 
 typedef struct {
@@ -193,10 +228,15 @@ static gb_status allocate(const io_rows *rows, const io_samples_options *options
 
 gb_status io_read_sparse(const io_text *text, const io_samples_options *options,
                          io_samples *samples) {
-    io_rows rows;
+    io_rows rows = {.text = text, .judge = note_marked_row};
     reading job = {options->precision, samples};
-    gb_status status = io_count_rows(text, sizeof *samples->labels,
-                                     gb_element_size(options->precision), scan_row, NULL, &rows);
+    gb_status status = io_count_judged_rows(&rows, sizeof *samples->labels,
+                                            gb_element_size(options->precision), scan_row, NULL);
+    if (status == GB_OK && rows.findings.marked_line[HAS_MARKED_ROW])
+        io_note("%s, line %zu: lines like this could be rows, and were skipped as comments",
+                text->name, rows.findings.marked_line[HAS_MARKED_ROW]);
+    if (status == GB_OK && rows.count == 0)
+        status = gb_fail(GB_INVALID, "%s has no data: it holds only comments", text->name);
     if (status == GB_OK)
         status = allocate(&rows, options, samples);
     if (status == GB_OK)

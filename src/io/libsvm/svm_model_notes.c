@@ -8,8 +8,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A reader that ignored a field it did not know could predict from wrongly prepared rows. */
-enum { NOTES_VERSION = 1 };
+/* A reader that ignored a field it did not know could predict from wrongly prepared rows. So
+ * notes have the lowest version that has all their fields. */
+enum { FIRST_VERSION = 1, ONE_HOT_VERSION = 2 };
 
 static gb_status out_of_memory(void) {
     return gb_fail(GB_NO_MEMORY, "out of memory for the model's names and ranges");
@@ -39,18 +40,34 @@ static bool add_numbers(cJSON *notes, const char *key, const double *values, siz
     return list || !values;
 }
 
+static bool add_categories(cJSON *notes, const io_svm_encoding *encoding) {
+    cJSON *list = encoding->categories ? cJSON_AddArrayToObject(notes, "one_hot") : NULL;
+    for (size_t i = 0; list && i < encoding->category_count; i++) {
+        const io_categories *categories = &encoding->categories[i];
+        cJSON *item = cJSON_CreateObject();
+        if (!cJSON_AddItemToArray(list, item) ||
+            !cJSON_AddNumberToObject(item, "feature", (double)categories->feature + 1) ||
+            !add_names(item, "categories", categories->names, categories->count))
+            return false;
+    }
+    return list || !encoding->categories;
+}
+
 gb_status io_format_svm_notes(const io_svm_encoding *encoding, char **text) {
     *text = NULL;
     if (!encoding->feature_names && !encoding->label_column && !encoding->class_names &&
-        !encoding->ignored_columns && !encoding->low)
+        !encoding->ignored_columns && !encoding->low && !encoding->categories)
         return GB_OK;
     cJSON *notes = cJSON_CreateObject();
-    if (notes && cJSON_AddNumberToObject(notes, "version", NOTES_VERSION) &&
+    if (notes &&
+        cJSON_AddNumberToObject(notes, "version",
+                                encoding->categories ? ONE_HOT_VERSION : FIRST_VERSION) &&
         cJSON_AddNumberToObject(notes, "features", (double)encoding->features) &&
         add_text(notes, "label_column", encoding->label_column) &&
         add_text(notes, "ignored_columns", encoding->ignored_columns) &&
         add_names(notes, "class_names", encoding->class_names, encoding->class_name_count) &&
-        add_names(notes, "feature_names", encoding->feature_names, encoding->features) &&
+        add_names(notes, "feature_names", encoding->feature_names, io_svm_columns(encoding)) &&
+        add_categories(notes, encoding) &&
         add_numbers(notes, "low", encoding->low, encoding->features) &&
         add_numbers(notes, "high", encoding->high, encoding->features))
         *text = cJSON_PrintUnformatted(notes);
@@ -124,11 +141,33 @@ static gb_status read_ranges(const cJSON *notes, io_svm_encoding *encoding) {
     return GB_OK;
 }
 
+static gb_status read_categories(const cJSON *notes, io_svm_encoding *encoding) {
+    const cJSON *list, *item;
+    GB_TRY(find_list(notes, "one_hot", 0, &list));
+    if (!list)
+        return GB_OK;
+    encoding->categories = calloc((size_t)cJSON_GetArraySize(list), sizeof *encoding->categories);
+    if (!encoding->categories)
+        return out_of_memory();
+    double last = 0, growth = 0;
+    cJSON_ArrayForEach(item, list) {
+        io_categories *next = &encoding->categories[encoding->category_count++];
+        GB_TRY(read_names(item, "categories", &next->count, &next->names));
+        double feature = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(item, "feature"));
+        growth += (double)next->count - 1;
+        if (!next->names || !(feature > last && feature == floor(feature)) ||
+            feature + growth > (double)encoding->features)
+            return damaged("one_hot");
+        next->feature = (size_t)(last = feature) - 1;
+    }
+    return GB_OK;
+}
+
 static gb_status read_notes(const cJSON *notes, io_svm_encoding *encoding) {
     double version = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(notes, "version"));
-    if (version > NOTES_VERSION)
+    if (version > ONE_HOT_VERSION)
         return gb_fail(GB_INVALID, "the model was written by a later version of gpubench");
-    if (version != NOTES_VERSION)
+    if (version != FIRST_VERSION && version != ONE_HOT_VERSION)
         return damaged("version");
     double features = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(notes, "features"));
     if (!(features >= 1 && features <= IO_MAX_FEATURES + 1 && features == floor(features)))
@@ -137,7 +176,9 @@ static gb_status read_notes(const cJSON *notes, io_svm_encoding *encoding) {
     GB_TRY(read_text(notes, "label_column", &encoding->label_column));
     GB_TRY(read_text(notes, "ignored_columns", &encoding->ignored_columns));
     GB_TRY(read_names(notes, "class_names", &encoding->class_name_count, &encoding->class_names));
-    GB_TRY(read_names(notes, "feature_names", &encoding->features, &encoding->feature_names));
+    GB_TRY(read_categories(notes, encoding));
+    size_t columns = io_svm_columns(encoding);
+    GB_TRY(read_names(notes, "feature_names", &columns, &encoding->feature_names));
     return read_ranges(notes, encoding);
 }
 

@@ -6,8 +6,8 @@
 #include "base/span.h"
 #include "gpubench.h"
 
-/* Besides ',', ';' and '\t'. */
-enum { IO_BLANKS = ' ', IO_WHOLE_LINE = '\n' };
+/* Separators besides ordinary characters: runs of spaces and tabs, runs of tabs, and none. */
+enum { IO_BLANKS = ' ', IO_TAB_RUNS = '\v', IO_WHOLE_LINE = '\n' };
 
 typedef struct {
     io_span text; /* trimmed, and without its quotes */
@@ -20,10 +20,12 @@ typedef struct {
     bool done;
 } io_cells;
 
+/* Leaves out a comment at the line's end. */
 io_cells io_split(io_span line, char separator);
 bool io_next_cell(io_cells *cells, io_cell *cell);
 
-io_span io_without_comment(io_span line);
+/* Empty past the line's end. */
+io_span io_cell_at(io_span line, char separator, size_t column);
 
 typedef enum {
     IO_CELL_EMPTY,
@@ -40,8 +42,20 @@ typedef struct {
     double real, imaginary; /* rounded once, to the precision */
 } io_value;
 
+/* A number, or what stands in for one. */
+static inline bool io_is_numeric(io_cell_kind kind) {
+    return kind != IO_CELL_EMPTY && kind < IO_CELL_DAMAGED;
+}
+
 /* Takes a decimal point or a decimal comma. */
 io_value io_read_cell(io_span cell, gb_precision precision);
+
+static inline io_cell_kind io_kind_of(io_span cell) {
+    return io_read_cell(cell, GB_F64).kind;
+}
+
+/* The value of a cell of digits alone; else SIZE_MAX. */
+size_t io_count_in(io_span cell);
 
 /* 1,234.5 or 1.234.567 or 1 234, with any kind of space. */
 bool io_groups_thousands(io_span cell);

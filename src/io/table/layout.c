@@ -1,255 +1,315 @@
-/* The danger here is to take a damaged first row for a header and drop it. So a line counts as a
- * row whenever it could be one, and is then refused if it is not; what is skipped gets a note. */
+/* The head's last lines show the shape of a row. Going down from the top, the data starts at the
+ * first line that could be a row, however damaged, since reading it will then refuse it by name.
+ * Only a header further down overrules that, for the settings above it. */
 #include "io/table/layout.h"
 
+#include "base/host.h"
 #include "base/notes.h"
-#include "io/table/cells.h"
+#include "io/names.h"
 #include "io/table/separator.h"
 
-#include <stdint.h>
-
-typedef struct {
-    size_t cells;  /* with the empty ones at the end */
-    size_t width;  /* without them */
-    size_t margin; /* empty ones at the start */
-    size_t numbers, damaged, words;
-    io_cell first; /* that is not empty */
-    io_span last_word;
-    bool starts_with_number;
-    bool counts_from_zero; /* 0, 1, 2, ..., as pandas names columns */
-    bool names_label;
-} profile;
+enum { VOTING_LINES = 8, NUMERIC_NAMES_TRIED = 3 };
 
 typedef struct {
     const io_text *text;
-    const char *label_column;
-    char separator;
-    size_t usual_width;
-    profile lines[IO_HEAD_LINES];
+    const io_request *request;
+    io_layout *layout;
+    size_t top, count; /* the lines to look at: "sep=;" is not one */
+    io_shape lines[IO_HEAD_LINES];
 } survey;
 
-static bool is_count(io_span cell, size_t count) {
-    uint64_t value = 0;
-    io_number number = io_parse_count(cell.begin, cell.end, &value);
-    return number.outcome == IO_NUMBER_OK && number.end == cell.end && value == count;
+static bool is_alike(const io_shape *a, const io_shape *b) {
+    return a->width == b->width && a->number_bits == b->number_bits &&
+           a->starts_as_number == b->starts_as_number;
 }
 
-static profile profile_of(const survey *head, io_span line) {
-    profile found = {.counts_from_zero = true};
-    io_cells cells = io_split(line, head->separator);
-    for (io_cell cell; io_next_cell(&cells, &cell);) {
-        io_cell_kind kind = io_read_cell(cell.text, GB_F64).kind;
-        found.cells++;
-        if (kind == IO_CELL_EMPTY)
-            continue;
-        if (found.width == 0) {
-            found.margin = found.cells - 1;
-            found.first = cell;
-            found.starts_with_number = kind < IO_CELL_DAMAGED;
-        }
-        found.width = found.cells;
-        found.numbers += kind < IO_CELL_DAMAGED;
-        found.damaged += kind == IO_CELL_DAMAGED;
-        found.words += kind == IO_CELL_WORD;
-        if (kind == IO_CELL_WORD)
-            found.last_word = cell.text;
-        found.counts_from_zero =
-            found.counts_from_zero && is_count(cell.text, found.cells - 1 - found.margin);
-        if (kind == IO_CELL_WORD && head->label_column)
-            found.names_label |= io_is_listed(cell.text, IO_LABEL_NAMES) ||
-                                 io_same_text(cell.text, io_trim(io_span_of(head->label_column)));
-    }
-    return found;
-}
-
-static void take_survey(survey *head, char separator) {
-    const io_text *text = head->text;
-    head->separator = separator;
-    head->usual_width = 0;
-    for (size_t i = 0; i < text->head_count; i++)
-        head->lines[i] = profile_of(head, io_without_comment(text->head[i].text));
-    size_t most = 0;
-    for (size_t i = 0; i < text->head_count; i++) {
+static size_t find_usual_row(const survey *head) {
+    size_t usual = head->count - 1, most = 0, voters = gb_min(VOTING_LINES, (head->count + 1) / 2);
+    for (size_t i = head->count; i-- > head->top && (most == 0 || i + voters >= head->count);) {
         size_t votes = 0;
-        for (size_t j = 0; j < text->head_count; j++)
-            votes += head->lines[j].width == head->lines[i].width &&
-                     head->lines[j].numbers + head->lines[j].damaged > 0;
-        if (votes >= most) {
+        for (size_t j = 0; j <= voters && j <= i && head->lines[i].filled > head->lines[i].words;
+             j++)
+            votes += is_alike(&head->lines[i], &head->lines[i - j]);
+        if (votes > most) {
             most = votes;
-            head->usual_width = head->lines[i].width;
+            usual = i;
         }
     }
+    return usual;
+}
+
+static bool is_in_list(io_span name, const char *list) {
+    io_cells items = io_split(io_span_of(list ? list : ""), ',');
+    for (io_cell item; io_next_cell(&items, &item);)
+        if (io_same_name(name, item.text))
+            return true;
+    return list && io_same_name(name, io_trim(io_span_of(list)));
+}
+
+static bool has_wanted_name(const survey *head, size_t i) {
+    const io_request *wanted = head->request;
+    io_cells cells = io_split(head->text->head[i].text, head->layout->separator);
+    size_t features = 0;
+    for (io_cell cell; io_next_cell(&cells, &cell);) {
+        io_span name = cell.text;
+        bool feature = features < wanted->feature_count &&
+                       io_same_name(name, io_span_of(wanted->features[features]));
+        features += feature;
+        if (features == NUMERIC_NAMES_TRIED ||
+            (io_kind_of(name) == IO_CELL_WORD &&
+             (feature || is_in_list(name, wanted->label) || is_in_list(name, wanted->ignored) ||
+              is_in_list(name, wanted->categorical) || is_in_list(name, wanted->options.columns) ||
+              (wanted->purpose == IO_FOR_SAMPLES && io_is_listed(name, IO_LABEL_NAMES)))))
+            return true;
+    }
+    return false;
+}
+
+/* Whether a line has a cell for each column. An oscilloscope's may go on with settings. */
+static bool spans_table(const survey *head, const io_shape *line) {
+    const io_shape *usual = &head->layout->usual;
+    bool may_go_on =
+        head->request->purpose == IO_FOR_SIGNAL && head->layout->separator != IO_BLANKS;
+    return line->width >= usual->width && (line->width <= usual->cells || may_go_on) &&
+           line->margin <= usual->margin + 1;
+}
+
+/* The line with a name that the user or the model asks for, if no row comes before it. */
+static size_t find_named_header(const survey *head) {
+    for (size_t i = head->top; i + 1 < head->count; i++) {
+        const io_shape *line = &head->lines[i];
+        if (spans_table(head, line) && has_wanted_name(head, i)) {
+            /* A class may be called "target" too, but then the name comes again. */
+            bool recurs = false;
+            for (size_t later = i + 1; later < head->count && line->numbers > 0; later++)
+                recurs |= has_wanted_name(head, later);
+            if (line->numbers == 0 || (!recurs && (i == head->top || line[-1].numbers == 0)))
+                return i;
+        }
+        if (line->starts_as_number && line->numbers >= line->words && line->numbers > 0)
+            break;
+    }
+    return head->count;
+}
+
+static bool could_be_row(const survey *head, const io_shape *line, bool below_header) {
+    const io_shape *usual = &head->layout->usual;
+    int shared = io_shared_numbers(line, usual);
+    bool same_width = line->width == usual->width ||
+                      (line->cells == usual->cells && line->number_bits == usual->number_bits &&
+                       usual->numbers > 1);
+    bool lost_its_numbers = line->letter_bits && !(line->letter_bits & usual->number_bits);
+    if (line->filled > 2 * line->words ||
+        (same_width && shared > 0 && 2 * shared >= io_shared_numbers(usual, usual)))
+        return true;
+    /* Between blanks a title has as many cells as words, so its width means little. */
+    if (head->layout->separator == IO_BLANKS)
+        return below_header && line->numbers > 0 && line->starts_as_number;
+    return below_header ? shared > 0 || lost_its_numbers : shared > 0 && line->starts_as_number;
 }
 
 /* ",0,1,2" above "0,...". */
 static bool is_pandas_header(const survey *head, size_t i) {
-    const profile *line = &head->lines[i], *next = line + 1;
-    return i + 1 < head->text->head_count && line->margin == 1 && line->counts_from_zero &&
-           next->margin == 0 && next->width == line->width && is_count(next->first.text, 0);
+    const io_shape *line = &head->lines[i];
+    return i + 1 < head->count && line->margin == 1 && line[1].margin == 0 &&
+           line[1].width == line->width && io_count_in(line->first.text) == 0 &&
+           io_count_in(line[1].first.text) == 0 &&
+           io_count_in(io_cell_at(head->text->head[i].text, head->layout->separator,
+                                  line->width - 1)) == line->width - 2;
 }
 
-/* A class may be called "target" too, but then the name comes again. */
-static bool is_named_header(const survey *head, size_t i) {
-    for (size_t later = i + 1; later < head->text->head_count; later++)
-        if (head->lines[later].names_label)
-            return false;
-    return head->lines[i].names_label;
-}
-
-/* A row that has lost all its numbers still has a label that other rows share. */
-static bool has_a_later_label(const survey *head, size_t i) {
-    const profile *line = &head->lines[i];
-    for (const profile *later = line + 1; later < head->lines + head->text->head_count; later++)
-        if (later->numbers > 0 && later->words > 0 && line->words > 0 &&
-            (io_same_text(later->last_word, line->last_word) ||
-             io_same_text(later->last_word, line->first.text)))
-            return true;
-    return false;
-}
-
-static bool could_be_row(const survey *head, size_t i, bool below_header) {
-    const profile *line = &head->lines[i];
-    if (is_pandas_header(head, i) || (!below_header && is_named_header(head, i)))
-        return false;
-    if (line->numbers == 0)
-        return line->width == head->usual_width &&
-               (line->damaged > line->words || (below_header && has_a_later_label(head, i)));
-    if (line->width == head->usual_width || line->numbers > line->words)
-        return true;
-    if (head->separator != IO_BLANKS)
-        return line->starts_with_number || below_header;
-    return (line->starts_with_number && below_header) ||
-           (line->numbers > 1 &&
-            (below_header || (line->starts_with_number && head->label_column)));
-}
-
-/* Lines such as "Project,Dam,2020" are no rows when the header is still to come. */
-static size_t find_named_header(const survey *head) {
-    for (size_t i = 0; i < head->text->head_count; i++) {
-        const profile *line = &head->lines[i];
-        if (line->numbers == 0 && line->width == head->usual_width && is_named_header(head, i))
-            return i;
-        if (line->starts_with_number || line->numbers > line->words)
-            break;
+static size_t find_first_row(const survey *head, size_t from, bool below_header) {
+    const io_shape *usual = &head->layout->usual;
+    size_t first = head->count;
+    for (size_t i = from; i < head->count; i++) {
+        const io_shape *line = &head->lines[i];
+        bool alike = is_alike(line, usual) && (usual->numbers > 0 || below_header);
+        if (!alike && !could_be_row(head, line, below_header)) {
+            if (io_shared_numbers(line, usual) == 0 && spans_table(head, line)) {
+                first = head->count;
+                below_header = line->width == usual->width && line->width > 1;
+            }
+        } else if (!is_pandas_header(head, i)) {
+            first = gb_min(first, i);
+            if (line->starts_as_number || alike)
+                break;
+        }
     }
-    return 0;
-}
-
-static size_t find_first_row(const survey *head) {
-    size_t i = find_named_header(head);
-    for (bool below_header = false; i < head->text->head_count; i++) {
-        if (could_be_row(head, i, below_header))
-            break;
-        const profile *line = &head->lines[i];
-        below_header |= line->width == head->usual_width && line->width > 1;
-    }
-    return i;
+    return first;
 }
 
 /* A header one cell short is R's, above row names, or else a title with so many words. */
-static bool is_short_header(const survey *head, size_t header, size_t first_row) {
-    const profile *names = &head->lines[header], *row = &head->lines[first_row];
-    if (header + 1 != first_row || names->width + 1 != row->width || names->numbers > 0 ||
+static bool is_short_header(const survey *head, size_t i) {
+    const io_shape *names = &head->lines[i], *row = names + 1;
+    if (i + 1 != head->layout->first_row || names->width + 1 != row->width || names->numbers > 0 ||
         names->margin + row->margin > 0)
         return false;
-    if (names->first.quoted && row->first.quoted &&
-        (names->width > 1 || head->separator == IO_BLANKS))
+    bool blanks = head->layout->separator == IO_BLANKS, counts = true, recurs = false;
+    for (size_t k = 0; i + 1 + k < head->count; k++) {
+        counts &= io_count_in(row[k].first.text) == k + 1;
+        recurs |= k > 0 && io_same_text(row[k].first.text, row->first.text);
+    }
+    if (names->first.quoted && row->first.quoted && (names->width > 1 || blanks))
         return true;
-    for (size_t i = first_row; i < head->text->head_count; i++)
-        if (!is_count(head->lines[i].first.text, i - first_row + 1))
-            return false;
-    return io_is_listed(names->first.text, "V1 X1 x") ||
-           (names->width > 1 && head->separator != IO_BLANKS &&
-            head->text->head_count - first_row > 2);
+    if (counts)
+        return io_is_listed(names->first.text, "V1 X1 x") ||
+               (names->width > 1 && !blanks && head->count - i > 3);
+    return !(head->layout->usual.number_bits & 1) && !recurs &&
+           (head->request->purpose != IO_FOR_SAMPLES || (names->width > 1 && !blanks) ||
+            has_wanted_name(head, i));
 }
 
-/* Above the names may stand a title or groups, and below them units. */
-static int header_rank(const survey *head, size_t i, size_t first_row) {
-    const profile *names = &head->lines[i], *row = &head->lines[first_row];
-    if (is_short_header(head, i, first_row))
-        return 4;
-    /* A longer header names columns that the first row leaves empty. */
-    if (names->width < row->width || names->width > row->cells || names->margin > row->margin + 1)
-        return 0;
-    bool full = names->numbers + names->damaged + names->words == names->width - names->margin;
-    bool units = io_is_one_of(*names->first.text.begin, "([-");
-    return names->names_label ? 3 : full && !units ? 2 : 1;
-}
-
-/* A measurement is not taken for a row's name just because its column has no heading. */
-static bool could_name_row(io_cell cell) {
-    const char *digits_end = io_skip_digits(cell.text.begin, cell.text.end);
-    return cell.quoted || digits_end == cell.text.end ||
-           io_read_cell(cell.text, GB_F64).kind >= IO_CELL_DAMAGED;
+/* The last line above the rows that spans them, or the one before if that one holds the units. */
+static size_t find_header(const survey *head) {
+    for (size_t i = head->layout->first_row; i-- > head->top;) {
+        const io_shape *line = &head->lines[i];
+        if (is_short_header(head, i))
+            return i;
+        if (!spans_table(head, line) ||
+            (line->numbers > 0 && head->request->purpose == IO_FOR_SIGNAL))
+            continue;
+        bool may_be_units =
+            head->layout->separator != IO_BLANKS || io_is_one_of(*line->first.text.begin, "([-");
+        return i > head->top && may_be_units && spans_table(head, line - 1) &&
+                       line[-1].words + line[-1].margin == line[-1].width
+                   ? i - 1
+                   : i;
+    }
+    return head->count;
 }
 
 /* numpy.savetxt writes its header as a comment, and "#,height,angle" looks like one. */
-static void find_commented_header(const survey *head, io_layout *layout) {
-    const io_line *line = &head->text->head[layout->first_row];
-    profile names = profile_of(head, line->comment_above);
-    if (names.width == layout->width && names.margin <= 1 &&
-        names.words + names.margin == names.width &&
-        (names.names_label || (head->separator != IO_BLANKS && names.width > 1))) {
-        layout->header = line->comment_above;
-        layout->header_line = line->number - 1;
-        layout->has_row_names =
-            names.margin > layout->margin && could_name_row(head->lines[layout->first_row].first);
-    }
+static io_span commented_header(const survey *head, size_t row) {
+    io_span comment = head->text->head[row].comment_above;
+    io_shape names = io_shape_of(comment, head->layout->separator);
+    bool fits = names.width == head->lines[row].width && names.margin <= 1 &&
+                names.words + names.margin == names.width;
+    return fits ? comment : (io_span){comment.begin, comment.begin};
 }
 
-static void find_header(const survey *head, io_layout *layout) {
-    const profile *row = &head->lines[layout->first_row], *names = NULL;
-    int best = 0;
-    for (size_t i = io_declared_separator(head->text) ? 1 : 0; i < layout->first_row; i++) {
-        int rank = header_rank(head, i, layout->first_row);
-        if (rank > best || (rank > 0 && rank == best && head->separator == IO_BLANKS)) {
-            best = rank;
-            names = &head->lines[i];
-            layout->header = head->text->head[i].text;
-            layout->header_line = head->text->head[i].number;
-        }
-    }
-    if (!names) {
-        find_commented_header(head, layout);
+static void take_header(const survey *head, size_t header) {
+    io_layout *layout = head->layout;
+    const io_line *lines = head->text->head;
+    const io_shape *row = &head->lines[layout->first_row];
+    bool commented = header == head->count;
+    layout->header = commented ? commented_header(head, layout->first_row) : lines[header].text;
+    layout->header_line = commented ? lines[layout->first_row].number - 1 : lines[header].number;
+    if (head->request->options.header == IO_HEADER_NO)
+        layout->header.end = layout->header.begin;
+    io_shape names = io_shape_of(layout->header, layout->separator);
+    layout->margin = layout->usual.margin;
+    for (size_t i = layout->first_row; i < head->count; i++)
+        layout->margin = gb_min(layout->margin, head->lines[i].margin);
+    /* A measurement is not taken for a row's name just because its column has no heading. */
+    bool could_name_row = row->first.quoted || io_count_in(row->first.text) != SIZE_MAX ||
+                          !io_is_numeric(io_kind_of(row->first.text));
+    layout->short_header = names.width > 0 && names.width + 1 == layout->usual.width;
+    layout->has_row_names =
+        layout->short_header || (names.margin > layout->margin && could_name_row &&
+                                 names.filled + names.margin == names.width);
+}
+
+/* No --skip is offered that would drop a sound row, unless the lines are a record's header. */
+static size_t find_skip_advice(const survey *head) {
+    const io_layout *layout = head->layout;
+    size_t run = layout->usual_row, sound = 0;
+    while (run > layout->first_row && is_alike(&head->lines[run - 1], &layout->usual))
+        run--;
+    for (size_t i = layout->first_row; i < run; i++)
+        sound += is_alike(&head->lines[i], &layout->usual);
+    bool record = sound > 0 && head->request->purpose == IO_FOR_SIGNAL &&
+                  (run - layout->first_row > sound + 1 || head->lines[run - 1].numbers == 0);
+    return run > layout->first_row && (sound == 0 || record) ? head->text->head[run].number - 1 : 0;
+}
+
+/* Leaves layout->first_row at head->count if there is no row. */
+static void place_rows(survey *head, char separator) {
+    io_layout *layout = head->layout;
+    head->count = head->text->head_count;
+    for (size_t i = 0; i < head->count; i++)
+        head->lines[i] = io_shape_of(head->text->head[i].text, separator);
+    size_t usual = find_usual_row(head), header = head->count, top = head->top;
+    *layout = (io_layout){separator, top, usual, head->lines[usual], .header = io_span_of("")};
+    int said = head->request->options.header;
+    if (top == head->count || said == IO_HEADER_NO ||
+        (said == IO_HEADER_YES && is_alike(&head->lines[top], &layout->usual) &&
+         !io_is_empty(commented_header(head, top))))
+        layout->first_row = top;
+    else if ((header = said == IO_HEADER_YES ? top : find_named_header(head)) < head->count)
+        layout->first_row =
+            find_first_row(head, header + 1, head->request->purpose != IO_FOR_SIGNAL);
+    else
+        layout->first_row = find_first_row(head, top, false);
+    if (layout->first_row == head->count)
         return;
-    }
-    bool unnamed_first = best > 1 && names->margin > row->margin && could_name_row(row->first);
-    layout->header_shift = names->width < row->width;
-    layout->has_row_names = layout->header_shift || unnamed_first;
-    layout->width = names->width + layout->header_shift;
-    if (names->margin < row->margin && best > 1)
-        layout->margin = names->margin;
+    if (header == head->count)
+        header = find_header(head);
+    /* Where no shape repeats, the first row sets it, unless it is the damaged one. */
+    const io_shape *first = &head->lines[layout->first_row];
+    size_t alike = 0;
+    for (size_t i = layout->first_row; i < head->count; i++)
+        alike += is_alike(&head->lines[i], &layout->usual);
+    if (alike < 2 &&
+        (first->width != layout->usual.width || first->numbers > layout->usual.numbers))
+        layout->usual = head->lines[layout->usual_row = layout->first_row];
+    take_header(head, header);
+    layout->skip_advice = find_skip_advice(head);
 }
 
-static gb_status place_rows(const survey *head, io_text *text, io_layout *layout) {
-    size_t first = find_first_row(head);
-    if (first == text->head_count)
-        return io_fail_at(text, text->head[first - 1].number,
-                          "no row of numbers was found up to here; the line is '%s'",
-                          io_show(text->head[first - 1].text).text);
-    const profile *row = &head->lines[first];
-    if (row->width == 0)
-        return io_fail_at(text, text->head[first].number, "the row is empty");
-    *layout = (io_layout){head->separator, first, row->width, row->margin,
-                          .header = {text->buffer.bytes, text->buffer.bytes}};
-    /* A margin that the next row does not share is an empty cell. */
-    if (first + 1 < text->head_count && row[1].margin < row->margin)
-        layout->margin = row[1].margin;
-    find_header(head, layout);
-    text->start = text->head[first].offset;
-    text->lines_before = text->head[first].number - 1;
+static gb_status start_at_rows(const survey *head, io_text *text) {
+    const io_layout *layout = head->layout;
+    const io_line *last = &text->head[head->count - 1];
+    if (layout->first_row == head->count)
+        return io_fail_at(text, last->number,
+                          "no row of numbers was found up to here; the line is '%s'; --skip passes "
+                          "over more lines, and --separator says what stands between the numbers",
+                          io_show(last->text).text);
+    if (layout->usual.width == 0)
+        return io_fail_at(text, text->head[layout->usual_row].number, "the row is empty");
+    /* No option mends these, as the numbers are scaled, or the rows are in pieces. */
+    for (size_t i = 0; i <= layout->first_row; i++)
+        if (io_starts_with(io_trim(text->head[i].text), "Columns 1 through ") ||
+            (head->lines[i].numbers == 1 && io_starts_with(head->lines[i].first.text, "1.0") &&
+             io_trim(text->head[i].text).end[-1] == '*'))
+            return io_fail_at(
+                text, text->head[i].number,
+                "'%s' is from MATLAB's display of a matrix; write it with save -ascii",
+                io_show(io_trim(text->head[i].text)).text);
+    if (head->request->options.header == IO_HEADER_YES &&
+        layout->header_line == text->head[head->top].number && !layout->short_header &&
+        !spans_table(head, &head->lines[head->top]))
+        return io_fail_at(
+            text, layout->header_line,
+            "this header does not have the %zu columns of the rows; pass over it with "
+            "--skip %zu, and drop --header yes unless a header follows",
+            layout->usual.width, layout->header_line);
+    text->start = text->head[layout->first_row].gap_offset;
+    text->lines_before = text->head[layout->first_row].gap_number - 1;
     return GB_OK;
 }
 
-/* Decimal commas or thousands among commas show as cells such as 05 or 000. */
-static void note_split_numbers(const io_text *text, const io_layout *layout) {
-    for (size_t i = layout->first_row; layout->separator == ',' && i < text->head_count; i++) {
+static void leave_notes(const survey *head) {
+    const io_text *text = head->text;
+    const io_layout *layout = head->layout;
+    /* A header is expected where the user says so, and one of words in a table of samples. */
+    bool expected =
+        !io_is_empty(layout->header) && layout->header_line >= text->head[head->top].number &&
+        (head->request->options.header == IO_HEADER_YES ||
+         (head->request->purpose == IO_FOR_SAMPLES && head->lines[head->top].numbers == 0));
+    if (layout->first_row > head->top + expected)
+        io_note("%s: the data starts on line %zu; what stands above it ('%s') was taken for a "
+                "title or header",
+                text->name, text->head[layout->first_row].number,
+                io_show(text->head[head->top].text).text);
+    if (layout->has_row_names)
+        io_note("%s: the first column has no name, and was skipped as row names", text->name);
+    /* Decimal commas or thousands among commas show as cells such as 05 or 000. */
+    for (size_t i = layout->first_row; layout->separator == ',' && i < head->count; i++) {
         io_cells cells = io_split(text->head[i].text, ',');
         io_cell cell;
-        io_next_cell(&cells, &cell);
-        while (io_next_cell(&cells, &cell))
-            if (io_length(cell.text) > 1 && *cell.text.begin == '0' &&
-                io_is_digit(cell.text.begin[1])) {
+        for (io_next_cell(&cells, &cell); io_next_cell(&cells, &cell);)
+            if (io_starts_with(cell.text, "0") && io_length(cell.text) > 1 &&
+                io_count_in(cell.text) != SIZE_MAX) {
                 io_note("%s, line %zu: '%s' was read as a cell of its own; if the comma before it "
                         "is part of a number, save the file with another separator",
                         text->name, text->head[i].number, io_show(cell.text).text);
@@ -258,56 +318,28 @@ static void note_split_numbers(const io_text *text, const io_layout *layout) {
     }
 }
 
-static void leave_notes(const survey *head, const io_layout *layout) {
-    const io_text *text = head->text;
-    /* A table of samples is expected to have a header of words. */
-    size_t expected =
-        (io_declared_separator(text) != '\0') +
-        (head->label_column && !io_is_empty(layout->header) && head->lines[0].numbers == 0);
-    if (layout->first_row > expected)
-        io_note("%s: the data starts on line %zu; what stands above it ('%s') was taken for a "
-                "title or header",
-                text->name, text->lines_before + 1, io_show(text->head[0].text).text);
-    if (layout->has_row_names)
-        io_note("%s: the first column has no name, and was skipped as row names", text->name);
-    note_split_numbers(text, layout);
-}
-
-/* pandas heads unnamed columns 0, 1, 2, ... In two columns that is too likely a row to refuse. */
-static gb_status check_counting_row(const survey *head, const io_layout *layout) {
-    const io_text *text = head->text;
-    if (layout->first_row > 0 || text->head_count < 2 || !head->lines[0].counts_from_zero ||
-        layout->width < 2 || layout->separator == IO_BLANKS ||
-        !io_contains(text->head[1].text, '.'))
-        return GB_OK;
-    if (layout->width > 2)
-        return io_fail_at(text, text->head[0].number,
-                          "'%s' is ambiguous: put # before it if it is a header, or write its 0 as "
-                          "0.0 if it is data",
-                          io_show(text->head[0].text).text);
-    io_note("%s: line %zu (0, 1) was read as data; if it is a header, put # before it", text->name,
-            text->head[0].number);
-    return GB_OK;
-}
-
-gb_status io_find_layout(io_text *text, const char *label_column, io_layout *layout) {
-    survey head = {.text = text, .label_column = label_column};
-    char declared = io_declared_separator(text);
-    take_survey(&head, (char)(declared ? declared : io_guess_separator(text)));
-    GB_TRY(place_rows(&head, text, layout));
-
-    bool names_two = layout->width == 2 && !io_is_empty(layout->header);
-    if (layout->separator == ',' && layout->width <= 2 && !declared && !names_two &&
-        !label_column) {
+gb_status io_find_layout(io_text *text, const io_request *request, io_layout *layout) {
+    char given = io_declared_separator(text);
+    survey head = {text, request, layout, .top = given != '\0'};
+    if (request->options.separator)
+        GB_TRY(io_parse_separator(request->options.separator, &given));
+    place_rows(&head, (char)(given ? given : io_find_separator(text)));
+    if (layout->usual.numbers == 0 && request->purpose == IO_FOR_SAMPLES) {
+        GB_TRY(io_admit_marked_lines(text));
+        place_rows(&head, (char)(given ? given : io_find_separator(text)));
+    }
+    GB_TRY(start_at_rows(&head, text));
+    if (layout->separator == ',' && layout->usual.width <= 2 && !given &&
+        io_shape_of(layout->header, ',').width != 2 && request->purpose != IO_FOR_SAMPLES) {
         io_comma_reading reading;
         GB_TRY(io_examine_commas(text, layout->first_row, &reading));
         layout->doubtful_line = reading.doubtful_line;
         if (reading.is_decimal) {
-            take_survey(&head, '\t');
-            GB_TRY(place_rows(&head, text, layout));
+            place_rows(&head, IO_WHOLE_LINE);
+            GB_TRY(start_at_rows(&head, text));
             io_note("%s was read as one column with decimal commas", text->name);
         }
     }
-    leave_notes(&head, layout);
-    return check_counting_row(&head, layout);
+    leave_notes(&head);
+    return GB_OK;
 }

@@ -7,8 +7,11 @@
 /* What Excel's first line "sep=;" declares, or 0. */
 char io_declared_separator(const io_text *text);
 
-/* The separator under which most of the head's lines are rows of numbers. */
-char io_guess_separator(const io_text *text);
+/* The value of --separator. */
+gb_status io_parse_separator(const char *name, char *separator);
+
+/* The one that splits most of the head's later half, where titles are over, into clean cells. */
+char io_find_separator(const io_text *text);
 
 /* "1,5" is two whole numbers, or one with a decimal comma. */
 typedef struct {

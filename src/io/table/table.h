@@ -3,42 +3,46 @@
 #define IO_TABLE_H
 
 #include "io/matrix.h"
+#include "io/table/columns.h"
 #include "io/table/layout.h"
 #include "io/text/rows.h"
 
-typedef enum {
-    IO_COLUMN_REAL,
-    IO_COLUMN_COMPLEX, /* fills two columns of the matrix */
-    IO_COLUMN_LABEL,
-    IO_COLUMN_SKIPPED,
-    IO_COLUMN_EMPTY
-} io_column_role;
-
-typedef struct io_table io_table;
-
-struct io_table {
-    const io_text *text;
+typedef struct {
+    io_text *text;
+    io_request request;
     io_layout layout;
-    gb_precision precision;
-    unsigned char *roles; /* an io_column_role for each of layout.width cells */
-    io_span *names;       /* as many, or NULL without a header */
+    io_columns columns;
     io_rows rows;
+    bool predicts; /* so no line that could be a row may be left out */
+    bool wraps;    /* so the last row may be short */
 
-    /* For IO_COLUMN_LABEL. */
-    gb_status (*read_label)(void *labels, const io_row *row, io_span cell);
-    void *labels;
-    const char *word_hint; /* ends the message about text among the numbers; may be NULL */
-};
+    /* Takes the cell of an IO_COLUMN_LABEL or IO_COLUMN_CATEGORY, and gives the latter's code. */
+    gb_status (*read_text)(void *context, const io_row *row, size_t column, io_span cell,
+                           double *code);
+    void *context;
+} io_table;
 
-/* Finds the layout, and makes each column of data IO_COLUMN_REAL. `label_column` is as for
- * io_find_layout(). Close `table` also after a failure. */
-gb_status io_table_open(io_text *text, const char *label_column, gb_precision precision,
-                        io_table *table);
+/* Finds the layout, and makes each column of data IO_COLUMN_REAL. Close `table` also after a
+ * failure. */
+gb_status io_table_open(io_text *text, const io_request *request, io_table *table);
 void io_table_close(io_table *table);
 
-/* Once the roles are settled: first this, which sets rows.count, and then the other. */
-gb_status io_table_count(io_table *table);
-gb_status io_table_read(io_table *table, io_order order, io_matrix *matrix);
+/* A cell of the row text->head[row]. */
+static inline io_span io_table_cell(const io_table *table, size_t row, size_t column) {
+    return io_cell_at(table->text->head[row].text, table->layout.separator, column);
+}
+
+/* Sets rows.count. A row of the result will take about `row_bytes`. */
+gb_status io_table_count(io_table *table, size_t row_bytes);
+
+/* Reads the counted rows as the columns' roles say. */
+gb_status io_table_read(io_table *table, io_order order, gb_precision precision, io_matrix *matrix);
+
+/* Refuses a first row that may as well be a header, unless the options have settled that. */
+gb_status io_doubt_first_row(const io_table *table, const char *what_it_may_be);
+
+/* Does so for a line of sizes, or pandas' header 0,1,2. The rows must have been counted. */
+gb_status io_check_first_row(const io_table *table);
 
 /* Records which decimal mark a number has, as a file must keep to one. */
 void io_table_mark_decimals(const io_row *row, io_span number);

@@ -15,6 +15,7 @@ static const double SAMPLING_MARGIN = 1.1;
 struct io_block {
     size_t bytes, lines, rows, first_row;
     io_findings findings;
+    bool ends_in_quotes;
 };
 
 typedef struct {
@@ -33,18 +34,23 @@ static gb_status file_changed(void) {
 
 /* After a failure block->lines is the line at fault. */
 static gb_status walk_block(const pass *job, size_t number, io_block *block, io_buffer *buffer) {
-    const io_text *text = job->rows->text;
-    size_t from = text->start + number * IO_BLOCK_BYTES, found = 0;
+    const io_rows *rows = job->rows;
+    size_t from = rows->text->start + number * rows->block_bytes, found = 0, last_line = 0;
     io_findings findings = {0};
     io_row row = {.findings = &findings};
     io_span lines = io_span_of("");
-    gb_status status = io_text_load(text, from, from + IO_BLOCK_BYTES, buffer, &lines);
+    gb_status status = io_text_load(rows->text, from, from + rows->block_bytes, buffer, &lines);
+    bool quotes = io_contains(lines, '"');
     block->bytes = io_length(lines);
     while (status == GB_OK && !io_is_empty(lines)) {
-        row.line++;
+        row.line = ++last_line;
+        row.offset = from - (number > 0) + (size_t)(lines.begin - buffer->bytes);
         status = io_next_line(&lines, &row.text);
-        if (status != GB_OK || !io_has_content(row.text))
+        if (status != GB_OK ||
+            !(io_has_content(row.text) || (rows->judge && rows->judge(&row, rows->judge_context))))
             continue;
+        if (quotes && !io_join_quoted_lines(&lines, &row.text, &last_line))
+            block->ends_in_quotes = true;
         row.index = block->first_row + found++;
         if (job->counted && found > block->rows)
             status = file_changed();
@@ -53,7 +59,7 @@ static gb_status walk_block(const pass *job, size_t number, io_block *block, io_
     }
     if (status == GB_OK && job->counted && found < block->rows)
         status = file_changed();
-    block->lines = status == GB_OK ? row.line : gb_max(row.line, 1);
+    block->lines = status == GB_OK ? last_line : gb_max(row.line, 1);
     block->rows = found;
     block->findings = findings;
     return status;
@@ -108,8 +114,10 @@ static gb_status run(pass *job, io_order order) {
         io_block *block = &rows->blocks[i];
         merge(&rows->findings, &block->findings, lines);
         lines += block->lines;
-        if (i == job->failed_block)
+        if (i == job->failed_block) {
+            rows->failed_line = lines;
             return gb_fail(job->status, "%s, line %zu: %s", rows->text->name, lines, job->message);
+        }
         block->first_row = rows->count;
         rows->count += block->rows;
     }
@@ -143,16 +151,33 @@ static gb_status refuse_from_sample(const pass *job, size_t row_bytes, size_t un
     return io_check_memory(what, bytes);
 }
 
-gb_status io_count_rows(const io_text *text, size_t row_bytes, size_t unit_bytes,
-                        io_row_visitor *visit, void *context, io_rows *rows) {
-    *rows = (io_rows){text, .block_count = gb_divide_up(text->end - text->start, IO_BLOCK_BYTES)};
+gb_status io_count_judged_rows(io_rows *rows, size_t row_bytes, size_t unit_bytes,
+                               io_row_visitor *visit, void *context) {
+    size_t size = rows->text->end - rows->text->start;
+    rows->block_bytes = IO_BLOCK_BYTES;
+    rows->block_count = gb_divide_up(size, IO_BLOCK_BYTES);
     pass job = {.rows = rows, .visit = visit, .context = context};
     if (rows->block_count > SAMPLE_ABOVE)
         GB_TRY(refuse_from_sample(&job, row_bytes, unit_bytes));
     rows->blocks = calloc(rows->block_count, sizeof *rows->blocks);
     if (!rows->blocks)
-        return gb_fail(GB_NO_MEMORY, "out of memory while reading %s", text->name);
-    return run(&job, IO_THREADED);
+        return gb_fail(GB_NO_MEMORY, "out of memory while reading %s", rows->text->name);
+    GB_TRY(run(&job, IO_THREADED));
+    /* A block that begins inside a quoted cell cannot know it, so such a file is one block. */
+    for (size_t i = 0; i + 1 < rows->block_count; i++)
+        if (rows->blocks[i].ends_in_quotes) {
+            rows->block_bytes = size;
+            rows->block_count = 1;
+            job.next_block = 0;
+            return run(&job, IO_IN_ORDER);
+        }
+    return GB_OK;
+}
+
+gb_status io_count_rows(const io_text *text, size_t row_bytes, size_t unit_bytes,
+                        io_row_visitor *visit, void *context, io_rows *rows) {
+    *rows = (io_rows){.text = text};
+    return io_count_judged_rows(rows, row_bytes, unit_bytes, visit, context);
 }
 
 gb_status io_visit_rows(io_rows *rows, io_order order, io_row_visitor *visit, void *context) {

@@ -8,7 +8,7 @@
 
 #include "io/text/text.h"
 
-enum { IO_MARKS = 4 };
+enum { IO_MARKS = 5 };
 
 /* What a pass noticed. Each reader gives the marks its own meanings. */
 typedef struct {
@@ -18,8 +18,9 @@ typedef struct {
 
 typedef struct {
     io_span text;
-    size_t index; /* from 0; not known to the counting pass */
-    size_t line;  /* within the block */
+    size_t index;  /* from 0; not known to the counting pass */
+    size_t line;   /* within the block */
+    size_t offset; /* in the file */
     io_findings *findings;
 } io_row;
 
@@ -33,18 +34,27 @@ typedef gb_status io_row_visitor(const io_row *row, void *context);
 
 typedef struct io_block io_block;
 
+/* Whether a line that begins with # or % is a row after all. */
+typedef bool io_row_judge(const io_row *row, const void *context);
+
 typedef struct {
     const io_text *text;
+    io_row_judge *judge; /* may be NULL */
+    const void *judge_context;
     io_block *blocks; /* release with free() */
-    size_t block_count;
+    size_t block_count, block_bytes;
     size_t count;
     io_findings findings; /* of the latest pass */
+    size_t failed_line;   /* likewise, or 0 */
 } io_rows;
 
 /* `visit` may be NULL. A file whose rows would clearly not fit in memory is refused from a sample,
  * without the pass. A row takes `row_bytes`, and `unit_bytes` times findings.largest. */
 gb_status io_count_rows(const io_text *text, size_t row_bytes, size_t unit_bytes,
                         io_row_visitor *visit, void *context, io_rows *rows);
+/* The same for `rows` that have their text and a judge set, and are otherwise zero. */
+gb_status io_count_judged_rows(io_rows *rows, size_t row_bytes, size_t unit_bytes,
+                               io_row_visitor *visit, void *context);
 
 typedef enum { IO_THREADED, IO_IN_ORDER } io_order;
 

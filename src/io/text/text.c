@@ -18,7 +18,7 @@
 enum {
     HEAD_BYTES = 256 << 10,
     ENOUGH_LONG_LINES = 3,
-    MAX_HEADER_BREAKS = 64,
+    TAIL_BYTES = 4096,
     PIPE_CHUNK = 64 << 10,
     SIGNATURE = 512
 };
@@ -158,13 +158,24 @@ gb_status io_next_line(io_span *lines, io_span *line) {
     return GB_OK;
 }
 
+const char *io_skip_marked_capitals(io_span text) {
+    bool letters = false;
+    const char *c = text.begin;
+    for (; c < text.end && !io_is_one_of(*c, ",;| \t"); c++) {
+        if (*text.begin != '#' || (*c >= 'a' && *c <= 'z'))
+            return text.begin;
+        letters |= io_is_letter(*c);
+    }
+    return letters ? c : text.begin;
+}
+
 bool io_starts_with_error_value(io_span text) {
-    static const char *const values[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",  "#NAME?",
-                                         "#NUM!", "#NULL!",  "#SPILL!", "#CALC!", "#WERT!"};
-    for (size_t i = 0; i < GB_COUNT_OF(values); i++)
-        if (io_starts_with(text, values[i]))
-            return true;
-    return false;
+    io_span word = {text.begin, io_skip_marked_capitals(text)};
+    /* Only the one for "not available" lacks the final mark. */
+    return !io_is_empty(word) &&
+           (io_is_one_of(word.end[-1], "!?") ||
+            io_is_listed(word, "#N/A #N/B #N/D #NV #I/T #YOK #HIÁNYZIK #NEDOSTUPNÝ "
+                               "#NENÍ_K_DISPOZICI #Н/Д #Δ/Υ"));
 }
 
 bool io_has_content(io_span line) {
@@ -179,88 +190,113 @@ bool io_has_content(io_span line) {
     return !io_contains(line, ',') && !io_contains(line, ';') && !io_contains(line, '\t');
 }
 
-typedef enum { CLOSED, OPEN, STRAY } quoting;
-
-static quoting quoting_at_end(io_span line) {
+bool io_join_quoted_lines(io_span *lines, io_span *line, size_t *number) {
+    io_span rest = *lines, part = *line;
+    size_t breaks = 0;
     bool inside = false;
-    for (const char *c = line.begin; c < line.end; c++) {
-        if (*c != '"')
-            continue;
-        const char *outer = inside ? c + 1 : c > line.begin ? c - 1 : line.end;
-        if (outer < line.end && !io_is_one_of(*outer, ",;\t\""))
-            return STRAY;
-        inside = !inside;
+    for (;; breaks++) {
+        for (const char *c = part.begin; (c = memchr(c, '"', (size_t)(part.end - c))); c++) {
+            const char *outer = inside ? c + 1 : c > part.begin ? c - 1 : part.end;
+            if (outer < part.end && !io_is_one_of(*outer, ",;|\t\""))
+                return true; /* an inch sign, or a fault that the reader will name */
+            inside = !inside;
+        }
+        if (!inside)
+            break;
+        if (io_is_empty(rest) || io_next_line(&rest, &part) != GB_OK)
+            return false;
     }
-    return inside ? OPEN : CLOSED;
-}
-
-/* A spreadsheet's header often has line breaks inside its cells. They become spaces. */
-static void join_wrapped_cells(io_text *text, io_span *lines, io_line *line) {
-    io_span rest = *lines, whole = line->text, next;
-    size_t joined = 0;
-    for (quoting state; (state = quoting_at_end(whole)) != CLOSED; joined++) {
-        if (state == STRAY || joined == MAX_HEADER_BREAKS || io_is_empty(rest) ||
-            io_next_line(&rest, &next) != GB_OK)
-            return;
-        whole.end = next.end;
-    }
-    char *bytes = text->buffer.bytes;
-    for (ptrdiff_t i = line->text.end - bytes; i < whole.end - bytes; i++)
-        if (bytes[i] == '\r' || bytes[i] == '\n')
-            bytes[i] = ' ';
     *lines = rest;
-    line->text = whole;
-    line->last_number += joined;
+    line->end = part.end;
+    *number += breaks;
+    return true;
 }
 
-static gb_status split_head(io_text *text, io_span lines) {
+gb_status io_last_line(const io_text *text, io_buffer *buffer, io_line *last) {
+    size_t from = text->end - gb_min(text->end - text->start, TAIL_BYTES);
+    io_span lines, line;
+    *last = (io_line){.text = io_span_of("")};
+    if (io_text_load(text, from, text->end, buffer, &lines) != GB_OK)
+        return gb_fail(GB_INVALID, "%s: %s", text->name, gb_last_error());
+    while (!io_is_empty(lines) && io_next_line(&lines, &line) == GB_OK)
+        if (io_has_content(line))
+            *last = (io_line){line, .offset = text->end - (size_t)(lines.end - line.begin)};
+    return GB_OK;
+}
+
+static gb_status split_head(io_text *text, io_span lines, bool admit_marked) {
     const io_span none = {lines.begin, lines.begin};
-    io_line line = {.comment_above = none};
+    io_line line = {.comment_above = none, .gap_number = 1, .gap_offset = text->origin};
+    bool arff = false;
     text->prologue = none;
     text->head_count = 0;
-    while (!io_is_empty(lines) && text->head_count < IO_HEAD_LINES) {
-        line.number = ++line.last_number;
-        line.offset = text->start + (size_t)(lines.begin - text->buffer.bytes);
+    for (size_t number = 0; !io_is_empty(lines) && text->head_count < IO_HEAD_LINES;) {
+        line.number = ++number;
+        line.offset = text->origin + (size_t)(lines.begin - text->buffer.bytes);
         if (io_next_line(&lines, &line.text) != GB_OK)
-            return io_fail_at(text, line.number, "%s", gb_last_error());
-        io_span trimmed = io_trim(line.text);
-        if (io_has_content(line.text)) {
-            join_wrapped_cells(text, &lines, &line);
+            return io_fail_at(text, number, "%s", gb_last_error());
+        io_span trimmed = io_trim(line.text), rest = trimmed, word = io_next_word(&rest);
+        if (io_is_listed(word, "%%MatrixMarket %MatrixMarket") && line.offset > text->origin)
+            return io_fail_at(text, number, "a Matrix Market banner must be the first line");
+        arff = text->head_count == 0 && (arff || io_is_listed(word, "@relation"));
+        bool passed_over = number <= text->skip || (arff && io_starts_with(word, "@"));
+        bool content = io_has_content(trimmed) ||
+                       (admit_marked && io_starts_with(word, "#") && io_length(word) > 1);
+        if (content && !passed_over) {
+            io_join_quoted_lines(&lines, &line.text, &number);
             text->head[text->head_count++] = line;
-            line.comment_above = none;
-        } else if (io_starts_with(trimmed, "#") || io_starts_with(trimmed, "%")) {
-            line.comment_above = (io_span){trimmed.begin + 1, trimmed.end};
         }
+        if (content || passed_over)
+            line =
+                (io_line){.comment_above = none,
+                          .gap_number = number + 1,
+                          .gap_offset = text->origin + (size_t)(lines.begin - text->buffer.bytes)};
+        else if (io_starts_with(word, "#") || io_starts_with(word, "%"))
+            line.comment_above = (io_span){trimmed.begin + 1, trimmed.end};
         if (text->head_count == 0)
             text->prologue.end = lines.begin;
     }
     return GB_OK;
 }
 
-static gb_status read_head(io_text *text) {
+static gb_status read_head(io_text *text, bool admit_marked) {
     char start[SIGNATURE];
-    size_t size = text->end - text->start, count = gb_min(size, sizeof start);
-    if (read_exactly(text, text->start, count, start) != GB_OK)
+    size_t size = text->end - text->origin, count = gb_min(size, sizeof start);
+    if (read_exactly(text, text->origin, count, start) != GB_OK)
         return io_fail_at(text, 1, "%s", gb_last_error());
     GB_TRY(check_signature(text, (io_span){start, start + count}));
 
     io_span lines;
+    text->start = text->origin;
     for (size_t bytes = HEAD_BYTES;; bytes = 2 * io_length(lines)) {
-        if (io_text_load(text, text->start, text->start + bytes, &text->buffer, &lines) != GB_OK)
+        if (io_text_load(text, text->origin, text->origin + bytes, &text->buffer, &lines) != GB_OK)
             return gb_fail(GB_INVALID, "%s: %s", text->name, gb_last_error());
-        GB_TRY(split_head(text, lines));
+        GB_TRY(split_head(text, lines, admit_marked));
         if (text->head_count >= ENOUGH_LONG_LINES || io_length(lines) == size)
             break;
     }
-    if (text->head_count == 0)
-        return gb_fail(GB_INVALID, "%s has no data: it is empty or holds only comments",
-                       text->name);
-    return GB_OK;
+    if (text->head_count > 0) {
+        text->start = text->head[0].gap_offset;
+        text->lines_before = text->head[0].gap_number - 1;
+        return GB_OK;
+    }
+    if (!admit_marked)
+        return read_head(text, true);
+    return gb_fail(GB_INVALID, "%s has no data: it is empty or holds only comments%s", text->name,
+                   text->skip ? " below the lines that --skip passes over" : "");
+}
+
+gb_status io_admit_marked_lines(io_text *text) {
+    return read_head(text, true);
 }
 
 gb_status io_text_open(const char *source, io_text *text) {
+    return io_text_open_below(source, 0, text);
+}
+
+gb_status io_text_open_below(const char *source, size_t skip, io_text *text) {
     bool standard = strcmp(source, "-") == 0;
-    *text = (io_text){.name = standard ? "standard input" : source};
+    *text = (io_text){.name = standard ? "standard input" : source, .skip = skip};
     text->descriptor =
         standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(source, O_RDONLY | O_CLOEXEC);
     struct stat facts;
@@ -268,12 +304,12 @@ gb_status io_text_open(const char *source, io_text *text) {
         return cannot_read(text, errno);
     off_t position = lseek(text->descriptor, 0, SEEK_CUR);
     if (S_ISREG(facts.st_mode) && position >= 0 && position < facts.st_size) {
-        text->start = (size_t)position;
+        text->start = text->origin = (size_t)position;
         text->end = (size_t)facts.st_size;
     } else {
         GB_TRY(spool(text));
     }
-    return read_head(text);
+    return read_head(text, false);
 }
 
 void io_text_close(io_text *text) {
