@@ -37,7 +37,7 @@ static const option rows[] = {
     {"cost", 'c', OPTION_REAL, FIELD(cost), .initial = "1", .above_min = true, .value_name = "C",
      .help = "the cost of a training error"},
     {"gamma", 'g', OPTION_REAL, FIELD(gamma), .value_name = "G",
-     .help = "the kernel's gamma (default, also at 0: 1 / features)"},
+     .help = "the kernel's gamma (default, also at 0: 1 / the largest index)"},
     {"epsilon", 'p', OPTION_REAL, FIELD(epsilon), .initial = "0.1", .value_name = "P",
      .help = "in regression, errors up to this size cost nothing"},
     {"tolerance", 'e', OPTION_REAL, FIELD(tolerance), .initial = "0.001", .above_min = true,

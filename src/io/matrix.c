@@ -28,7 +28,8 @@ static gb_status read_table(io_text *text, const io_request *request, gb_precisi
                             io_matrix *matrix) {
     bool signal = request->purpose == IO_FOR_SIGNAL;
     if (io_is_market(text) && !signal && request->options.columns)
-        return gb_fail(GB_INVALID, "%s is a Matrix Market file, and --column is for tables", text->name);
+        return gb_fail(GB_INVALID, "%s is a Matrix Market file, and --column is for tables",
+                       text->name);
     if (io_is_market(text))
         return signal ? io_refuse_market(text) : io_read_dense_market(text, precision, matrix);
     if (!request->options.separator && io_first_sparse_line(text))

@@ -3,8 +3,8 @@
 #include "base/host.h"
 #include "io/libsvm/sparse.h"
 #include "io/mat/mat.h"
-#include "io/sparse/market.h"
 #include "io/names.h"
+#include "io/sparse/market.h"
 #include "io/table/columns.h"
 #include "io/table/labelled.h"
 
@@ -32,7 +32,7 @@ static gb_status read_text(const char *source, const io_samples_options *options
     if (status == GB_OK && io_is_market(&text))
         status = io_refuse_market(&text);
     else if (status == GB_OK && (table.separator || (!io_first_sparse_line(&text) &&
-                                                (one_column || !io_holds_only_labels(&text)))))
+                                                     (one_column || !io_holds_only_labels(&text)))))
         status = io_read_labelled_table(&text, options, samples);
     else if (status == GB_OK &&
              (status = refuse_column_options(text.name, "LIBSVM", options)) == GB_OK)

@@ -238,7 +238,7 @@ def test_indices_from_zero(gpubench, tmp_path):
     files = [write_sparse(tmp_path / f"from{first}", labels, rows, first) for first in (0, 1)]
     outputs = []
     for training in files:
-        gpubench("train", training, "model")
+        gpubench("train", "-g", 0.25, training, "model")
         libsvm("svm-predict", training, tmp_path / "model", tmp_path / "theirs")
         outputs += [(tmp_path / "theirs").read_text().splitlines()]
         outputs += [predictions(gpubench, test) for test in files]

@@ -236,7 +236,7 @@ static gb_status split_head(io_text *text, io_span lines, bool admit_marked) {
         if (io_next_line(&lines, &line.text) != GB_OK)
             return io_fail_at(text, number, "%s", gb_last_error());
         io_span trimmed = io_trim(line.text), rest = trimmed, word = io_next_word(&rest);
-        if (io_is_listed(word, "%%MatrixMarket %MatrixMarket") && line.offset > text->origin)
+        if (io_is_listed(word, "%%MatrixMarket %MatrixMarket") && text->head_count > 0)
             return io_fail_at(text, number, "a Matrix Market banner must be the first line");
         arff = text->head_count == 0 && (arff || io_is_listed(word, "@relation"));
         bool passed_over = number <= text->skip || (arff && io_starts_with(word, "@"));
