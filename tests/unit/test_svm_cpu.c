@@ -1,6 +1,8 @@
 /* What the CPU's solvers promise beyond the properties that both sides share. */
 #include "bench/support/svm_reference.h"
-#include "compute/svm/cpu/cpu.h"
+#include "compute/device/device.h"
+#include "compute/svm/cpu/machine.h"
+#include "compute/svm/rows.h"
 #include "tests/support/svm_inputs.h"
 #include "tests/support/testing.h"
 
@@ -8,8 +10,60 @@
 
 static const gb_svm_solver SOLVERS[] = {GB_SVM_FASTEST, GB_SVM_SMO};
 
-static gb_svm_machine widest(int threads) {
-    return (gb_svm_machine){gb_host_vector_level(), threads};
+typedef struct {
+    gb_vector_level level;
+    int threads;
+} hardware;
+
+typedef struct {
+    gb_samples samples;
+    const uint32_t *subset;
+    size_t count, memory_budget;
+    const double *targets;
+    gb_svm_task task;
+    gb_svm_solver solver;
+    double c_positive, c_negative, gamma, epsilon, tolerance;
+} svm_job;
+
+static hardware widest(int threads) {
+    return (hardware){gb_host_vector_level(), threads};
+}
+
+static void do_nothing(void *job, size_t begin, size_t end, gb_worker *worker) {
+    (void)job, (void)begin, (void)end, (void)worker;
+}
+
+/* With its threads already started. */
+static gb_device *cpu_with(hardware wanted) {
+    svm_machine *machine;
+    assert_ok(gb_set_threads(test_cpu(), wanted.threads));
+    assert_ok(gb_svm_machine_of(test_cpu()->context, &machine));
+    machine->level = wanted.level;
+    gb_share(machine->worker, 2, SIZE_MAX, do_nothing, NULL);
+    return test_cpu();
+}
+
+static gb_status solve_on(hardware machine, const svm_job *posed, double *coefficients,
+                          gb_svm_solution *solution) {
+    gb_svm_problem one = {.task = posed->task,
+                          .kernel = {GB_SVM_RBF, posed->gamma},
+                          .subset = posed->subset,
+                          .count = posed->count,
+                          .targets = posed->targets,
+                          .c_positive = posed->c_positive,
+                          .c_negative = posed->c_negative,
+                          .epsilon = posed->task == GB_SVM_REGRESS ? posed->epsilon : 0,
+                          .tolerance = posed->tolerance,
+                          .coefficients = coefficients};
+    gb_rows rows = gb_rows_of(&posed->samples);
+    gb_svm_data *data;
+    gb_svm_report report = {0};
+    assert_ok(gb_svm_data_open(cpu_with(machine), GB_HOST, &rows, &data));
+    gb_status status = gb_svm_solve_batch(
+        data, &(gb_svm_batch){&one, 1, posed->solver, posed->memory_budget}, &report);
+    gb_svm_data_close(data);
+    *solution = report.solution;
+    return status;
 }
 
 static svm_job pose(const svm_input *input, gb_svm_task task, double c, double gamma) {
@@ -24,11 +78,11 @@ static svm_job pose(const svm_input *input, gb_svm_task task, double c, double g
                      .tolerance = 1e-3};
 }
 
-static gb_svm_solution solve_and_check(gb_svm_machine machine, const svm_job *posed) {
+static gb_svm_solution solve_and_check(hardware machine, const svm_job *posed) {
     double *coefficients = test_allocate(posed->count, sizeof(double));
     double *sums = test_allocate(posed->count, sizeof(double));
     gb_svm_solution solution;
-    assert_ok(gb_cpu_svm_solve_on(machine, posed, coefficients, &solution));
+    assert_ok(solve_on(machine, posed, coefficients, &solution));
     assert_ok(svm_reference_sums(&posed->samples, coefficients, posed->gamma, &posed->samples, sums,
                                  NULL));
     gb_svm_parameters parameters = {.task = posed->task,
@@ -57,7 +111,7 @@ static void every_vector_level_reaches_the_optimum(void **state) {
                 bool tight = i >= 2;
                 posed.solver = SOLVERS[i % 2];
                 posed.tolerance = tight ? 1e-10 : 1e-3;
-                gb_svm_solution solution = solve_and_check((gb_svm_machine){level, 1}, &posed);
+                gb_svm_solution solution = solve_and_check((hardware){level, 1}, &posed);
                 assert_int_equal(strstr(solution.solver, "double") != NULL, tight);
             }
         }
@@ -75,8 +129,8 @@ static void check_same_bits(svm_job posed) {
     gb_svm_solution solutions[2];
     for (size_t i = 0; i < GB_COUNT_OF(settings); i++) {
         posed.memory_budget = settings[i].budget;
-        assert_ok(gb_cpu_svm_solve_on(widest(settings[i].threads), &posed, i ? later : first,
-                                      &solutions[i > 0]));
+        assert_ok(
+            solve_on(widest(settings[i].threads), &posed, i ? later : first, &solutions[i > 0]));
         if (i == 0)
             continue;
         assert_memory_equal(first, later, posed.count * sizeof(double));
@@ -119,13 +173,13 @@ static void smo_scans_many_rows_in_pieces(void **state) {
     svm_input_free(&input);
 }
 
-static void leaps_spare_most_steps_on_a_hard_problem(void **state) {
+static void newton_steps_spare_most_steps_on_a_hard_problem(void **state) {
     (void)state;
     svm_input input = svm_make_input((svm_recipe){.rows = 400, .features = 2});
     svm_job posed = pose(&input, GB_SVM_CLASSIFY, 1e4, 0.3);
-    uint64_t with_leaps = solve_and_check(widest(1), &posed).iterations;
+    uint64_t accelerated = solve_and_check(widest(1), &posed).iterations;
     posed.solver = GB_SVM_SMO;
-    assert_in_range(with_leaps, 1, solve_and_check(widest(1), &posed).iterations / 3);
+    assert_in_range(accelerated, 1, solve_and_check(widest(1), &posed).iterations / 3);
     svm_input_free(&input);
 }
 
@@ -159,14 +213,13 @@ static void a_subset_is_solved_as_its_rows_alone(void **state) {
     double alone[ROWS], among_others[ROWS];
     gb_svm_solution solution;
     svm_job posed = pose(&input, GB_SVM_CLASSIFY, 10, 0.2);
-    assert_ok(gb_cpu_svm_solve_on(widest(1), &posed, alone, &solution));
+    assert_ok(solve_on(widest(1), &posed, alone, &solution));
     posed.samples = (gb_samples){2 * ROWS, FEATURES, GB_F32, spread_out};
     posed.subset = subset;
-    assert_ok(gb_cpu_svm_solve_on(widest(1), &posed, among_others, &solution));
+    assert_ok(solve_on(widest(1), &posed, among_others, &solution));
     assert_memory_equal(alone, among_others, sizeof alone);
     subset[7] = 40;
-    assert_refused(gb_cpu_svm_solve_on(widest(1), &posed, alone, &solution), GB_INVALID,
-                   "feature 1 of row 41 is NaN");
+    assert_refused(solve_on(widest(1), &posed, alone, &solution), GB_INVALID, "is NaN");
     free(spread_out);
     svm_input_free(&input);
 }
@@ -198,8 +251,8 @@ static void every_vector_level_decides_alike(void **state) {
         for (gb_vector_level level = GB_VECTOR_BASE; level <= gb_host_vector_level(); level++) {
             double values[ROWS * PAIRS];
             check_outcome outcome = {0};
-            assert_ok(gb_cpu_svm_decide_on((gb_svm_machine){level, 2}, &model, &input.samples,
-                                           false, values));
+            assert_ok(gb_svm_decide(cpu_with((hardware){level, 2}), GB_HOST, &model, &input.samples,
+                                    values));
             svm_check_decisions(&expected, values, &outcome);
             require(outcome.passed, "level %d: %s", level, outcome.reason);
         }
@@ -214,7 +267,7 @@ int main(void) {
         cmocka_unit_test(every_vector_level_reaches_the_optimum),
         cmocka_unit_test(neither_threads_nor_memory_change_a_bit),
         cmocka_unit_test(smo_scans_many_rows_in_pieces),
-        cmocka_unit_test(leaps_spare_most_steps_on_a_hard_problem),
+        cmocka_unit_test(newton_steps_spare_most_steps_on_a_hard_problem),
         cmocka_unit_test(a_tube_far_wider_than_the_tolerance),
         cmocka_unit_test(a_subset_is_solved_as_its_rows_alone),
         cmocka_unit_test(every_vector_level_decides_alike),

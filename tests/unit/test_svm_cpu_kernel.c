@@ -17,7 +17,8 @@ static double exact_kernel(const gb_samples *samples, size_t a, size_t b, double
     return (double)expl(-gamma * sum);
 }
 
-static void check_matrix(const svm_kernel *kernel, const svm_points *points) {
+static void check_matrix(const svm_kernel *kernel, const svm_points *points,
+                         const gb_samples *dense) {
     size_t count = points->count, row_bytes = svm_padded(count) * svm_real_size(kernel);
     char *matrix = test_allocate(count, row_bytes);
     void **out = test_allocate(count, sizeof *out);
@@ -35,10 +36,10 @@ static void check_matrix(const svm_kernel *kernel, const svm_points *points) {
         assert_true(gb_element(out[i], precision, i) == 1);
         for (size_t j = 0; j < i; j++) {
             double value = gb_element(out[i], precision, j);
-            double error = fabs(value - exact_kernel(&points->samples, i, j, kernel->metric.gamma));
-            require(error <= kernel->error, "%zu features: error %g, bound %g",
-                    points->samples.features, error, kernel->error);
-            assert_true(value == gb_element(out[j], precision, i));
+            double error = fabs(value - exact_kernel(dense, i, j, kernel->metric.gamma));
+            require(error <= kernel->error, "%zu features: error %g, bound %g", dense->features,
+                    error, kernel->error);
+            assert_true(kernel->dictionary || value == gb_element(out[j], precision, i));
         }
     }
     gb_svm_packed_close(&rows);
@@ -47,16 +48,18 @@ static void check_matrix(const svm_kernel *kernel, const svm_points *points) {
     free(matrix);
 }
 
-static void check_kernels(const gb_samples *samples, double gamma, svm_form form,
-                          gb_precision precision) {
-    svm_points points = {.samples = *samples, .count = samples->rows};
+static void check_kernels(const gb_samples *samples, const svm_dictionary *sparse, double gamma,
+                          svm_form form, gb_precision precision) {
+    svm_points points = {.rows = sparse ? sparse->rows : gb_rows_of(samples),
+                         .count = samples->rows};
     for (gb_vector_level level = GB_VECTOR_BASE; level <= gb_host_vector_level(); level++) {
         svm_kernels kernels;
-        assert_ok(gb_svm_kernels_open(&kernels, (gb_svm_machine){level, 2}, &points, gamma, "row"));
+        assert_ok(gb_svm_kernels_open(&kernels, (svm_machine){level, NULL}, &points, sparse,
+                                      (gb_svm_kernel){GB_SVM_RBF, gamma}));
         assert_int_equal(kernels.fast.metric.form, form);
         assert_int_equal(kernels.fast.routines->precision, precision);
-        check_matrix(&kernels.fast, &points);
-        check_matrix(&kernels.exact, &points);
+        check_matrix(&kernels.fast, &points, samples);
+        check_matrix(&kernels.exact, &points, samples);
         gb_svm_kernels_close(&kernels);
     }
 }
@@ -84,7 +87,7 @@ static void dense_values_keep_their_error_bound(void **state) {
     };
     for (size_t i = 0; i < GB_COUNT_OF(cases); i++) {
         svm_input input = svm_make_input(cases[i].recipe);
-        check_kernels(&input.samples, cases[i].gamma, cases[i].form, cases[i].arithmetic);
+        check_kernels(&input.samples, NULL, cases[i].gamma, cases[i].form, cases[i].arithmetic);
         svm_input_free(&input);
     }
 }
@@ -99,8 +102,29 @@ static void sparse_values_keep_their_error_bound(void **state) {
         if (i / FEATURES == 1 || test_uniform(&seed) > 0.1)
             values[i] = 0;
     gb_samples samples = {ROWS, FEATURES, GB_F32, values};
-    check_kernels(&samples, 0.1, SVM_SPARSE_PRODUCTS, GB_F32);
-    check_kernels(&samples, 1, SVM_SPARSE_PRODUCTS, GB_F64);
+    check_kernels(&samples, NULL, 0.1, SVM_SPARSE_PRODUCTS, GB_F32);
+    check_kernels(&samples, NULL, 1, SVM_SPARSE_PRODUCTS, GB_F64);
+    /* Stored sparse. Close pairs of rows far from the origin need differences. */
+    for (size_t i = (size_t)(ROWS - 1) * FEATURES; i < (size_t)ROWS * FEATURES; i++)
+        values[i] = values[i - FEATURES] * 1.0001F;
+    static const struct {
+        double gamma;
+        svm_form form;
+        gb_precision arithmetic;
+    } cases[] = {{0, SVM_PRODUCTS, GB_F32},
+                 {0.1, SVM_SPARSE_PRODUCTS, GB_F32},
+                 {1, SVM_SPARSE_PRODUCTS, GB_F64},
+                 {1e7, SVM_DIFFERENCES, GB_F64},
+                 {1e308, SVM_DIFFERENCES, GB_F64}};
+    gb_rows dense = gb_rows_of(&samples), rows;
+    svm_dictionary dictionary;
+    assert_ok(gb_rows_copy(&dense, (gb_rows_choice){.count = ROWS, .sparse = true}, &rows));
+    assert_ok(gb_svm_dictionary_open(&dictionary, &rows));
+    assert_ok(gb_svm_dictionary_reserve(&dictionary, 1, &rows));
+    for (size_t i = 0; i < GB_COUNT_OF(cases); i++)
+        check_kernels(&samples, &dictionary, cases[i].gamma, cases[i].form, cases[i].arithmetic);
+    gb_svm_dictionary_close(&dictionary);
+    gb_rows_free(&rows);
     free(values);
 }
 
@@ -112,8 +136,10 @@ static void regrouping_keeps_the_cached_values(void **state) {
     (void)state;
     enum { COLUMNS = 900 };
     svm_cache cache;
+    svm_cache_memory memory = {0};
     uint32_t names[COLUMNS], kept[COLUMNS];
-    assert_ok(gb_svm_cache_open(&cache, COLUMNS, sizeof(float), SIZE_MAX));
+    assert_ok(
+        gb_svm_cache_open(&cache, COLUMNS, sizeof(float), (svm_allowance){SIZE_MAX, &memory}));
     for (size_t i = 0; i < COLUMNS; i++) {
         size_t position = i * 7 % COLUMNS;
         bool held;
@@ -132,7 +158,7 @@ static void regrouping_keeps_the_cached_values(void **state) {
             left += test_uniform(&seed) < 0.7;
         }
         count = left;
-        gb_svm_cache_regroup(&cache, kept, count, count, 3);
+        gb_svm_cache_regroup(&cache, kept, count, count, NULL);
         for (size_t i = 0; i < count; i++) {
             const float *row = gb_svm_cache_find(&cache, i);
             require(row, "row %zu was lost", i);
@@ -141,12 +167,14 @@ static void regrouping_keeps_the_cached_values(void **state) {
         }
     }
     gb_svm_cache_close(&cache);
+    free(memory.memory);
 }
 
 static void a_full_cache_spares_the_rows_in_use(void **state) {
     (void)state;
     svm_cache cache;
-    assert_ok(gb_svm_cache_open(&cache, 500, sizeof(double), 1));
+    svm_cache_memory memory = {0};
+    assert_ok(gb_svm_cache_open(&cache, 500, sizeof(double), (svm_allowance){1, &memory}));
     assert_int_equal(cache.capacity, SVM_FEWEST_CACHED_ROWS);
     for (size_t first = 0; first < 400; first += 5) {
         bool held;
@@ -160,6 +188,7 @@ static void a_full_cache_spares_the_rows_in_use(void **state) {
                              i >= first && i < first + cache.capacity);
     }
     gb_svm_cache_close(&cache);
+    free(memory.memory);
 }
 
 int main(void) {

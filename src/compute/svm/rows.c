@@ -10,12 +10,17 @@ enum {
     FEATURES_PER_NON_ZERO = 50,
     /* Narrower rows cost less to multiply densely than the kernel's exponential does. */
     FEWEST_SPARSE_FEATURES = 256,
+    /* Rows that would take a gigabyte as floats are kept sparse from a lower ratio on. */
+    MANY_VALUES = 1 << 28,
+    FEATURES_PER_NON_ZERO_OF_MANY = 8,
     SAMPLED_ROWS = 64
 };
 
 bool gb_sparse_suits(size_t rows, size_t features, size_t non_zeros) {
+    size_t values = gb_product(rows, features);
     return features >= FEWEST_SPARSE_FEATURES && features <= UINT32_MAX &&
-           non_zeros <= gb_product(rows, features) / FEATURES_PER_NON_ZERO;
+           non_zeros <= values / (values < MANY_VALUES ? FEATURES_PER_NON_ZERO
+                                                       : FEATURES_PER_NON_ZERO_OF_MANY);
 }
 
 GB_VECTOR_CLONES static size_t count_non_zeros(const gb_rows *rows, size_t row) {
@@ -30,10 +35,10 @@ GB_VECTOR_CLONES static size_t count_non_zeros(const gb_rows *rows, size_t row) 
 bool gb_rows_suit_sparse(const gb_rows *rows) {
     if (rows->starts)
         return gb_sparse_suits(rows->rows, rows->features, gb_rows_size(rows));
-    size_t sampled = gb_min(rows->rows, SAMPLED_ROWS), non_zeros = 0;
-    for (size_t i = 0; i < sampled && gb_sparse_suits(sampled, rows->features, non_zeros); i++)
-        non_zeros += count_non_zeros(rows, i * rows->rows / sampled);
-    return gb_sparse_suits(sampled, rows->features, non_zeros);
+    size_t sampled = gb_min(rows->rows, SAMPLED_ROWS), estimate = 0;
+    for (size_t i = 0; i < sampled && gb_sparse_suits(rows->rows, rows->features, estimate); i++)
+        estimate += count_non_zeros(rows, i * rows->rows / sampled) * rows->rows / sampled;
+    return gb_sparse_suits(rows->rows, rows->features, estimate);
 }
 
 static size_t chosen_row(gb_rows_choice choice, size_t i) {

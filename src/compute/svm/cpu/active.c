@@ -38,25 +38,25 @@ static void load(svm_active *active) {
     for (size_t i = 0; i < active->count; i++) {
         size_t sample = active->samples[i];
         active->positions[sample] = (uint32_t)i;
-        active->residuals[i] = dual->residuals[sample];
+        active->gradients[i] = dual->gradients[sample];
         active->published[i] = dual->coefficients[sample];
         enter(active, i, dual->coefficients[sample]);
     }
     for (size_t i = active->count; i < svm_padded(active->count); i++)
-        active->residuals[i] = 0;
+        active->gradients[i] = 0;
     gb_svm_pack_panels(active->kernel, &dual->points, active->samples, 0, active->count,
                        &active->columns);
 }
 
 gb_status gb_svm_active_open(svm_active *active, svm_dual *dual, const svm_kernel *kernel,
-                             size_t batch, size_t bytes) {
+                             size_t batch, svm_allowance memory) {
     size_t count = dual->points.count;
     *active = (svm_active){.dual = dual,
                            .kernel = kernel,
                            .count = count,
                            .positions = gb_host_allocate(count, sizeof(uint32_t)),
                            .samples = gb_host_allocate(count, sizeof(uint32_t)),
-                           .residuals = gb_host_allocate(svm_padded(count), sizeof(double)),
+                           .gradients = gb_host_allocate(svm_padded(count), sizeof(double)),
                            .coefficients = gb_host_allocate(count, sizeof(double)),
                            .rise = gb_host_allocate(count, sizeof(double)),
                            .fall = gb_host_allocate(count, sizeof(double)),
@@ -66,15 +66,15 @@ gb_status gb_svm_active_open(svm_active *active, svm_dual *dual, const svm_kerne
                            .missing_rows = gb_host_allocate(batch, sizeof(void *)),
                            .fetched = gb_host_allocate(batch, sizeof(void *)),
                            .kept = gb_host_allocate(count, sizeof(uint32_t))};
-    if (!active->positions || !active->samples || !active->coefficients || !active->residuals ||
+    if (!active->positions || !active->samples || !active->coefficients || !active->gradients ||
         !active->rise || !active->fall || !active->published || !active->missing_samples ||
         !active->missing_rows || !active->fetched || !active->kept)
         return GB_NO_MEMORY;
     GB_TRY(gb_svm_packed_open(&active->columns, kernel, count, SVM_AS_COLUMNS));
     GB_TRY(gb_svm_packed_open(&active->missing, kernel, batch, SVM_AS_ROWS));
     size_t others = count * BYTES_PER_SAMPLE + gb_svm_packed_bytes(kernel, count + 2 * batch);
-    GB_TRY(gb_svm_cache_open(&active->cache, count, svm_real_size(kernel),
-                             gb_max(bytes - gb_min(bytes, others), LEAST_CACHE_BYTES)));
+    memory.bytes = gb_max(svm_allowance_less(memory, others).bytes, LEAST_CACHE_BYTES);
+    GB_TRY(gb_svm_cache_open(&active->cache, count, svm_real_size(kernel), memory));
     for (size_t i = 0; i < count; i++)
         active->samples[i] = (uint32_t)i;
     load(active);
@@ -84,7 +84,7 @@ gb_status gb_svm_active_open(svm_active *active, svm_dual *dual, const svm_kerne
 void gb_svm_active_close(svm_active *active) {
     free(active->positions);
     free(active->samples);
-    free(active->residuals);
+    free(active->gradients);
     free(active->coefficients);
     free(active->rise);
     free(active->fall);
@@ -109,8 +109,8 @@ svm_extremes gb_svm_active_extremes(const svm_active *active) {
     for (size_t first = 0; first < active->count; first += LANES) {
         size_t length = gb_min(LANES, active->count - first);
         for (size_t lane = 0; lane < length; lane++) {
-            double gain = active->residuals[first + lane] + active->rise[first + lane];
-            double loss = active->residuals[first + lane] + active->fall[first + lane];
+            double gain = active->gradients[first + lane] + active->rise[first + lane];
+            double loss = active->gradients[first + lane] + active->fall[first + lane];
             up[lane] = gain > up[lane] ? gain : up[lane];
             low[lane] = loss < low[lane] ? loss : low[lane];
         }
@@ -126,8 +126,8 @@ svm_extremes gb_svm_active_extremes(const svm_active *active) {
 size_t gb_svm_active_count_idle(const svm_active *active, svm_extremes extremes) {
     size_t idle = 0;
     for (size_t i = 0; i < active->count; i++)
-        idle += (active->residuals[i] + active->rise[i] < extremes.low) &
-                (active->residuals[i] + active->fall[i] > extremes.up);
+        idle += (active->gradients[i] + active->rise[i] < extremes.low) &
+                (active->gradients[i] + active->fall[i] > extremes.up);
     return idle;
 }
 
@@ -176,7 +176,7 @@ void gb_svm_active_add_rows(svm_active *active, const uint32_t *positions, const
     }
 }
 
-/* A change d in the coefficients moves the weight vector by sqrt(d'Kd), and no residual by more,
+/* A change d in the coefficients moves the weight vector by sqrt(d'Kd), and no gradient by more,
  * since every sample has length 1 in the kernel's space. Kd is known on the active set. */
 void gb_svm_active_publish(svm_active *active) {
     svm_dual *dual = active->dual;
@@ -185,17 +185,17 @@ void gb_svm_active_publish(svm_active *active) {
         size_t sample = active->samples[i];
         double change = dual->coefficients[sample] - active->published[i];
         moved += fabs(change);
-        energy += change * (dual->residuals[sample] - active->residuals[i]);
-        dual->residuals[sample] = active->residuals[i];
+        energy += change * (dual->gradients[sample] - active->gradients[i]);
+        dual->gradients[sample] = active->gradients[i];
         active->published[i] = dual->coefficients[sample];
     }
     double rounding = active->kernel->error * moved;
     double drift = sqrt(fabs(energy) + rounding * moved);
-    /* SMO rounds residuals at every step, and double is checked by computing it again. */
-    if (dual->problem->solver == GB_SVM_SMO || active->kernel->routines->precision == GB_F64)
+    /* Double is checked by computing it again. */
+    if (active->rounds_every_step || active->kernel->routines->precision == GB_F64)
         rounding = drift = INFINITY;
     for (size_t i = 0; moved > 0 && i < dual->points.count; i++)
-        dual->doubts[i] += active->positions[i] == SVM_NOWHERE ? drift : rounding;
+        dual->error_bounds[i] += active->positions[i] == SVM_NOWHERE ? drift : rounding;
 }
 
 static void extend_cached_rows(svm_active *active, size_t first_column) {
@@ -211,8 +211,7 @@ static void extend_cached_rows(svm_active *active, size_t first_column) {
 }
 
 static void regroup(svm_active *active, size_t kept) {
-    gb_svm_cache_regroup(&active->cache, active->kept, kept, active->count,
-                         active->kernel->threads);
+    gb_svm_cache_regroup(&active->cache, active->kept, kept, active->count, active->kernel->worker);
     load(active);
     if (active->count > kept)
         extend_cached_rows(active, kept);
@@ -231,7 +230,7 @@ void gb_svm_active_shrink(svm_active *active, svm_extremes extremes) {
     regroup(active, kept);
 }
 
-void gb_svm_active_wake(svm_active *active, svm_extremes extremes) {
+void gb_svm_active_unshrink(svm_active *active, svm_extremes extremes) {
     size_t kept = active->count;
     for (size_t i = 0; i < kept; i++)
         active->kept[i] = (uint32_t)i;

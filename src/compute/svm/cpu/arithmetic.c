@@ -8,15 +8,30 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { SURVEYED_ROWS = 256 };
+enum {
+    SURVEYED_ROWS = 256,
+    FEATURES_PER_NON_ZERO = 4, /* from here on, a dense tile skips the zeros */
+    ROUNDINGS = 8,             /* in one value, and as many again for each unit of spread */
+    SAMPLE_ROUNDINGS = 4,      /* from a double sample's rounding to float, by the spread's root */
+    /* In multiplications: an exponential, a non-zero in a dense tile and in a sparse row, and a
+     * feature's part in a distance from the centre. */
+    EXPONENTIAL_COST = 20,
+    SKIPPING_COST = 2,
+    SPARSE_COST = 3,
+    MEASURING_COST = 16
+};
 
 static const double FLOAT_PRODUCT_SPREAD = 8;
 static const double DOUBLE_PRODUCT_SPREAD = 256;
 /* Past this, rounding a centred double sample to float moves it too far. */
 static const double FLOAT_SAMPLE_SPREAD = 1e4;
+/* Up to this spread, sparse products in double are right within a factor of two. A value that they
+ * put below NEGLIGIBLE then needs no differences. */
+static const double SCREENING_SPREAD = 1e13, NEGLIGIBLE = 1e-18;
 /* Squared lengths and gamma stay this far inside float's range. */
 static const double FLOAT_RANGE = 1e20;
 
@@ -32,13 +47,17 @@ static const svm_routines *routines_for(gb_vector_level level, gb_precision prec
     return wide ? &gb_svm_base_f64 : &gb_svm_base_f32;
 }
 
-/* Adds the mean of evenly spaced samples to `centre`, and gives their mean number of nonzeros. */
+/* Gives the mean number of non-zeros in evenly spaced samples. Adds their mean to `centre`, which
+ * is NULL for sparse rows. */
 static size_t survey(const svm_points *points, double *centre) {
+    const gb_rows *all = &points->rows;
     size_t rows = gb_min(points->count, SURVEYED_ROWS), nonzeros = 0;
     for (size_t i = 0; i < rows; i++) {
-        const void *sample = svm_sample(points, i * points->count / rows);
-        for (size_t k = 0; k < points->samples.features; k++) {
-            double value = gb_element(sample, points->samples.precision, k);
+        size_t row = svm_row_of(points, i * points->count / rows);
+        const void *sample = svm_row_values(all, row);
+        nonzeros += centre ? 0 : svm_row_length(all, row);
+        for (size_t k = 0; centre && k < all->features; k++) {
+            double value = gb_element(sample, all->precision, k);
             centre[k] += value * (1.0 / (double)rows);
             nonzeros += value != 0;
         }
@@ -57,114 +76,139 @@ static inline double squared_distance(const void *sample, gb_precision precision
     return sum;
 }
 
-/* The largest squared distance from the centre; infinite if a value is not finite, too. */
-static double reach(const svm_points *points, const double *centre, int threads) {
-    size_t features = points->samples.features;
+typedef struct {
+    const svm_points *points;
+    const double *centre;
+    _Atomic double largest;
+} measuring;
+
+static void measure(void *untyped, size_t begin, size_t end, gb_worker *worker) {
+    (void)worker;
+    measuring *job = untyped;
+    const gb_rows *rows = &job->points->rows;
     double largest = 0;
-#pragma omp parallel for num_threads(svm_team(threads, points->count *features * 16))              \
-    reduction(max                                                                                  \
-              : largest)
-    for (size_t i = 0; i < points->count; i++) {
-        const void *sample = svm_sample(points, i);
-        double distance = points->samples.precision == GB_F64
-                              ? squared_distance(sample, GB_F64, features, centre)
-                              : squared_distance(sample, GB_F32, features, centre);
+    for (size_t i = begin; i < end; i++) {
+        size_t row = svm_row_of(job->points, i), length = svm_row_length(rows, row);
+        const void *sample = svm_row_values(rows, row);
+        double distance = rows->precision == GB_F64
+                              ? squared_distance(sample, GB_F64, length, job->centre)
+                              : squared_distance(sample, GB_F32, length, job->centre);
         if (!(distance <= largest))
             largest = isnan(distance) ? INFINITY : distance;
     }
-    return largest;
+    double seen = job->largest;
+    while (largest > seen && !atomic_compare_exchange_weak(&job->largest, &seen, largest))
+        continue;
 }
 
-static gb_status name_bad_value(const svm_points *points, const char *what) {
-    for (size_t i = 0; i < points->count; i++) {
-        for (size_t k = 0; k < points->samples.features; k++) {
-            double value = gb_element(svm_sample(points, i), points->samples.precision, k);
-            if (!isfinite(value))
-                return gb_fail(GB_INVALID,
-                               "feature %zu of %s %zu is %s: NaN and infinity are not allowed",
-                               k + 1, what, (points->subset ? points->subset[i] : i) + 1,
-                               isnan(value) ? "NaN" : "infinite");
-        }
+/* The largest squared distance from the centre, or from the origin if that is NULL. It may
+ * overflow. */
+static gb_status find_squared_radius(const svm_points *points, const double *centre,
+                                     gb_worker *worker, double *squared_radius) {
+    const gb_rows *rows = &points->rows;
+    measuring job = {points, centre, 0};
+    gb_share(worker, points->count,
+             points->count * (gb_rows_size(rows) / rows->rows) * MEASURING_COST, measure, &job);
+    *squared_radius = job.largest;
+    for (size_t i = 0; isinf(*squared_radius) && i < points->count; i++) {
+        size_t row = svm_row_of(points, i);
+        for (size_t k = 0; k < svm_row_length(rows, row); k++)
+            if (!isfinite(gb_element(svm_row_values(rows, row), rows->precision, k)))
+                return gb_fail(GB_INVALID, "row %zu holds NaN or infinity", row + 1);
     }
     return GB_OK;
 }
 
-gb_status gb_svm_require_finite(const svm_points *points, int threads, const char *what) {
-    return isfinite(reach(points, NULL, threads)) ? GB_OK : name_bad_value(points, what);
+gb_status gb_svm_require_finite(const svm_points *points, gb_worker *worker) {
+    double squared_radius;
+    return find_squared_radius(points, NULL, worker, &squared_radius);
 }
 
 typedef struct {
-    gb_svm_machine machine;
+    svm_machine machine;
+    const svm_dictionary *dictionary;
     svm_metric products; /* the kernel if products will do */
     const double *origin;
     size_t nonzeros;
-    double spread;
+    double squared_radius, spread;
 } outlook;
 
 static svm_kernel choose(const outlook *look, gb_precision precision, gb_precision given) {
     svm_kernel kernel = {.routines = routines_for(look->machine.level, precision),
                          .metric = look->products,
-                         .threads = look->machine.threads};
-    double roundings = 8;
+                         .dictionary = look->dictionary,
+                         .worker = look->machine.worker};
+    double roundings = ROUNDINGS;
     if (look->spread <= (precision == GB_F64 ? DOUBLE_PRODUCT_SPREAD : FLOAT_PRODUCT_SPREAD)) {
-        roundings += 8 * look->spread;
+        roundings += ROUNDINGS * look->spread;
     } else {
         kernel.metric.form = SVM_DIFFERENCES;
+        kernel.metric.negligible = look->spread <= SCREENING_SPREAD ? NEGLIGIBLE : 0;
         if (given == GB_F64 && precision != GB_F64)
-            roundings += 4 * sqrt(look->spread);
+            roundings += SAMPLE_ROUNDINGS * sqrt(look->spread);
         else
             kernel.metric.centre = look->origin;
     }
     kernel.error = roundings * (precision == GB_F64 ? DBL_EPSILON : FLT_EPSILON) / 2;
-    kernel.cost = 20 + (kernel.metric.form == SVM_SPARSE_PRODUCTS ? 2 * look->nonzeros
-                                                                  : kernel.metric.features);
+    kernel.cost = EXPONENTIAL_COST;
+    if (look->dictionary)
+        kernel.cost += EXPONENTIAL_COST + SPARSE_COST * look->nonzeros;
+    else if (kernel.metric.form == SVM_SPARSE_PRODUCTS)
+        kernel.cost += SKIPPING_COST * look->nonzeros;
+    else
+        kernel.cost += kernel.metric.features;
     return kernel;
 }
 
-static bool float_will_do(const outlook *look, double farthest, gb_precision given) {
-    if (farthest > FLOAT_RANGE || look->products.gamma > FLOAT_RANGE)
+static bool float_will_do(const outlook *look, gb_precision given) {
+    if (look->squared_radius > FLOAT_RANGE || look->products.gamma > FLOAT_RANGE)
         return false;
     if (look->spread <= FLOAT_PRODUCT_SPREAD)
         return true;
-    /* Sparse products in double beat dense differences in float. */
-    if (look->products.form == SVM_SPARSE_PRODUCTS && look->spread <= DOUBLE_PRODUCT_SPREAD)
+    /* Sparse rows have differences in double only, and sparse products in double beat dense
+     * differences in float. */
+    if (look->dictionary ||
+        (look->products.form == SVM_SPARSE_PRODUCTS && look->spread <= DOUBLE_PRODUCT_SPREAD))
         return false;
     return given != GB_F64 || look->spread <= FLOAT_SAMPLE_SPREAD;
 }
 
-gb_status gb_svm_kernels_open(svm_kernels *kernels, gb_svm_machine machine,
-                              const svm_points *points, double gamma, const char *what) {
-    size_t features = points->samples.features;
-    double *centres = kernels->centres = gb_host_allocate(features + 1, 2 * sizeof(double));
-    if (!centres)
-        return GB_NO_MEMORY;
-    memset(centres, 0, 2 * features * sizeof(double));
-
-    outlook look = {.machine = machine, .origin = centres + features};
-    look.nonzeros = survey(points, centres);
-    bool sparse = look.nonzeros * 4 < features && features < UINT32_MAX / SVM_WIDEST_PANEL - 1;
+gb_status gb_svm_kernels_open(svm_kernels *kernels, svm_machine machine, const svm_points *points,
+                              const svm_dictionary *dictionary, gb_svm_kernel function) {
+    size_t features = points->rows.features;
+    outlook look = {.machine = machine, .dictionary = dictionary};
+    double *centre = kernels->centres = NULL;
+    if (!dictionary) {
+        centre = kernels->centres = gb_host_allocate(features + 1, 2 * sizeof(double));
+        if (!centre)
+            return GB_NO_MEMORY;
+        memset(centre, 0, 2 * features * sizeof(double));
+        look.origin = centre + features;
+    }
+    look.nonzeros = survey(points, centre);
+    bool sparse = dictionary || (look.nonzeros * FEATURES_PER_NON_ZERO < features &&
+                                 features < UINT32_MAX / SVM_WIDEST_PANEL - 1);
     look.products = (svm_metric){.features = features,
                                  .form = sparse ? SVM_SPARSE_PRODUCTS : SVM_PRODUCTS,
-                                 .gamma = gamma,
-                                 .centre = sparse ? look.origin : centres};
-    double farthest = reach(points, look.products.centre, machine.threads);
-    if (!isfinite(farthest))
-        GB_TRY(name_bad_value(points, what));
-    look.spread = farthest < DBL_MAX / 4 ? gamma * farthest : INFINITY;
+                                 .gamma = function.gamma,
+                                 .centre = sparse ? look.origin : centre};
+    GB_TRY(find_squared_radius(points, look.products.centre, machine.worker, &look.squared_radius));
+    look.spread =
+        look.squared_radius < DBL_MAX / 4 ? function.gamma * look.squared_radius : INFINITY;
     /* Every kernel value is 1, even where a distance overflows. */
-    if (gamma == 0) {
+    if (function.gamma == 0) {
         look.products.features = 0;
         look.products.form = SVM_PRODUCTS;
-        look.spread = farthest = 0;
+        look.spread = look.squared_radius = 0;
     }
 
-    gb_precision given = points->samples.precision;
+    gb_precision given = points->rows.precision;
     kernels->exact = choose(&look, GB_F64, given);
-    kernels->fast =
-        float_will_do(&look, farthest, given) ? choose(&look, GB_F32, given) : kernels->exact;
+    kernels->fast = float_will_do(&look, given) ? choose(&look, GB_F32, given) : kernels->exact;
     return GB_OK;
 }
 
 void gb_svm_kernels_close(svm_kernels *kernels) {
     free(kernels->centres);
+    kernels->centres = NULL;
 }

@@ -3,6 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    SPARE_SHARE = 16,        /* of the columns, for variables that come back after shrinking */
+    EVICTION_CANDIDATES = 8, /* the least recently used of so many is nearly as good as of all */
+    MOVING_COST = 32         /* of one value, in multiplications */
+};
+
 static void set_shape(svm_cache *cache, size_t columns, size_t stride) {
     cache->columns = columns;
     cache->stride = stride;
@@ -13,15 +19,21 @@ static void set_shape(svm_cache *cache, size_t columns, size_t stride) {
         cache->slots[cache->owners[slot]] = (uint32_t)slot;
 }
 
-/* Room for variables that come back after shrinking. */
 static size_t stride_for(size_t columns) {
-    return svm_padded(columns + columns / 16);
+    return svm_padded(columns + columns / SPARE_SHARE);
 }
 
-gb_status gb_svm_cache_open(svm_cache *cache, size_t columns, size_t real_size, size_t bytes) {
+gb_status gb_svm_cache_open(svm_cache *cache, size_t columns, size_t real_size,
+                            svm_allowance memory) {
     size_t row_bytes = stride_for(columns) * real_size;
-    size_t rows = gb_min(columns, gb_max(bytes / row_bytes, SVM_FEWEST_CACHED_ROWS));
-    *cache = (svm_cache){.memory = gb_host_allocate(rows, row_bytes),
+    size_t rows = gb_min(columns, gb_max(memory.bytes / row_bytes, SVM_FEWEST_CACHED_ROWS));
+    svm_cache_memory *kept = memory.kept;
+    if (kept->bytes < rows * row_bytes || kept->bytes > gb_max(memory.bytes, rows * row_bytes)) {
+        free(kept->memory);
+        kept->memory = gb_host_allocate(rows, row_bytes);
+        kept->bytes = kept->memory ? rows * row_bytes : 0;
+    }
+    *cache = (svm_cache){.memory = kept->memory,
                          .bytes = rows * row_bytes,
                          .real_size = real_size,
                          .slots = gb_host_allocate(columns, sizeof *cache->slots),
@@ -34,7 +46,6 @@ gb_status gb_svm_cache_open(svm_cache *cache, size_t columns, size_t real_size, 
 }
 
 void gb_svm_cache_close(svm_cache *cache) {
-    free(cache->memory);
     free(cache->slots);
     free(cache->owners);
     free(cache->last_use);
@@ -46,10 +57,10 @@ void *gb_svm_cache_find(const svm_cache *cache, size_t position) {
     return slot == SVM_NOWHERE ? NULL : svm_cache_slot(cache, slot);
 }
 
-/* The least recently used of the next few slots, which is nearly as good as that of all. */
 static size_t evict(svm_cache *cache) {
     size_t oldest = cache->hand;
-    for (size_t seen = 0; seen < 8 || cache->last_use[oldest] == cache->now; seen++) {
+    for (size_t seen = 0; seen < EVICTION_CANDIDATES || cache->last_use[oldest] == cache->now;
+         seen++) {
         if (cache->last_use[cache->hand] < cache->last_use[oldest])
             oldest = cache->hand;
         cache->hand = (cache->hand + 1) % cache->capacity;
@@ -80,24 +91,39 @@ void gb_svm_copy_columns(void *to, const void *row, const uint32_t *positions, s
             ((float *)to)[i] = ((const float *)row)[positions[i]];
 }
 
-/* Row r moves down from slot sources[r]. Rows go in waves, each of which ends below the first row
- * that has yet to be read, so that its rows can move at the same time. */
-static void compact(svm_cache *cache, const uint32_t *sources, const uint32_t *kept, size_t count,
-                    size_t stride, int threads) {
-    size_t size = cache->real_size;
-    for (size_t begin = 0, end; begin < cache->used; begin = end) {
-        end = gb_min(cache->used, gb_max(begin + 1, sources[begin] * cache->stride / stride));
-#pragma omp parallel for num_threads(svm_team(threads, (end - begin - 1) * count * 32))
-        for (size_t row = begin; row < end; row++) {
-            char *to = cache->memory + row * stride * size;
-            gb_svm_copy_columns(to, svm_cache_slot(cache, sources[row]), kept, count, size);
-            memset(to + count * size, 0, (svm_padded(count) - count) * size);
-        }
+/* Row r moves down from slot sources[r], and keeps `count` of its columns. */
+typedef struct {
+    const svm_cache *cache;
+    const uint32_t *sources, *kept;
+    size_t count, stride, first;
+} compaction;
+
+static void move_rows(void *untyped, size_t begin, size_t end, gb_worker *worker) {
+    (void)worker;
+    const compaction *job = untyped;
+    size_t size = job->cache->real_size, count = job->count;
+    for (size_t row = job->first + begin; row < job->first + end; row++) {
+        char *to = job->cache->memory + row * job->stride * size;
+        gb_svm_copy_columns(to, svm_cache_slot(job->cache, job->sources[row]), job->kept, count,
+                            size);
+        memset(to + count * size, 0, (svm_padded(count) - count) * size);
+    }
+}
+
+/* Rows go in waves, each of which ends below the first row that has yet to be read, so that its
+ * rows can move at the same time. */
+static void compact(compaction job, gb_worker *worker) {
+    const svm_cache *cache = job.cache;
+    for (size_t end; job.first < cache->used; job.first = end) {
+        end = gb_min(cache->used,
+                     gb_max(job.first + 1, job.sources[job.first] * cache->stride / job.stride));
+        gb_share(worker, end - job.first, (end - job.first) * job.count * MOVING_COST, move_rows,
+                 &job);
     }
 }
 
 void gb_svm_cache_regroup(svm_cache *cache, const uint32_t *kept, size_t count, size_t columns,
-                          int threads) {
+                          gb_worker *worker) {
     if (columns > cache->stride) {
         cache->used = 0;
         set_shape(cache, columns, stride_for(columns));
@@ -121,6 +147,6 @@ void gb_svm_cache_regroup(svm_cache *cache, const uint32_t *kept, size_t count, 
     if (count == cache->columns)
         stride = cache->stride;
     else
-        compact(cache, sources, kept, count, stride, threads);
+        compact((compaction){cache, sources, kept, count, stride, 0}, worker);
     set_shape(cache, columns, stride);
 }

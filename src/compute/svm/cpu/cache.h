@@ -8,6 +8,21 @@
 enum { SVM_FEWEST_CACHED_ROWS = 8 };
 #define SVM_NOWHERE UINT32_MAX
 
+/* Outlives a cache, since fresh pages would cost a small problem more than its arithmetic does. */
+typedef struct {
+    char *memory;
+    size_t bytes;
+} svm_cache_memory;
+
+typedef struct {
+    size_t bytes;
+    svm_cache_memory *kept;
+} svm_allowance;
+
+static inline svm_allowance svm_allowance_less(svm_allowance memory, size_t bytes) {
+    return (svm_allowance){memory.bytes - gb_min(memory.bytes, bytes), memory.kept};
+}
+
 typedef struct {
     char *memory;
     size_t bytes, real_size;
@@ -20,8 +35,9 @@ typedef struct {
     size_t hand;
 } svm_cache;
 
-/* Takes `bytes`, but no more than all rows and no less than the fewest. */
-gb_status gb_svm_cache_open(svm_cache *cache, size_t columns, size_t real_size, size_t bytes);
+/* Takes its allowance, but no more than all rows and no less than the fewest. */
+gb_status gb_svm_cache_open(svm_cache *cache, size_t columns, size_t real_size,
+                            svm_allowance memory);
 void gb_svm_cache_close(svm_cache *cache);
 
 /* The row if it is held, or else NULL. */
@@ -32,7 +48,7 @@ void *gb_svm_cache_claim(svm_cache *cache, size_t position, bool *held);
 /* Keeps the rows and columns at the ascending positions `kept`, renumbered from 0, in a set that
  * now has `columns` variables. The caller fills the new columns of the rows that remain. */
 void gb_svm_cache_regroup(svm_cache *cache, const uint32_t *kept, size_t count, size_t columns,
-                          int threads);
+                          gb_worker *worker);
 
 static inline void *svm_cache_slot(const svm_cache *cache, size_t slot) {
     return cache->memory + slot * cache->stride * cache->real_size;

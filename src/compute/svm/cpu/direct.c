@@ -1,6 +1,6 @@
-#include "compute/svm/cpu/direct.h"
-
-#include <math.h>
+/* Distances straight from the rows as they lie in memory. For a few rows that is quicker than first
+ * packing them for the vector routines, and nothing cancels. */
+#include "compute/svm/cpu/kernel.h"
 
 /* Independent sums, so that the loop is not one chain of additions. */
 enum { CHAINS = 16 };
@@ -20,30 +20,34 @@ sum_squares(const void *a, const void *b, gb_precision precision, size_t feature
         double difference = gb_element(a, precision, i) - gb_element(b, precision, i);
         total += difference * difference;
     }
-    for (size_t chain = 0; chain < CHAINS; chain++)
-        total += sums[chain];
-    return total;
+    for (size_t half = CHAINS / 2; features >= CHAINS && half > 0; half /= 2)
+        for (size_t chain = 0; chain < half; chain++)
+            sums[chain] += sums[chain + half];
+    return total + sums[0];
 }
 
-GB_VECTOR_CLONES static double squared_distance(const void *a, const void *b,
-                                                gb_precision precision, size_t features) {
+GB_VECTOR_CLONES static double dense_distance(const void *a, const void *b, gb_precision precision,
+                                              size_t features) {
     return precision == GB_F64 ? sum_squares(a, b, GB_F64, features)
                                : sum_squares(a, b, GB_F32, features);
 }
 
-bool gb_svm_direct_kernel(int threads, const svm_points *vectors, const svm_points *rows,
-                          double gamma, double *kernel) {
-    size_t features = rows->samples.features;
-    bool finite = true;
-    /* In double and unpacked, a feature costs about as much as eight of the packed routines'. */
-#pragma omp parallel for reduction(&& : finite)                                                    \
-    num_threads(svm_team(threads, 8 * features * vectors->count * rows->count))
-    for (size_t vector = 0; vector < vectors->count; vector++)
-        for (size_t row = 0; row < rows->count; row++) {
-            double distance = squared_distance(svm_sample(vectors, vector), svm_sample(rows, row),
-                                               rows->samples.precision, features);
-            finite = finite && isfinite(distance);
-            kernel[row * vectors->count + vector] = exp(-gamma * distance);
-        }
-    return finite;
+static double sparse_distance(const gb_rows *a, size_t a_row, const gb_rows *b, size_t b_row) {
+    size_t i = a->starts[a_row], a_end = a->starts[a_row + 1];
+    size_t j = b->starts[b_row], b_end = b->starts[b_row + 1];
+    double total = 0;
+    while (i < a_end || j < b_end) {
+        uint32_t a_column = i < a_end ? a->columns[i] : UINT32_MAX;
+        uint32_t b_column = j < b_end ? b->columns[j] : UINT32_MAX;
+        double difference = a_column <= b_column ? gb_element(a->values, a->precision, i++) : 0;
+        difference -= b_column <= a_column ? gb_element(b->values, b->precision, j++) : 0;
+        total += difference * difference;
+    }
+    return total;
+}
+
+double gb_svm_squared_distance(const gb_rows *a, size_t a_row, const gb_rows *b, size_t b_row) {
+    return a->starts ? sparse_distance(a, a_row, b, b_row)
+                     : dense_distance(svm_row_values(a, a_row), svm_row_values(b, b_row),
+                                      a->precision, a->features);
 }

@@ -7,11 +7,14 @@
 
 enum { VECTORS_AT_ONCE = 2400 }; /* packed in a refresh */
 
+/* Relative. Where the likely error is above the first, the worst case is held to the second. */
+static const double LIKELY_OBJECTIVE_ERROR = 1e-6, WORST_OBJECTIVE_ERROR = 1e-4;
+
 static svm_extremes slopes_of(const svm_dual *dual, size_t sample) {
     svm_box box = svm_box_of(dual, sample);
-    double coefficient = dual->coefficients[sample], residual = dual->residuals[sample];
-    return (svm_extremes){residual + svm_rise(coefficient, box, dual->epsilon),
-                          residual + svm_fall(coefficient, box, dual->epsilon)};
+    double coefficient = dual->coefficients[sample], gradient = dual->gradients[sample];
+    return (svm_extremes){gradient + svm_rise(coefficient, box, dual->epsilon),
+                          gradient + svm_fall(coefficient, box, dual->epsilon)};
 }
 
 double gb_svm_slack(const svm_dual *dual, size_t sample, svm_extremes extremes) {
@@ -22,24 +25,24 @@ double gb_svm_slack(const svm_dual *dual, size_t sample, svm_extremes extremes) 
     return below < above ? below : above;
 }
 
-svm_extremes gb_svm_dual_extremes(const svm_dual *dual, double caution) {
+svm_extremes gb_svm_dual_extremes(const svm_dual *dual, bool at_worst) {
     svm_extremes extremes = {-INFINITY, INFINITY};
     for (size_t i = 0; i < dual->points.count; i++) {
-        if (!isfinite(dual->residuals[i]))
+        if (!isfinite(dual->gradients[i]))
             return (svm_extremes){INFINITY, -INFINITY};
         svm_extremes own = slopes_of(dual, i);
-        double doubt = caution > 0 ? caution * dual->doubts[i] : 0;
-        if (own.up + doubt > extremes.up)
-            extremes.up = own.up + doubt;
-        if (own.low - doubt < extremes.low)
-            extremes.low = own.low - doubt;
+        double error_bound = at_worst ? dual->error_bounds[i] : 0;
+        if (own.up + error_bound > extremes.up)
+            extremes.up = own.up + error_bound;
+        if (own.low - error_bound < extremes.low)
+            extremes.low = own.low - error_bound;
     }
     return extremes;
 }
 
 /* Float is held to the worst case, in which all errors have one sign. Nothing checks double, so
  * the worst case would only refuse tolerances that it reaches: its errors count as independent. */
-double gb_svm_fresh_doubt(const svm_dual *dual, const svm_kernel *kernel) {
+double gb_svm_fresh_error_bound(const svm_dual *dual, const svm_kernel *kernel) {
     double sum = 0, squares = 0, largest = DBL_MIN, target = 0;
     for (size_t i = 0; i < dual->points.count; i++) {
         double size = fabs(dual->coefficients[i]), own = fabs(dual->problem->targets[i]);
@@ -63,8 +66,9 @@ double gb_svm_objective_allowance(const svm_dual *dual, const svm_kernel *kernel
     gb_svm_solution solution;
     gb_svm_dual_summarise(dual, &solution);
     double size = fabs(solution.objective);
-    /* Any will do if the likely error is a millionth. Otherwise the worst case is held to 1e-4. */
-    return kernel->error * squares <= 1e-6 * size ? INFINITY : 2e-4 * size / sum;
+    if (kernel->error * squares <= LIKELY_OBJECTIVE_ERROR * size)
+        return INFINITY;
+    return 2 * WORST_OBJECTIVE_ERROR * size / sum;
 }
 
 size_t gb_svm_refresh_bytes(const svm_dual *dual, const svm_kernel *kernel) {
@@ -80,7 +84,7 @@ typedef struct {
 
 static gb_status evaluate_chosen(const svm_dual *dual, const svm_kernel *kernel,
                                  const uint32_t *chosen, size_t count, refresh_room *room) {
-    size_t total = dual->points.count, vectors = 0, place = 0;
+    size_t total = dual->points.count, vectors = 0;
     room->samples = gb_host_allocate(total, sizeof(uint32_t));
     room->weights = gb_host_allocate(total, sizeof(double));
     room->rows = gb_host_allocate(count, sizeof(uint32_t));
@@ -93,18 +97,16 @@ static gb_status evaluate_chosen(const svm_dual *dual, const svm_kernel *kernel,
         vectors += dual->coefficients[i] != 0;
     }
     for (size_t i = 0; i < count; i++) {
-        room->rows[i] = dual->points.subset ? dual->points.subset[chosen[i]] : chosen[i];
+        room->rows[i] = (uint32_t)svm_row_of(&dual->points, chosen[i]);
         room->sums[i] = 0;
     }
-    svm_points points = {dual->points.samples, room->rows, count};
+    svm_points points = {dual->points.rows, room->rows, count};
     GB_TRY(
         gb_svm_packed_open(&room->vectors, kernel, gb_min(vectors, VECTORS_AT_ONCE), SVM_AS_ROWS));
     for (size_t first = 0; first < vectors; first += VECTORS_AT_ONCE) {
         gb_svm_pack_panels(kernel, &dual->points, room->samples, first,
                            gb_min(vectors - first, VECTORS_AT_ONCE), &room->vectors);
-        svm_expansion part = {&room->vectors, room->weights + first, .outputs = 1,
-                              .places = &place};
-        GB_TRY(gb_svm_evaluate(kernel, &part, 1, &points, room->sums, 1));
+        GB_TRY(gb_svm_evaluate(kernel, &room->vectors, room->weights + first, &points, room->sums));
     }
     return GB_OK;
 }
@@ -116,12 +118,12 @@ gb_status gb_svm_dual_refresh(svm_dual *dual, const svm_kernel *kernel, const ui
         return GB_OK;
     refresh_room room = {0};
     gb_status status = evaluate_chosen(dual, kernel, chosen, count, &room);
-    double doubt = gb_svm_fresh_doubt(dual, kernel);
+    double error_bound = gb_svm_fresh_error_bound(dual, kernel);
     for (size_t i = 0; status == GB_OK && i < count; i++) {
-        double residual = dual->problem->targets[chosen[i]] - room.sums[i];
-        *correction = fmax(*correction, fabs(residual - dual->residuals[chosen[i]]));
-        dual->residuals[chosen[i]] = residual;
-        dual->doubts[chosen[i]] = doubt;
+        double gradient = dual->problem->targets[chosen[i]] - room.sums[i];
+        *correction = fmax(*correction, fabs(gradient - dual->gradients[chosen[i]]));
+        dual->gradients[chosen[i]] = gradient;
+        dual->error_bounds[chosen[i]] = error_bound;
     }
     gb_svm_packed_close(&room.vectors);
     free(room.samples);
@@ -132,7 +134,7 @@ gb_status gb_svm_dual_refresh(svm_dual *dual, const svm_kernel *kernel, const ui
 }
 
 void gb_svm_dual_summarise(const svm_dual *dual, gb_svm_solution *solution) {
-    svm_extremes extremes = gb_svm_dual_extremes(dual, 0);
+    svm_extremes extremes = gb_svm_dual_extremes(dual, false);
     double objective = 0, middle = svm_middle(extremes), offsets = 0;
     size_t free_count = 0;
     for (size_t i = 0; i < dual->points.count; i++) {
@@ -141,7 +143,7 @@ void gb_svm_dual_summarise(const svm_dual *dual, gb_svm_solution *solution) {
             continue;
         /* Coefficients sum to 0, so taking the middle out only removes a cancellation. */
         objective += dual->epsilon * fabs(coefficient) -
-                     coefficient * ((dual->problem->targets[i] + dual->residuals[i]) / 2 - middle);
+                     coefficient * ((dual->problem->targets[i] + dual->gradients[i]) / 2 - middle);
         svm_extremes own = slopes_of(dual, i);
         if (own.up == own.low) {
             offsets += own.up - middle;

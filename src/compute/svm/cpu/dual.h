@@ -1,23 +1,25 @@
 /* The dual problem, in one form for classification and regression:
  *
- *     minimise  c'Kc / 2 - targets'c + epsilon |c|_1   with  sum(c) = 0  and each c in its box.
+ *     maximise  targets'c - c'Kc / 2 - epsilon |c|_1   with  sum(c) = 0  and each c in its box.
  *
- * With residual = targets - Kc, raising a coefficient gains residual + rise for each unit, and
- * lowering it loses residual + fall, where rise and fall are +-epsilon, or infinite at a bound.
- * The best gain less the least loss is LIBSVM's KKT gap. */
+ * With gradient = targets - Kc, raising a coefficient gains gradient + rise for each unit, and
+ * lowering it loses gradient + fall, where rise and fall are +-epsilon, or infinite at a bound.
+ * The best gain less the least loss is LIBSVM's KKT gap, and its objective is the negative of this.
+ */
 #ifndef GB_SVM_CPU_DUAL_H
 #define GB_SVM_CPU_DUAL_H
 
 #include "compute/svm/cpu/kernel.h"
 
+#include <float.h>
 #include <math.h>
 
 typedef struct {
-    const svm_job *problem;
+    const gb_svm_problem *problem;
     svm_points points;
     double epsilon;
-    double *coefficients, *residuals;
-    double *doubts; /* how far each residual may be from the exact kernel's */
+    double *coefficients, *gradients;
+    double *error_bounds; /* how far each gradient may be from the exact kernel's */
     uint64_t iterations;
 } svm_dual;
 
@@ -30,8 +32,16 @@ typedef struct {
     double up, low;
 } svm_extremes;
 
+/* Without its gradients and their error bounds. */
+static inline svm_dual svm_dual_of(const gb_rows *rows, const gb_svm_problem *problem) {
+    return (svm_dual){.problem = problem,
+                      .points = {*rows, problem->subset, problem->count},
+                      .epsilon = problem->epsilon,
+                      .coefficients = problem->coefficients};
+}
+
 static inline svm_box svm_box_of(const svm_dual *dual, size_t sample) {
-    const svm_job *problem = dual->problem;
+    const gb_svm_problem *problem = dual->problem;
     if (problem->task == GB_SVM_REGRESS)
         return (svm_box){-problem->c_negative, problem->c_positive};
     return problem->targets[sample] > 0 ? (svm_box){0, problem->c_positive}
@@ -46,6 +56,24 @@ static inline double svm_fall(double coefficient, svm_box box, double epsilon) {
     return coefficient <= box.least ? INFINITY : coefficient > 0 ? -epsilon : epsilon;
 }
 
+/* Lands exactly on `stop` if the step reaches it, or misses it by no more than rounding. */
+static inline double svm_advance(double from, double step, double stop) {
+    return fabs(step) >= fabs(stop - from) * (1 - 4 * DBL_EPSILON) ? stop : from + step;
+}
+
+/* Moves a pair by `step_length`, or to the first bound or zero on the way, where a slope jumps.
+ * Gives the length that it took. */
+static inline double svm_move_pair(double *raised, svm_box raised_box, double *lowered,
+                                   svm_box lowered_box, double step_length) {
+    double ceiling = *raised < 0 ? 0 : raised_box.most;
+    double bottom = *lowered > 0 ? 0 : lowered_box.least;
+    step_length = step_length < ceiling - *raised ? step_length : ceiling - *raised;
+    step_length = step_length < *lowered - bottom ? step_length : *lowered - bottom;
+    *raised = svm_advance(*raised, step_length, ceiling);
+    *lowered = svm_advance(*lowered, -step_length, bottom);
+    return step_length;
+}
+
 static inline double svm_gap(svm_extremes extremes) {
     return extremes.up - extremes.low;
 }
@@ -54,20 +82,20 @@ static inline double svm_middle(svm_extremes extremes) {
     return extremes.up / 2 + extremes.low / 2;
 }
 
-/* How far a sample's residual may move before the sample joins a violating pair or sets one of the
+/* How far a sample's gradient may move before the sample joins a violating pair or sets one of the
  * extremes. It is positive only at a bound. */
 double gb_svm_slack(const svm_dual *dual, size_t sample, svm_extremes extremes);
 
-/* Over all samples, with each residual moved by `caution` times its doubt towards a wider gap. */
-svm_extremes gb_svm_dual_extremes(const svm_dual *dual, double caution);
+/* Over all samples. `at_worst` moves each gradient by its error bound, towards a wider gap. */
+svm_extremes gb_svm_dual_extremes(const svm_dual *dual, bool at_worst);
 
-/* The doubt of a residual that `kernel` has just computed. */
-double gb_svm_fresh_doubt(const svm_dual *dual, const svm_kernel *kernel);
+/* The error bound of a gradient that `kernel` has just computed. */
+double gb_svm_fresh_error_bound(const svm_dual *dual, const svm_kernel *kernel);
 
-/* The doubt in support vectors' residuals from `kernel` that would not show in the objective. */
+/* The error in support vectors' gradients from `kernel` that would not show in the objective. */
 double gb_svm_objective_allowance(const svm_dual *dual, const svm_kernel *kernel);
 
-/* Computes the chosen samples' residuals anew, and gives the largest correction. */
+/* Computes the chosen samples' gradients anew, and gives the largest correction. */
 gb_status gb_svm_dual_refresh(svm_dual *dual, const svm_kernel *kernel, const uint32_t *chosen,
                               size_t count, double *correction);
 

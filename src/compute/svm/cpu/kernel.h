@@ -1,13 +1,14 @@
-/* The RBF kernel over a set of samples: in which arithmetic, and spread over threads. */
+/* The kernel over a set of samples: in which arithmetic, and its tiles, spread over threads. No
+ * result depends on how the work is cut up, so none depends on the thread count. */
 #ifndef GB_SVM_CPU_KERNEL_H
 #define GB_SVM_CPU_KERNEL_H
 
-#include "compute/svm/cpu/cpu.h"
-#include "compute/svm/cpu/simd/routines.h"
+#include "compute/svm/cpu/dictionary.h"
+#include "compute/svm/cpu/machine.h"
 
 /* Some of a set's rows. Sample i is row subset[i], or row i without a subset. */
 typedef struct {
-    gb_samples samples;
+    gb_rows rows;
     const uint32_t *subset;
     size_t count;
 } svm_points;
@@ -15,7 +16,8 @@ typedef struct {
 typedef struct {
     const svm_routines *routines;
     svm_metric metric;
-    int threads;
+    const svm_dictionary *dictionary; /* of the samples, if they are stored sparse */
+    gb_worker *worker;
     double error; /* bounds the rounding error of one value */
     size_t cost;  /* of one value, in multiplications */
 } svm_kernel;
@@ -26,13 +28,13 @@ typedef struct {
     double *centres;
 } svm_kernels;
 
-/* Refuses NaN and infinity; `what` names a sample in that message. */
-gb_status gb_svm_kernels_open(svm_kernels *kernels, gb_svm_machine machine,
-                              const svm_points *points, double gamma, const char *what);
+/* arithmetic.c. Both refuse NaN and infinity. `dictionary` is NULL for dense rows. */
+gb_status gb_svm_kernels_open(svm_kernels *kernels, svm_machine machine, const svm_points *points,
+                              const svm_dictionary *dictionary, gb_svm_kernel function);
 void gb_svm_kernels_close(svm_kernels *kernels);
-gb_status gb_svm_require_finite(const svm_points *points, int threads, const char *what);
+gb_status gb_svm_require_finite(const svm_points *points, gb_worker *worker);
 
-/* Samples packed for the vector routines. */
+/* Samples packed for the vector routines. Sparse ones are only listed, in `index`. */
 typedef struct {
     char *values;
     uint32_t *index;
@@ -57,36 +59,57 @@ void gb_svm_fill(const svm_kernel *kernel, const svm_packed *rows, const svm_pac
 void gb_svm_accumulate(const svm_kernel *kernel, void *const *rows, const double *weights,
                        size_t count, size_t columns, double *sums);
 
-/* Weighted sums of kernel values that are never stored: for each of `outputs` rows of weights,
- * out[point * out_stride + places[output]] += sum(weights[output][v] * kernel(v, point)). */
+/* A few points that stay in a core's cache while the kernel's own samples stream past them. */
 typedef struct {
-    const svm_packed *vectors;
-    const double *weights;
-    size_t outputs, weight_stride;
-    const size_t *places;
-} svm_expansion;
+    const svm_kernel *kernel;
+    const svm_points *points;
+    size_t first, count;
+    char *packed; /* dense: room for gb_svm_packed_bytes() of them */
+    const svm_scattered *scattered;
+} svm_strip;
 
-gb_status gb_svm_evaluate(const svm_kernel *kernel, const svm_expansion *expansions, size_t count,
-                          const svm_points *points, double *out, size_t out_stride);
+/* The most points to take at a time, out of `count`, to get at least `strips` where possible. */
+size_t gb_svm_strip_length(const svm_kernel *kernel, size_t count, size_t strips);
+/* A sparse strip lasts until that worker loads another. */
+void gb_svm_strip_load(svm_strip *strip, const gb_worker *worker);
+/* Writes out[vector][point] for one panel of `vectors`, and gives the number of vectors in it. */
+size_t gb_svm_strip_fill(const svm_strip *strip, const svm_packed *vectors, size_t panel,
+                         void *const *out);
+
+/* sparse.c: those two for sparse rows. */
+void gb_svm_scatter(svm_strip *strip, const gb_worker *worker);
+void gb_svm_fill_scattered(const svm_strip *strip, const uint32_t *rows, size_t count,
+                           void *const *out);
+
+/* expansion.c: sums[point] += sum(weights[v] * kernel(v, point)), with no kernel value stored. */
+gb_status gb_svm_evaluate(const svm_kernel *kernel, const svm_packed *vectors,
+                          const double *weights, const svm_points *points, double *sums);
+
+/* direct.c: |a - b|^2 from differences in double, between rows of one precision and storage. */
+double gb_svm_squared_distance(const gb_rows *a, size_t a_row, const gb_rows *b, size_t b_row);
 
 static inline size_t svm_padded(size_t count) {
     return gb_divide_up(count, SVM_SCAN_STEP) * SVM_SCAN_STEP;
+}
+
+static inline size_t svm_panel_count(const svm_kernel *kernel, size_t samples) {
+    return gb_divide_up(samples, kernel->routines->width);
 }
 
 static inline size_t svm_real_size(const svm_kernel *kernel) {
     return gb_element_size(kernel->routines->precision);
 }
 
-static inline const void *svm_sample(const svm_points *points, size_t i) {
-    size_t row = points->subset ? points->subset[i] : i;
-    return (const char *)points->samples.values +
-           row * points->samples.features * gb_element_size(points->samples.precision);
+static inline size_t svm_row_of(const svm_points *points, size_t i) {
+    return points->subset ? points->subset[i] : i;
 }
 
-/* All threads or one: waking a team costs about as much as this many multiplications, and a team
- * that changes size is rebuilt. */
-static inline int svm_team(int threads, size_t multiplications) {
-    return multiplications < 800000 ? 1 : threads;
+static inline const void *svm_row_values(const gb_rows *rows, size_t row) {
+    return (const char *)rows->values + gb_rows_start(rows, row) * gb_element_size(rows->precision);
+}
+
+static inline size_t svm_row_length(const gb_rows *rows, size_t row) {
+    return gb_rows_start(rows, row + 1) - gb_rows_start(rows, row);
 }
 
 #endif

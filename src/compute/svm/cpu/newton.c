@@ -4,7 +4,7 @@
  *
  * The Cholesky factor is our own: LAPACK cannot drop a variable from one, and its result varies
  * with the thread count. */
-#include "compute/svm/cpu/leap.h"
+#include "compute/svm/cpu/acceleration.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +13,7 @@ typedef struct {
     size_t count, stride;
     uint32_t *positions;
     double *factor; /* upper triangular, by rows */
-    double *slopes, *direction, *response, *goals;
+    double *slopes, *direction, *response, *trial;
 } newton_system;
 
 static void load_system(newton_system *system, svm_active *active) {
@@ -33,10 +33,10 @@ static void load_system(newton_system *system, svm_active *active) {
             system->factor[i * system->stride + j] =
                 gb_element(row, precision, system->positions[j]);
         system->factor[i * system->stride + i] += ridge;
-        double slope = active->residuals[position] + active->rise[position];
+        double slope = active->gradients[position] + active->rise[position];
         middle = i == 0 ? slope : middle;
         system->slopes[i] = slope - middle;
-        system->goals[i] = active->coefficients[position];
+        system->trial[i] = active->coefficients[position];
     }
 }
 
@@ -104,7 +104,7 @@ static void remove_variable(newton_system *system, size_t gone) {
     size_t count = --system->count, later = count - gone;
     memmove(system->positions + gone, system->positions + gone + 1, later * sizeof(uint32_t));
     memmove(system->slopes + gone, system->slopes + gone + 1, later * sizeof(double));
-    memmove(system->goals + gone, system->goals + gone + 1, later * sizeof(double));
+    memmove(system->trial + gone, system->trial + gone + 1, later * sizeof(double));
     for (size_t i = 0; i <= count; i++) {
         size_t first = i > gone ? i - 1 : gone;
         double *from = system->factor + i * system->stride + first;
@@ -129,31 +129,30 @@ static size_t follow(newton_system *system, const svm_active *active) {
     for (size_t i = 0; i < system->count; i++) {
         svm_box room = svm_room_of(active, system->positions[i]);
         double bound = system->direction[i] > 0 ? room.most : room.least;
-        if (fabs(bound - system->goals[i]) < length * fabs(system->direction[i])) {
-            length = (bound - system->goals[i]) / system->direction[i];
+        if (fabs(bound - system->trial[i]) < length * fabs(system->direction[i])) {
+            length = (bound - system->trial[i]) / system->direction[i];
             stop = bound;
             blocker = i;
         }
     }
     for (size_t i = 0; i < system->count; i++) {
         svm_box room = svm_room_of(active, system->positions[i]);
-        double goal = system->goals[i] + length * system->direction[i];
-        system->goals[i] = i == blocker ? stop : fmin(fmax(goal, room.least), room.most);
+        double trial = system->trial[i] + length * system->direction[i];
+        system->trial[i] = i == blocker ? stop : fmin(fmax(trial, room.least), room.most);
         system->slopes[i] *= 1 - length;
     }
     return blocker;
 }
 
-static bool propose(newton_system *system, svm_leap *leap) {
-    svm_active *active = leap->active;
+static bool propose(newton_system *system, svm_acceleration *step) {
+    svm_active *active = step->active;
     load_system(system, active);
-    double size = (double)system->count;
-    leap->credit = -size * size * size / 3;
+    step->credit = -svm_factoring_work((double)system->count);
     if (!factorise(system))
         return false;
     for (size_t i = 0; i < active->count; i++) {
-        leap->goals[i] = active->coefficients[i];
-        leap->shifts[i] = 0;
+        step->trial[i] = active->coefficients[i];
+        step->shifts[i] = 0;
     }
     while (system->count > 1) {
         find_direction(system);
@@ -162,17 +161,17 @@ static bool propose(newton_system *system, svm_leap *leap) {
         size_t blocker = follow(system, active);
         if (blocker == system->count)
             break;
-        svm_leap_correct(leap, system->positions[blocker], system->goals[blocker]);
+        svm_set_trial(step, system->positions[blocker], system->trial[blocker]);
         remove_variable(system, blocker);
-        leap->credit -= 4 * (double)(system->count * system->count);
+        step->credit -= SVM_NEWTON_PASSES * (double)(system->count * system->count);
     }
     for (size_t i = 0; i < system->count; i++)
-        svm_leap_correct(leap, system->positions[i], system->goals[i]);
+        svm_set_trial(step, system->positions[i], system->trial[i]);
     return true;
 }
 
-gb_status gb_svm_propose_newton(svm_leap *leap, bool *proposed) {
-    size_t free_count = leap->active->free_count;
+gb_status gb_svm_propose_newton(svm_acceleration *step, bool *proposed) {
+    size_t free_count = step->active->free_count;
     double *numbers = gb_host_allocate(free_count + 4, free_count * sizeof(double));
     uint32_t *positions = gb_host_allocate(free_count, sizeof(uint32_t));
     gb_status status = numbers && positions ? GB_OK : GB_NO_MEMORY;
@@ -182,9 +181,9 @@ gb_status gb_svm_propose_newton(svm_leap *leap, bool *proposed) {
                                 .slopes = numbers,
                                 .direction = numbers + free_count,
                                 .response = numbers + 2 * free_count,
-                                .goals = numbers + 3 * free_count,
+                                .trial = numbers + 3 * free_count,
                                 .factor = numbers + 4 * free_count};
-        *proposed = propose(&system, leap);
+        *proposed = propose(&system, step);
     }
     free(numbers);
     free(positions);

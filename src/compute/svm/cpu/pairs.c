@@ -1,13 +1,15 @@
 #include "compute/svm/cpu/pairs.h"
 
-#include <float.h>
 #include <stdlib.h>
 
 enum {
     PIECE = SVM_SCAN_LIMIT / SVM_SCAN_STEP * SVM_SCAN_STEP,
     PIECES_AT_ONCE = 64,
-    THREADED_PIECES = 4 /* fewer take less time than waking the threads */
+    SCAN_COST = 50 /* of one variable, in multiplications: the loop is bound by the cache */
 };
+
+/* In units of the gap: far enough to be of no interest, and far short of a barred variable. */
+static const double FARTHEST_GRADIENT = SVM_SCAN_BARRED / 1e6;
 
 gb_status gb_svm_pairs_open(svm_pairs *pairs, const svm_kernel *kernel, size_t capacity) {
     size_t padded = svm_padded(capacity), size = svm_real_size(kernel);
@@ -17,7 +19,7 @@ gb_status gb_svm_pairs_open(svm_pairs *pairs, const svm_kernel *kernel, size_t c
                          .boxes = gb_host_allocate(capacity, sizeof(svm_box)),
                          .slopes = {gb_host_allocate(padded, size), gb_host_allocate(padded, size),
                                     gb_host_allocate(padded, size)}};
-    return pairs->coefficients && pairs->bases && pairs->boxes && pairs->slopes.residual &&
+    return pairs->coefficients && pairs->bases && pairs->boxes && pairs->slopes.gradient &&
                    pairs->slopes.rise && pairs->slopes.fall
                ? GB_OK
                : GB_NO_MEMORY;
@@ -27,7 +29,7 @@ void gb_svm_pairs_close(svm_pairs *pairs) {
     free(pairs->coefficients);
     free(pairs->bases);
     free(pairs->boxes);
-    free(pairs->slopes.residual);
+    free(pairs->slopes.gradient);
     free(pairs->slopes.rise);
     free(pairs->slopes.fall);
     *pairs = (svm_pairs){0};
@@ -57,13 +59,13 @@ static inline void set_coefficient(svm_pairs *pairs, size_t i, double coefficien
 }
 
 /* The nearer side of the regression tube. */
-static double base_of(const svm_pairs *pairs, double residual) {
-    return residual > pairs->middle ? -pairs->epsilon : pairs->epsilon;
+static double base_of(const svm_pairs *pairs, double gradient) {
+    return gradient > pairs->middle ? -pairs->epsilon : pairs->epsilon;
 }
 
-static double scaled_residual(const svm_pairs *pairs, double residual) {
-    double scaled = (residual - pairs->middle) / pairs->gap + base_of(pairs, residual);
-    scaled = clamp(scaled, SVM_SCAN_BARRED / 1e6);
+static double scaled_gradient(const svm_pairs *pairs, double gradient) {
+    double scaled = (gradient - pairs->middle) / pairs->gap + base_of(pairs, gradient);
+    scaled = clamp(scaled, FARTHEST_GRADIENT);
     return pairs->kernel->routines->precision == GB_F64 ? scaled : (float)scaled;
 }
 
@@ -77,51 +79,64 @@ void gb_svm_pairs_load(svm_pairs *pairs, const svm_active *active, const uint32_
     for (size_t i = 0; i < count; i++) {
         size_t position = positions ? positions[i] : i, sample = active->samples[position];
         pairs->boxes[i] = svm_box_of(dual, sample);
-        pairs->bases[i] = base_of(pairs, active->residuals[position]);
+        pairs->bases[i] = base_of(pairs, active->gradients[position]);
         set_coefficient(pairs, i, dual->coefficients[sample]);
-        set(pairs, pairs->slopes.residual, i, scaled_residual(pairs, active->residuals[position]));
+        set(pairs, pairs->slopes.gradient, i, scaled_gradient(pairs, active->gradients[position]));
     }
     for (size_t i = count; i < svm_padded(count); i++) {
-        set(pairs, pairs->slopes.residual, i, 0);
+        set(pairs, pairs->slopes.gradient, i, 0);
         set(pairs, pairs->slopes.rise, i, -SVM_SCAN_BARRED);
         set(pairs, pairs->slopes.fall, i, SVM_SCAN_BARRED);
     }
 }
 
-double gb_svm_pairs_residual_change(const svm_pairs *pairs, size_t variable, double loaded) {
-    return (get(pairs, pairs->slopes.residual, variable) - scaled_residual(pairs, loaded)) *
+double gb_svm_pairs_gradient_change(const svm_pairs *pairs, size_t variable, double loaded) {
+    return (get(pairs, pairs->slopes.gradient, variable) - scaled_gradient(pairs, loaded)) *
            pairs->gap;
 }
 
 /* Either pass over the variables: with `lowered` the step, and without it the partner's choice. */
 typedef struct {
     const void *raised, *lowered;
-    double amount;
+    double step_length;
 } scan;
 
 static inline svm_pick scan_piece(const svm_pairs *pairs, scan pass, size_t piece, double *gap) {
     const svm_routines *routines = pairs->kernel->routines;
     size_t begin = piece * PIECE, end = gb_min(begin + PIECE, svm_padded(pairs->count));
     *gap = 0;
-    return pass.lowered
-               ? routines->step_and_pick(&pairs->slopes, begin, end, pass.raised, pass.lowered,
-                                         pass.amount)
-               : routines->pick_partner(&pairs->slopes, begin, end, pass.raised, pass.amount, gap);
+    return pass.lowered ? routines->step_and_pick(&pairs->slopes, begin, end, pass.raised,
+                                                  pass.lowered, pass.step_length)
+                        : routines->pick_partner(&pairs->slopes, begin, end, pass.raised,
+                                                 pass.step_length, gap);
+}
+
+typedef struct {
+    const svm_pairs *pairs;
+    scan pass;
+    size_t first;
+    svm_pick picks[PIECES_AT_ONCE];
+    double gaps[PIECES_AT_ONCE];
+} scanning;
+
+static void scan_range(void *untyped, size_t begin, size_t end, gb_worker *worker) {
+    (void)worker;
+    scanning *job = untyped;
+    for (size_t i = begin; i < end; i++)
+        job->picks[i] = scan_piece(job->pairs, job->pass, job->first + i, &job->gaps[i]);
 }
 
 static svm_pick scan_pieces(const svm_pairs *pairs, scan pass, double *gap) {
-    svm_pick best = {0, -INFINITY}, picks[PIECES_AT_ONCE];
-    double gaps[PIECES_AT_ONCE];
+    svm_pick best = {0, -INFINITY};
+    scanning job = {.pairs = pairs, .pass = pass};
     size_t pieces = gb_divide_up(pairs->count, PIECE);
     *gap = 0;
-    for (size_t first = 0; first < pieces; first += PIECES_AT_ONCE) {
-        size_t count = gb_min(PIECES_AT_ONCE, pieces - first);
-#pragma omp parallel for num_threads(pairs->kernel->threads) if (count >= THREADED_PIECES)
-        for (size_t i = 0; i < count; i++)
-            picks[i] = scan_piece(pairs, pass, first + i, &gaps[i]);
+    for (; job.first < pieces; job.first += PIECES_AT_ONCE) {
+        size_t count = gb_min(PIECES_AT_ONCE, pieces - job.first);
+        gb_share(pairs->kernel->worker, count, count * PIECE * SCAN_COST, scan_range, &job);
         for (size_t i = 0; i < count; i++) {
-            best = picks[i].score > best.score ? picks[i] : best;
-            *gap = fmax(*gap, gaps[i]);
+            best = job.picks[i].score > best.score ? job.picks[i] : best;
+            *gap = fmax(*gap, job.gaps[i]);
         }
     }
     return best;
@@ -132,44 +147,37 @@ static inline size_t scan_all(const svm_pairs *pairs, scan pass, double *gap) {
         .index;
 }
 
-/* Lands exactly on `stop` if the step reaches it, or misses it by no more than rounding. */
-static inline double advance(double from, double step, double stop) {
-    return fabs(step) >= fabs(stop - from) * (1 - 4 * DBL_EPSILON) ? stop : from + step;
-}
-
-/* Moves the pair to its optimum, or to the first bound or zero on the way, where a slope jumps. */
+/* Moves the pair towards its optimum, and gives the step length in units of the gap. */
 static inline double take_step(svm_pairs *pairs, size_t up, size_t down, double difference,
                                double kernel) {
     double flattest = pairs->kernel->routines->flattest;
-    double step = pairs->gap * difference / (2 * (1 - kernel > flattest ? 1 - kernel : flattest));
+    double curvature = 2 * (1 - kernel > flattest ? 1 - kernel : flattest);
     double raised = pairs->coefficients[up], lowered = pairs->coefficients[down];
-    double ceiling = raised < 0 ? 0 : pairs->boxes[up].most;
-    double bottom = lowered > 0 ? 0 : pairs->boxes[down].least;
-    step = step < ceiling - raised ? step : ceiling - raised;
-    step = step < lowered - bottom ? step : lowered - bottom;
-    set_coefficient(pairs, up, advance(raised, step, ceiling));
-    set_coefficient(pairs, down, advance(lowered, -step, bottom));
-    return step / pairs->gap;
+    double step_length = svm_move_pair(&raised, pairs->boxes[up], &lowered, pairs->boxes[down],
+                                       pairs->gap * difference / curvature);
+    set_coefficient(pairs, up, raised);
+    set_coefficient(pairs, down, lowered);
+    return step_length / pairs->gap;
 }
 
-size_t gb_svm_pairs_run(svm_pairs *pairs, svm_row_source *row_of, void *source, double goal,
-                        size_t limit) {
+size_t gb_svm_pairs_run(svm_pairs *pairs, svm_row_source *row_of, void *source,
+                        double inner_tolerance, size_t limit) {
     const svm_slopes *slopes = &pairs->slopes;
     /* The first pass takes no step, so any finite array serves as its rows. */
     scan step = {slopes->rise, slopes->rise, 0};
-    goal /= pairs->gap;
+    inner_tolerance /= pairs->gap;
     for (size_t steps = 0;; steps++) {
         double gap;
         size_t up = scan_all(pairs, step, &gap);
         if (steps == limit || up >= pairs->count)
             return steps;
-        double gain = get(pairs, slopes->residual, up) + get(pairs, slopes->rise, up);
+        double gain = get(pairs, slopes->gradient, up) + get(pairs, slopes->rise, up);
         step.raised = row_of(source, up);
         size_t down = scan_all(pairs, (scan){step.raised, NULL, gain}, &gap);
-        double loss = get(pairs, slopes->residual, down) + get(pairs, slopes->fall, down);
-        if (gap <= goal || !(gain > loss))
+        double loss = get(pairs, slopes->gradient, down) + get(pairs, slopes->fall, down);
+        if (gap <= inner_tolerance || !(gain > loss))
             return steps;
         step.lowered = row_of(source, down);
-        step.amount = take_step(pairs, up, down, gain - loss, get(pairs, step.raised, down));
+        step.step_length = take_step(pairs, up, down, gain - loss, get(pairs, step.raised, down));
     }
 }

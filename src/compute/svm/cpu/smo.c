@@ -6,7 +6,11 @@
 
 #include <stdlib.h>
 
-enum { STEPS_BETWEEN_SHRINKING = 1000 };
+enum { STEPS_BETWEEN_SHRINKING = 1000, ITERATIONS_PER_SAMPLE = 100 };
+
+/* A round ends a little inside the tolerance, or at this share of its first gap, past which the
+ * gradients need a new unit. */
+static const double TOLERANCE_SHARE = 0.99, GAP_SHARE = 1e-3;
 
 typedef struct {
     svm_active *active;
@@ -15,13 +19,15 @@ typedef struct {
 } smo;
 
 static gb_status open_smo(void **state, svm_active *active, svm_dual *dual,
-                          const svm_kernel *kernel, size_t bytes) {
+                          const svm_kernel *kernel, svm_allowance memory) {
     smo *self = *state = gb_host_allocate(1, sizeof *self);
     if (!self)
         return GB_NO_MEMORY;
     *self = (smo){.active = active};
     GB_TRY(gb_svm_pairs_open(&self->pairs, kernel, dual->points.count));
-    return gb_svm_active_open(active, dual, kernel, SVM_WIDEST_PANEL, bytes);
+    GB_TRY(gb_svm_active_open(active, dual, kernel, SVM_WIDEST_PANEL, memory));
+    active->rounds_every_step = true;
+    return GB_OK;
 }
 
 static void close_smo(void *state) {
@@ -41,24 +47,25 @@ static const void *fetch_row(void *source, size_t variable) {
     return rows[0];
 }
 
-static gb_status run_round(void *state, svm_extremes extremes, double goal, size_t *work) {
+static gb_status run_round(void *state, svm_extremes extremes, double inner_tolerance,
+                           size_t *work) {
     smo *self = state;
     svm_active *active = self->active;
     svm_pairs *pairs = &self->pairs;
     self->previous = SVM_NOWHERE;
     gb_svm_pairs_load(pairs, active, NULL, active->count, extremes);
-    /* Past this the residuals need a new unit. */
-    goal = fmax(goal * 0.99, svm_gap(extremes) * 1e-3);
-    size_t steps = gb_svm_pairs_run(pairs, fetch_row, self, goal, STEPS_BETWEEN_SHRINKING);
+    inner_tolerance = fmax(inner_tolerance * TOLERANCE_SHARE, svm_gap(extremes) * GAP_SHARE);
+    size_t steps =
+        gb_svm_pairs_run(pairs, fetch_row, self, inner_tolerance, STEPS_BETWEEN_SHRINKING);
     bool moved = false;
     for (size_t i = 0; i < active->count; i++) {
         moved |= pairs->coefficients[i] != active->coefficients[i];
         gb_svm_active_move(active, i, pairs->coefficients[i]);
-        active->residuals[i] += gb_svm_pairs_residual_change(pairs, i, active->residuals[i]);
+        active->gradients[i] += gb_svm_pairs_gradient_change(pairs, i, active->gradients[i]);
     }
     active->dual->iterations += steps;
     *work = moved ? 2 * steps * active->count : 0;
     return GB_OK;
 }
 
-const svm_method gb_svm_smo_method = {"smo", 100, open_smo, close_smo, run_round};
+const svm_method gb_svm_smo_method = {"smo", ITERATIONS_PER_SAMPLE, open_smo, close_smo, run_round};

@@ -1,68 +1,93 @@
-/* Training: descend on a shrinking active set, then check all samples, until the check passes.
+/* Training: iterate on a shrinking active set, then check all samples, until the check passes.
  *
- * The descent may use float and may neglect resting samples, because the check trusts neither:
- * every residual carries a bound on its error, and those whose bound matters are computed again,
+ * The iteration may use float and may neglect shrunk samples, because the check trusts neither:
+ * every gradient carries a bound on its error, and those whose bound matters are computed again,
  * in double if need be. No decision here looks at the cache or the threads, so neither the memory
  * budget nor the thread count changes the model. */
+#include "compute/svm/cpu/solve.h"
+
 #include "base/status.h"
-#include "compute/cpu/context.h"
 #include "compute/svm/cpu/method.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-static const size_t DEFAULT_BUDGET = (size_t)2 << 30;
-
 enum {
-    READ_COST = 8,                   /* of a cached kernel value, in multiplications */
-    FEWEST_PATIENT_SAMPLES = 100000, /* smaller problems get as many iterations as this one */
-    LEAST_SHRINKING = 6,             /* removes one variable in so many */
-    NOISY_ROUNDS = 200, /* with a gap close to the rounding of double, before a check */
-    FLOAT_SETBACKS = 4, /* failed checks before the descent turns to double */
-    DOUBLE_SETBACKS = 8 /* and before it gives up */
+    READ_COST = 8,             /* of a cached kernel value, in multiplications */
+    LEAST_LIMIT_ROWS = 100000, /* smaller problems get as many iterations as one of this size */
+    UNCOUNTED_SHARE = 32,      /* of the budget, for threads' scratch and rounding to huge pages */
+    LEAST_SHRINKING = 6,       /* removes one variable in so many */
+    COMPACTION_PASSES = 2,     /* over the cache, when the active set shrinks */
+    LEAST_WORK_BETWEEN_CHECKS = 10000000,
+    ROUNDS_PER_ERROR_BOUND = 16, /* it changes slowly, and costs a pass over all samples */
+    NOISY_GAP = 64,              /* a gap within so many error bounds of double may never close */
+    NOISY_ROUNDS = 200,          /* with such a gap, before a check */
+    EARLY_CHECKS = 2,            /* that leave a gap below float's error bound to float */
+    FAILURES_IN_FLOAT = 4,       /* failed checks before the iteration turns to double */
+    FAILURES_IN_DOUBLE = 8,      /* and before it gives up */
+    /* The first check finds the errors of the long first steps. Float stays, unless they exceed so
+     * many tolerances. */
+    FIRST_FLOAT_ERROR = 30
 };
+
+/* Shares of the tolerance to iterate to, before and after a failed check. The rest is for the
+ * errors that the check will find. */
+static const double FIRST_INNER_TOLERANCE = 0.85, LATER_INNER_TOLERANCE = 0.7;
+/* A few outliers set the extremes, so shrinking is bolder than LIBSVM's by this share of the gap.
+ */
+static const double SHRINKING_TRIM = 0.1;
+
+typedef enum {
+    RUNNING,
+    PAUSED,  /* for a check, in case it is polishing the wrong active set */
+    SETTLED, /* it has gone as far as it can */
+} iteration_state;
 
 typedef struct {
     svm_dual dual;
     svm_kernels kernels;
-    const svm_kernel *kernel; /* of the descent */
+    const svm_kernel *kernel; /* of the iteration */
     const svm_method *method;
     void *state;
     svm_active active;
     uint32_t *chosen;
-    size_t budget;
+    svm_setting *setting;
     uint64_t iteration_limit;
     size_t vectors; /* support vectors in the active set after the last round */
     double waste;   /* work on variables with slack since the last shrinking */
-    int checks, setbacks;
-} training;
+    int checks, failed_checks;
+} solver;
 
-static bool in_double(const training *self) {
+static bool in_double(const solver *self) {
     return self->kernel->routines->precision == GB_F64;
 }
 
-static void stop_method(training *self) {
+static bool out_of_iterations(const solver *self) {
+    return self->dual.iterations >= self->iteration_limit;
+}
+
+static void stop_method(solver *self) {
     self->method->close(self->state);
     self->state = NULL;
     gb_svm_active_close(&self->active);
 }
 
-static gb_status start_method(training *self, const svm_kernel *kernel) {
+static gb_status start_method(solver *self, const svm_kernel *kernel) {
     stop_method(self);
     self->kernel = kernel;
-    self->setbacks = 0;
-    /* A small share is for what nothing counts: threads' scratch and the rounding to huge pages. */
-    size_t reserved = gb_svm_refresh_bytes(&self->dual, &self->kernels.exact) + self->budget / 32;
-    return self->method->open(&self->state, &self->active, &self->dual, kernel,
-                              self->budget - gb_min(self->budget, reserved));
+    self->failed_checks = 0;
+    size_t budget = self->setting->memory_budget;
+    size_t reserved =
+        gb_svm_refresh_bytes(&self->dual, &self->kernels.exact) + budget / UNCOUNTED_SHARE;
+    svm_allowance memory = {budget - gb_min(budget, reserved), &self->setting->cache_memory};
+    return self->method->open(&self->state, &self->active, &self->dual, kernel, memory);
 }
 
 /* Shrinking costs a pass over the cache, so it waits until the variables with slack have wasted as
  * much. Work is counted in kernel values read, as if the cache held the support vectors' rows. */
-static void consider_shrinking(training *self, svm_extremes extremes, size_t work) {
+static void consider_shrinking(solver *self, svm_extremes extremes, size_t work) {
     svm_active *active = &self->active;
-    /* A few outliers set the extremes, so the rule is a little bolder than LIBSVM's. */
-    double trim = svm_gap(extremes) / 10;
+    double trim = SHRINKING_TRIM * svm_gap(extremes);
     extremes = (svm_extremes){extremes.up - trim, extremes.low + trim};
     size_t vectors = active->vectors, new_rows = vectors - gb_min(vectors, self->vectors);
     self->vectors = vectors;
@@ -72,66 +97,81 @@ static void consider_shrinking(training *self, svm_extremes extremes, size_t wor
     self->waste += (double)idle * ((double)work / (double)active->count +
                                    (double)(new_rows * self->kernel->cost) / READ_COST);
     if (idle * LEAST_SHRINKING < active->count ||
-        self->waste < 2 * (double)vectors * (double)(active->count - idle))
+        self->waste < COMPACTION_PASSES * (double)vectors * (double)(active->count - idle))
         return;
     gb_svm_active_shrink(active, extremes);
     self->waste = 0;
 }
 
-/* A long descent is checked now and then, in case it is polishing the wrong active set. */
-static double work_between_checks(const training *self) {
+static double work_between_checks(const solver *self) {
     double count = (double)self->dual.points.count;
-    return (1e7 + count * count * (double)self->kernel->cost / READ_COST) * (self->checks + 1);
+    return (LEAST_WORK_BETWEEN_CHECKS + count * count * (double)self->kernel->cost / READ_COST) *
+           (self->checks + 1);
 }
 
-/* `settled` tells whether it went as far as it can, rather than pausing for a check. */
-static gb_status descend(training *self, svm_extremes *extremes, bool *settled) {
-    double tolerance = self->dual.problem->tolerance, work = 0;
-    /* The margin is for the errors that the check will find. */
-    double goal = tolerance * (self->setbacks ? 0.7 : 0.85);
-    double noise = 0;
-    size_t noisy_rounds = 0;
-    for (size_t round = 0, done = 0;; round++) {
-        if (round % 16 == 0)
-            noise = gb_svm_fresh_doubt(&self->dual, &self->kernels.exact);
+/* Since the last check. */
+typedef struct {
+    size_t rounds, noisy_rounds, last_work;
+    double work, inner_tolerance;
+} progress;
+
+static iteration_state state_of(const solver *self, const progress *so_far, double gap) {
+    bool reached = !(gap > so_far->inner_tolerance), overflowed = isinf(gap);
+    bool stalled =
+        (so_far->rounds > 0 && so_far->last_work == 0) || so_far->noisy_rounds > NOISY_ROUNDS;
+    if (reached || overflowed)
+        return SETTLED;
+    if (stalled || out_of_iterations(self))
+        return SETTLED;
+    return so_far->work > work_between_checks(self) ? PAUSED : RUNNING;
+}
+
+static gb_status iterate(solver *self, svm_extremes *extremes, iteration_state *state) {
+    double wanted = self->dual.problem->tolerance *
+                    (self->failed_checks ? LATER_INNER_TOLERANCE : FIRST_INNER_TOLERANCE);
+    double error_bound = 0;
+    for (progress so_far = {0};; so_far.rounds++) {
+        if (so_far.rounds % ROUNDS_PER_ERROR_BOUND == 0)
+            error_bound = gb_svm_fresh_error_bound(&self->dual, &self->kernels.exact);
+        so_far.inner_tolerance = fmax(wanted, error_bound);
         *extremes = gb_svm_active_extremes(&self->active);
-        noisy_rounds += svm_gap(*extremes) < 64 * noise;
-        *settled = noisy_rounds > NOISY_ROUNDS || !(svm_gap(*extremes) > fmax(goal, noise)) ||
-                   isinf(svm_gap(*extremes)) || self->dual.iterations >= self->iteration_limit ||
-                   (round > 0 && done == 0);
-        if (*settled || work > work_between_checks(self))
+        so_far.noisy_rounds += svm_gap(*extremes) < NOISY_GAP * error_bound;
+        *state = state_of(self, &so_far, svm_gap(*extremes));
+        if (*state != RUNNING)
             return GB_OK;
-        if (round > 0)
-            consider_shrinking(self, *extremes, done);
-        GB_TRY(self->method->round(self->state, *extremes, fmax(goal, noise), &done));
-        work += (double)done;
+        if (so_far.rounds > 0)
+            consider_shrinking(self, *extremes, so_far.last_work);
+        GB_TRY(
+            self->method->round(self->state, *extremes, so_far.inner_tolerance, &so_far.last_work));
+        so_far.work += (double)so_far.last_work;
     }
 }
 
-/* Computes again the residuals that are in more doubt than `kernel` leaves, if that matters: near
- * the extremes, or for a resting support vector, which counts in the objective. */
-static gb_status refresh(training *self, const svm_kernel *kernel, svm_extremes extremes,
-                         bool resting, double *correction) {
+/* Computes again the gradients whose error bound is above what `kernel` leaves, if that matters:
+ * near the extremes, or for a shrunk support vector, which counts in the objective. */
+static gb_status refresh(solver *self, const svm_kernel *kernel, svm_extremes extremes,
+                         bool shrunk_only, double *correction) {
     svm_dual *dual = &self->dual;
-    double fresh = gb_svm_fresh_doubt(dual, kernel);
+    double fresh = gb_svm_fresh_error_bound(dual, kernel);
     size_t count = 0;
     for (size_t i = 0; i < dual->points.count; i++) {
-        if (dual->doubts[i] <= fresh || (resting && self->active.positions[i] != SVM_NOWHERE))
+        if (dual->error_bounds[i] <= fresh ||
+            (shrunk_only && self->active.positions[i] != SVM_NOWHERE))
             continue;
-        if (gb_svm_slack(dual, i, extremes) <= dual->doubts[i] ||
-            (resting && dual->coefficients[i] != 0))
+        if (gb_svm_slack(dual, i, extremes) <= dual->error_bounds[i] ||
+            (shrunk_only && dual->coefficients[i] != 0))
             self->chosen[count++] = (uint32_t)i;
     }
     return gb_svm_dual_refresh(dual, kernel, self->chosen, count, correction);
 }
 
-static bool proven(const training *self) {
-    return svm_gap(gb_svm_dual_extremes(&self->dual, 1)) <= self->dual.problem->tolerance;
+static bool proven(const solver *self) {
+    return svm_gap(gb_svm_dual_extremes(&self->dual, true)) <= self->dual.problem->tolerance;
 }
 
-/* Gives the largest error that double found in the descent's residuals, or -1 if it was not used
- * because the descent has plainly more to do. */
-static gb_status check(training *self, svm_extremes extremes, bool settled, double *error) {
+/* Gives the largest error that double found in the iteration's gradients, or -1 if it was not used
+ * because the iteration has plainly more to do. */
+static gb_status check(solver *self, svm_extremes extremes, iteration_state state, double *error) {
     svm_dual *dual = &self->dual;
     double correction, reached = svm_gap(extremes);
     *error = -1;
@@ -140,116 +180,100 @@ static gb_status check(training *self, svm_extremes extremes, bool settled, doub
     GB_TRY(refresh(self, self->kernel, extremes, true, &correction));
     if (proven(self))
         return GB_OK;
-    extremes = gb_svm_dual_extremes(dual, 0);
+    extremes = gb_svm_dual_extremes(dual, false);
     double gap = svm_gap(extremes);
-    bool finished = settled && !(gap > fmax(reached, dual->problem->tolerance));
-    bool blurred = self->checks > 2 && gap < gb_svm_fresh_doubt(dual, self->kernel);
-    if (finished || blurred || dual->iterations >= self->iteration_limit) {
+    bool finished = state == SETTLED && !(gap > fmax(reached, dual->problem->tolerance));
+    bool blurred =
+        self->checks > EARLY_CHECKS && gap < gb_svm_fresh_error_bound(dual, self->kernel);
+    if (finished || blurred || out_of_iterations(self)) {
         GB_TRY(refresh(self, &self->kernels.exact, extremes, false, error));
-        self->setbacks += settled;
+        self->failed_checks += state == SETTLED;
     }
     return GB_OK;
 }
 
-/* The check leaves the residuals of bounded support vectors in float, but a large C magnifies
+/* The check leaves the gradients of bounded support vectors in float, but a large C magnifies
  * their errors in the objective. */
-static gb_status sharpen_objective(training *self) {
+static gb_status sharpen_objective(solver *self) {
     svm_dual *dual = &self->dual;
     double allowed = gb_svm_objective_allowance(dual, self->kernel);
     size_t count = 0;
     for (size_t i = 0; i < dual->points.count; i++)
-        if (dual->coefficients[i] != 0 && dual->doubts[i] > allowed)
+        if (dual->coefficients[i] != 0 && dual->error_bounds[i] > allowed)
             self->chosen[count++] = (uint32_t)i;
     double correction;
     return gb_svm_dual_refresh(dual, &self->kernels.exact, self->chosen, count, &correction);
 }
 
-static gb_status optimise(training *self) {
-    double tolerance = self->dual.problem->tolerance;
+static bool needs_double(const solver *self, double error) {
+    double allowed =
+        self->dual.problem->tolerance * (self->failed_checks == 1 ? FIRST_FLOAT_ERROR : 1);
+    return !in_double(self) && (self->failed_checks >= FAILURES_IN_FLOAT || error > allowed);
+}
+
+static gb_status optimise(solver *self, bool *converged) {
     GB_TRY(start_method(self, &self->kernels.fast));
     for (;;) {
         svm_extremes extremes;
+        iteration_state state;
         double error;
-        bool settled;
-        GB_TRY(descend(self, &extremes, &settled));
-        GB_TRY(check(self, extremes, settled, &error));
-        if (proven(self))
+        GB_TRY(iterate(self, &extremes, &state));
+        GB_TRY(check(self, extremes, state, &error));
+        *converged = proven(self);
+        if (*converged)
             return sharpen_objective(self);
-        extremes = gb_svm_dual_extremes(&self->dual, 0);
-        if (self->dual.iterations >= self->iteration_limit || self->setbacks >= DOUBLE_SETBACKS ||
+        extremes = gb_svm_dual_extremes(&self->dual, false);
+        if (out_of_iterations(self) || self->failed_checks >= FAILURES_IN_DOUBLE ||
             !isfinite(svm_gap(extremes)))
-            return GB_NOT_CONVERGED;
-        bool float_fails =
-            self->setbacks >= FLOAT_SETBACKS || error > tolerance * (self->setbacks == 1 ? 30 : 1);
-        if (float_fails && !in_double(self))
+            return GB_OK;
+        if (needs_double(self, error))
             GB_TRY(start_method(self, &self->kernels.exact));
         else
-            gb_svm_active_wake(&self->active, extremes);
+            gb_svm_active_unshrink(&self->active, extremes);
     }
 }
 
-static size_t budget_for(const svm_job *problem) {
-    if (problem->memory_budget)
-        return problem->memory_budget;
-    /* A small problem needs a few megabytes, and less time than it takes to ask what is free. */
-    if (problem->count <= 1000)
-        return DEFAULT_BUDGET;
-    return gb_min(DEFAULT_BUDGET, gb_host_available_memory() / 2);
-}
-
-static gb_status open_training(training *self, gb_svm_machine machine) {
+static gb_status set_out(solver *self) {
     svm_dual *dual = &self->dual;
-    const svm_job *problem = dual->problem;
-    if (problem->count >= SVM_NOWHERE)
-        return gb_fail(GB_UNSUPPORTED, "%zu rows are too many to train on", problem->count);
-    GB_TRY(gb_svm_kernels_open(&self->kernels, machine, &dual->points, problem->gamma, "row"));
-    dual->residuals = gb_host_allocate(problem->count, sizeof(double));
-    dual->doubts = gb_host_allocate(problem->count, sizeof(double));
+    const gb_svm_problem *problem = dual->problem;
+    GB_TRY(gb_svm_kernels_open(&self->kernels, self->setting->machine, &dual->points,
+                               self->setting->dictionary, problem->kernel));
+    dual->gradients = gb_host_allocate(problem->count, sizeof(double));
+    dual->error_bounds = gb_host_allocate(problem->count, sizeof(double));
     self->chosen = gb_host_allocate(problem->count, sizeof(uint32_t));
-    if (!dual->residuals || !dual->doubts || !self->chosen)
+    if (!dual->gradients || !dual->error_bounds || !self->chosen)
         return GB_NO_MEMORY;
     for (size_t i = 0; i < problem->count; i++) {
-        if (!isfinite(problem->targets[i]))
-            return gb_fail(GB_INVALID, "target %zu is NaN or infinite", i + 1);
-        dual->coefficients[i] = dual->doubts[i] = 0;
-        dual->residuals[i] = problem->targets[i];
+        dual->coefficients[i] = problem->start ? problem->start[i] : 0;
+        dual->gradients[i] = problem->targets[i];
+        dual->error_bounds[i] = 0;
+        self->chosen[i] = (uint32_t)i;
     }
-    self->budget = budget_for(problem);
-    self->iteration_limit = self->method->patience * gb_max(problem->count, FEWEST_PATIENT_SAMPLES);
-    return GB_OK;
+    self->iteration_limit =
+        self->method->iterations_per_sample * gb_max(problem->count, LEAST_LIMIT_ROWS);
+    double correction;
+    return gb_svm_dual_refresh(dual, &self->kernels.fast, self->chosen,
+                               problem->start ? problem->count : 0, &correction);
 }
 
-static gb_status train(training *self, gb_svm_solution *solution) {
-    gb_status status = optimise(self);
-    if (status != GB_OK && status != GB_NOT_CONVERGED)
-        return status;
-    gb_svm_dual_summarise(&self->dual, solution);
-    snprintf(solution->solver, sizeof solution->solver, "%s%s", self->method->name,
-             in_double(self) ? " (double)" : "");
+gb_status gb_svm_solve_problem(svm_setting *setting, const gb_svm_problem *problem,
+                               gb_svm_report *report) {
+    solver self = {.dual = svm_dual_of(&setting->rows, problem),
+                   .method =
+                       setting->solver == GB_SVM_SMO ? &gb_svm_smo_method : &gb_svm_block_method,
+                   .setting = setting};
+    gb_status status = set_out(&self);
     if (status == GB_OK)
-        return GB_OK;
-    return gb_fail(status, "the solver stopped at a KKT gap of %g, short of the tolerance %g: %s",
-                   solution->kkt_gap, self->dual.problem->tolerance,
-                   self->dual.iterations >= self->iteration_limit
-                       ? "it reached its iteration limit; scale the features or lower C"
-                       : "double precision cannot resolve it; raise the tolerance or lower C");
-}
-
-gb_status gb_cpu_svm_solve_on(gb_svm_machine machine, const svm_job *problem, double *coefficients,
-                              gb_svm_solution *solution) {
-    training self = {.dual = {.problem = problem,
-                              .points = {problem->samples, problem->subset, problem->count},
-                              .epsilon = problem->task == GB_SVM_REGRESS ? problem->epsilon : 0,
-                              .coefficients = coefficients},
-                     .method =
-                         problem->solver == GB_SVM_SMO ? &gb_svm_smo_method : &gb_svm_block_method};
-    gb_status status = open_training(&self, machine);
-    if (status == GB_OK)
-        status = train(&self, solution);
+        status = optimise(&self, &report->converged);
+    if (status == GB_OK) {
+        gb_svm_dual_summarise(&self.dual, &report->solution);
+        snprintf(report->solution.solver, sizeof report->solution.solver, "%s%s", self.method->name,
+                 in_double(&self) ? " (double)" : "");
+    }
     stop_method(&self);
     gb_svm_kernels_close(&self.kernels);
-    free(self.dual.residuals);
-    free(self.dual.doubts);
+    free(self.dual.gradients);
+    free(self.dual.error_bounds);
     free(self.chosen);
     return status;
 }

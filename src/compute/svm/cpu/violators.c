@@ -60,7 +60,7 @@ size_t gb_svm_find_violators(const svm_active *active, svm_side side, svm_extrem
         for (size_t group = 0; group < length; group++) {
             size_t i = first + group;
             /* A tag turns the infinite score at a bound into NaN, which never wins either. */
-            double score = tagged(sign * (active->residuals[i] + offsets[i] - middle), i);
+            double score = tagged(sign * (active->gradients[i] + offsets[i] - middle), i);
             best[group] = score > best[group] ? score : best[group];
         }
     }

@@ -233,4 +233,18 @@ ROUTINE void accumulate(void *const *rows, const double *weights, size_t count, 
         accumulate_rows(1, rows + row, weights + row, begin, end, sums);
 }
 
+ROUTINE void sum_listed(const void *tile, const uint32_t *listed, const double *weights,
+                        size_t count, double start, double *sums) {
+    enum { PARTS = WIDTH / DOUBLE_LANES };
+    doubles totals[PARTS];
+    UNROLLED for (size_t p = 0; p < PARTS; p++) totals[p] = start - (doubles){0};
+    for (size_t i = 0; i < count; i++) {
+        const real *row = (const real *)tile + (size_t)listed[i] * WIDTH;
+        UNROLLED for (size_t p = 0; p < PARTS; p++) {
+            totals[p] += weights[i] * load_doubles(row + p * DOUBLE_LANES);
+        }
+    }
+    UNROLLED for (size_t p = 0; p < PARTS; p++) * (doubles *)(sums + p * DOUBLE_LANES) = totals[p];
+}
+
 #endif

@@ -11,7 +11,7 @@ enum {
     SVM_SCAN_STEP = 48     /* scans and kernel rows are padded to a multiple of this */
 };
 
-/* Added to a residual, with either sign, to keep a variable out of a scan. */
+/* Added to a gradient, with either sign, to keep a variable out of a scan. */
 #define SVM_SCAN_BARRED 1e30
 
 typedef enum {
@@ -24,7 +24,8 @@ typedef struct {
     size_t features;
     svm_form form;
     double gamma;
-    const double *centre; /* subtracted from every sample */
+    const double *centre; /* subtracted from every dense sample */
+    double negligible;    /* sparse differences: a value from products that is below this stands */
 } svm_metric;
 
 /* A panel holds `width` samples feature by feature, and then their halved squared norms. For
@@ -35,10 +36,25 @@ typedef struct {
     uint32_t *index;
 } svm_panel;
 
-/* Variables as the pair solver sees them, in arrays of real. A variable's slope is
- * residual + rise when it goes up, and residual + fall when it goes down. */
+/* Up to `width` sparse samples, as lines of `width` numbers: see dictionary.h. */
+enum { SVM_ZERO_LINE, SVM_NORM_LINE, SVM_FIRST_FEATURE_LINE };
 typedef struct {
-    void *residual, *rise, *fall;
+    void *values;
+    uint32_t *lines;   /* of each column number; the zero line if no sample has that column */
+    uint32_t *numbers; /* of each line */
+    size_t line_count;
+} svm_scattered;
+
+typedef struct {
+    const void *values;
+    const uint32_t *numbers; /* of their columns */
+    size_t count;
+} svm_sparse_row;
+
+/* Variables as the pair solver sees them, in arrays of real. A variable's slope is
+ * gradient + rise when it goes up, and gradient + fall when it goes down. */
+typedef struct {
+    void *gradient, *rise, *fall;
 } svm_slopes;
 
 typedef struct {
@@ -58,12 +74,21 @@ typedef struct {
      * column panels to out[row][first_column...]. A value depends on its two samples alone. */
     void (*fill)(const svm_metric *metric, svm_panel rows, size_t count, const void *columns,
                  size_t panels, void *const *out, size_t first_column);
+    /* The same between sparse rows and one scattered panel, and what goes in its line of norms. */
+    void (*fill_scattered)(const svm_metric *metric, gb_precision precision,
+                           const svm_sparse_row *rows, size_t count, const svm_scattered *panel,
+                           void *const *out);
+    double (*half_norm)(gb_precision precision, svm_sparse_row row);
+    /* sums[c] = start + the sum of weights[i] * tile[listed[i]][c], in double, for `width` columns.
+     */
+    void (*sum_listed)(const void *tile, const uint32_t *listed, const double *weights,
+                       size_t count, double start, double *sums);
     /* sums[c] += weights[r] * rows[r][c] for c in [begin, end), in double and in the rows' order.
      * Both ends are multiples of `width`. */
     void (*accumulate)(void *const *rows, const double *weights, size_t count, size_t begin,
                        size_t end, double *sums);
 
-    /* residual -= step * (raised - lowered); then picks the steepest variable to raise. */
+    /* gradient -= step * (raised - lowered); then picks the steepest variable to raise. */
     svm_pick (*step_and_pick)(const svm_slopes *slopes, size_t begin, size_t end,
                               const void *raised, const void *lowered, double step);
     /* Picks the variable to lower that gains most beside one of that slope and kernel row, and

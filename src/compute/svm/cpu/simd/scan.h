@@ -24,13 +24,13 @@ INLINE svm_pick best_of(vector scores, size_t begin) {
 
 ROUTINE svm_pick step_and_pick(const svm_slopes *slopes, size_t begin, size_t end,
                                const void *raised, const void *lowered, double step) {
-    real *residual = slopes->residual;
+    real *gradient = slopes->gradient;
     const real *rise = slopes->rise, *up = raised, *down = lowered;
     vector factor = splat((real)step), best = splat((real)(-2 * SVM_SCAN_BARRED));
     words places = lane_numbers();
     _Pragma("GCC unroll 2") for (size_t i = begin; i < end; i += LANES, places += LANES) {
-        vector moved = multiply_add(factor, load(down + i) - load(up + i), load(residual + i));
-        store(residual + i, moved);
+        vector moved = multiply_add(factor, load(down + i) - load(up + i), load(gradient + i));
+        store(gradient + i, moved);
         best = larger(best, tagged(moved + load(rise + i), places));
     }
     return best_of(best, begin);
@@ -39,11 +39,11 @@ ROUTINE svm_pick step_and_pick(const svm_slopes *slopes, size_t begin, size_t en
 /* Fan, Chen and Lin's second-order rule: a pair gains difference^2 / curvature. */
 ROUTINE svm_pick pick_partner(const svm_slopes *slopes, size_t begin, size_t end, const void *row,
                               double slope, double *gap) {
-    const real *residual = slopes->residual, *fall = slopes->fall, *kernel = row;
+    const real *gradient = slopes->gradient, *fall = slopes->fall, *kernel = row;
     vector top = splat((real)slope), zero = {0}, best = zero, widest = zero;
     words places = lane_numbers();
     _Pragma("GCC unroll 2") for (size_t i = begin; i < end; i += LANES, places += LANES) {
-        vector difference = larger(top - (load(residual + i) + load(fall + i)), zero);
+        vector difference = larger(top - (load(gradient + i) + load(fall + i)), zero);
         vector curvature = larger(1 - load(kernel + i), splat((real)FLATTEST));
         widest = larger(widest, difference);
         best = larger(best, tagged(difference * difference / curvature, places));

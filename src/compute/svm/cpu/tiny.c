@@ -1,0 +1,118 @@
+/* Many small classes make hundreds of thousands of problems with a dozen rows each. Setting up
+ * blocks, a cache and a check would cost ten times what it takes to solve one: by plain SMO, in
+ * double, on its whole kernel matrix. */
+#include "compute/svm/cpu/dual.h"
+#include "compute/svm/cpu/solve.h"
+
+#include <float.h>
+#include <string.h>
+
+enum {
+    MOST_ROWS = 40,
+    STEPS_PER_ROW = 50, /* a harder problem needs Newton steps */
+    ROUNDINGS = 16      /* of double in one kernel value, at most */
+};
+
+static const double LEAST_CURVATURE = 1e-12;
+/* Of the tolerance; the rest is for rounding. */
+static const double INNER_TOLERANCE = 0.99;
+
+typedef struct {
+    svm_dual dual;
+    double kernel[MOST_ROWS][MOST_ROWS];
+    double gradients[MOST_ROWS], rise[MOST_ROWS], fall[MOST_ROWS];
+} tiny_problem;
+
+static void set_coefficient(tiny_problem *self, size_t i, double coefficient) {
+    svm_box box = svm_box_of(&self->dual, i);
+    self->dual.coefficients[i] = coefficient;
+    self->rise[i] = svm_rise(coefficient, box, self->dual.epsilon);
+    self->fall[i] = svm_fall(coefficient, box, self->dual.epsilon);
+}
+
+static bool fill_kernel(tiny_problem *self) {
+    const svm_points *points = &self->dual.points;
+    double total = 0;
+    for (size_t i = 0; i < points->count; i++) {
+        self->kernel[i][i] = 1;
+        for (size_t j = 0; j < i; j++) {
+            double distance = gb_svm_squared_distance(&points->rows, svm_row_of(points, i),
+                                                      &points->rows, svm_row_of(points, j));
+            total += distance;
+            self->kernel[i][j] = self->kernel[j][i] =
+                exp(-self->dual.problem->kernel.gamma * distance);
+        }
+    }
+    return isfinite(total);
+}
+
+/* Gives a bound on their error. */
+static double compute_gradients(tiny_problem *self) {
+    size_t count = self->dual.points.count;
+    double size = 0;
+    memcpy(self->gradients, self->dual.problem->targets, count * sizeof(double));
+    for (size_t i = 0; i < count; i++) {
+        double coefficient = self->dual.coefficients[i];
+        size += fabs(coefficient) + fabs(self->dual.problem->targets[i]);
+        for (size_t j = 0; coefficient != 0 && j < count; j++)
+            self->gradients[j] -= coefficient * self->kernel[i][j];
+    }
+    return (double)(ROUNDINGS + count) * DBL_EPSILON * size;
+}
+
+static double curvature_of(double kernel) {
+    return 2 - 2 * kernel > LEAST_CURVATURE ? 2 - 2 * kernel : LEAST_CURVATURE;
+}
+
+/* By Fan, Chen and Lin's second-order rule. False once the KKT gap is small enough. */
+static bool take_step(tiny_problem *self, double inner_tolerance) {
+    size_t count = self->dual.points.count, up = 0, down = 0;
+    double top = -INFINITY, gap = 0, best = 0;
+    for (size_t i = 0; i < count; i++) {
+        double gain = self->gradients[i] + self->rise[i];
+        up = gain > top ? i : up;
+        top = gain > top ? gain : top;
+    }
+    for (size_t i = 0; i < count; i++) {
+        double difference = top - (self->gradients[i] + self->fall[i]);
+        double gain = difference * fabs(difference) / curvature_of(self->kernel[up][i]);
+        gap = difference > gap ? difference : gap;
+        down = gain > best ? i : down;
+        best = gain > best ? gain : best;
+    }
+    if (!(gap > inner_tolerance && best > 0))
+        return false;
+    double raised = self->dual.coefficients[up], lowered = self->dual.coefficients[down];
+    double step_length =
+        (top - self->gradients[down] - self->fall[down]) / curvature_of(self->kernel[up][down]);
+    step_length = svm_move_pair(&raised, svm_box_of(&self->dual, up), &lowered,
+                                svm_box_of(&self->dual, down), step_length);
+    set_coefficient(self, up, raised);
+    set_coefficient(self, down, lowered);
+    for (size_t i = 0; i < count; i++)
+        self->gradients[i] -= step_length * (self->kernel[up][i] - self->kernel[down][i]);
+    return true;
+}
+
+bool gb_svm_solve_tiny(const gb_rows *rows, const gb_svm_problem *problem, gb_svm_report *report) {
+    size_t count = problem->count;
+    if (count < 2 || count > MOST_ROWS || problem->start)
+        return false;
+    tiny_problem self;
+    self.dual = svm_dual_of(rows, problem);
+    self.dual.gradients = self.gradients;
+    if (!fill_kernel(&self))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        set_coefficient(&self, i, 0);
+        self.gradients[i] = problem->targets[i];
+    }
+    while (self.dual.iterations < STEPS_PER_ROW * count &&
+           take_step(&self, INNER_TOLERANCE * problem->tolerance))
+        self.dual.iterations++;
+    double error_bound = compute_gradients(&self);
+    gb_svm_dual_summarise(&self.dual, &report->solution);
+    memcpy(report->solution.solver, "smo (double)", sizeof "smo (double)");
+    report->converged = report->solution.kkt_gap + 2 * error_bound <= problem->tolerance;
+    return report->converged;
+}
