@@ -1,179 +1,194 @@
 #!/usr/bin/env python3
-"""Holds gpubench's SVM against svm-train, scikit-learn, oneDAL, ThunderSVM and cuML, in one run.
+"""Holds gpubench's SVM against its peers on a folder of problems (svm_sets.py gives the layout).
 
-All train on the files that gpubench generates, with C = 100, gamma = 0.5 and tolerance 0.001, and
-predict the same held-out rows. Peers that are not installed are left out.
+Libraries are timed from host arrays to the model and from host rows to labels, warm, in float, at
+tolerance 0.001. Commands are timed whole, with their files. Each entrant runs in a process of its
+own, and peers that are not installed are left out.
 """
 
 import argparse
 import importlib
-import json
+import importlib.util
+import multiprocessing
+import os
 import re
 import shutil
-import statistics
+import signal
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from svm_library import Estimator
+from svm_sets import Problem, Rows, problems_in
 
-COST, GAMMA, TOLERANCE = 100.0, 0.5, 0.001
 CACHE_MEGABYTES = 2048  # as much as gpubench takes; every peer's default is less
-# Name: the module with an SVC class like scikit-learn's, and the timing of ours that it rivals.
+# A peer's module with scikit-learn's classes, the entrant that it rivals, and if it takes CSR rows.
 LIBRARIES = {
-    "scikit-learn": ("sklearn.svm", "cpu"),
-    "oneDAL": ("sklearnex.svm", "cpu"),
-    "ThunderSVM": ("thundersvm", "gpu"),
-    "cuML": ("cuml.svm", "gpu"),
+    "scikit-learn": ("sklearn.svm", "cpu", True),
+    "oneDAL": ("sklearnex.svm", "cpu", True),
+    "ThunderSVM": ("thundersvm", "gpu", True),
+    "cuML": ("cuml.svm", "gpu", False),
 }
-PEERS = ["svm-train", *LIBRARIES]
+RIVALS = {"LIBSVM": "commands"} | {name: rival for name, (_, rival, _) in LIBRARIES.items()}
+ENTRANTS = ["cpu", "gpu", "commands", *RIVALS]
 
 
 @dataclass
 class Result:
-    seconds: float
-    objective: float | None = None
-    accuracy: float | None = None
+    training: float
+    prediction: float
+    vectors: int
+    score: float
 
 
-def output_of(*words: object) -> str:
-    line = [str(word) for word in words]
-    return subprocess.run(line, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
-def median_seconds(call: Callable[[], object], patience: float) -> float:
-    """The first call warms up, unless it alone outlasts the patience."""
+def best_seconds(call: Callable[[], object], patience: float) -> float:
+    """The best call. There is a second, warm one unless the first takes five times the patience."""
     samples: list[float] = []
-    while sum(samples) < patience:
+    while sum(samples) < patience * (5 if len(samples) == 1 else 1):
         start = time.perf_counter()
         call()
         samples.append(time.perf_counter() - start)
-    return min(samples) if len(samples) < 3 else statistics.median(samples[1:])
+    return min(samples)
 
 
-def read_set(path: str) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Generated files name every feature on every line."""
-    with open(path) as lines:
-        table = np.loadtxt((line.replace(":", " ") for line in lines), np.float32)
-    return np.ascontiguousarray(table[:, 2::2]), table[:, 0].copy()
-
-
-def on_host(array: Any) -> NDArray[np.float64]:
-    return np.asarray(array.get() if hasattr(array, "get") else array, np.float64)
-
-
-def objective_of(model: Any) -> float:
-    """Recomputed in double, since a peer that stops early would otherwise look fast."""
-    vectors, weights = on_host(model.support_vectors_), on_host(model.dual_coef_).ravel()
-    norms = (vectors * vectors).sum(axis=1)
-    energy = 0.0
-    for first in range(0, len(vectors), 1000):
-        part = slice(first, first + 1000)
-        distances = norms[part, None] + norms - 2 * vectors[part] @ vectors.T
-        energy += weights[part] @ np.exp(-GAMMA * distances) @ weights
-    return float(energy / 2 - np.abs(weights).sum())
-
-
-def run_libsvm(path: str, patience: float) -> dict[str, Result]:
-    """With a tolerance above the first gap it only reads the file; that time is taken off."""
-    printed: list[str] = []
-    with tempfile.TemporaryDirectory() as folder:
-
-        def train(tolerance: float) -> None:
-            flags = ["-c", COST, "-g", GAMMA, "-e", tolerance, "-m", CACHE_MEGABYTES]
-            printed.append(output_of("svm-train", *flags, path, Path(folder) / "model"))
-
-        reading = median_seconds(lambda: train(10), patience / 10)
-        seconds = median_seconds(lambda: train(TOLERANCE), patience) - reading
-    return {"train": Result(seconds, float(re.findall(r"obj = ([-\d.]+)", printed[-1])[0]))}
-
-
-def run_library(module: Any, paths: list[str], patience: float) -> dict[str, Result]:
-    (rows, labels), (held_out, truth) = map(read_set, paths)
-    model = module.SVC(C=COST, gamma=GAMMA, tol=TOLERANCE, cache_size=CACHE_MEGABYTES)
-    training = median_seconds(lambda: model.fit(rows, labels), patience)
-    answers: list[Any] = []
-    prediction = median_seconds(lambda: answers.append(model.predict(held_out)), patience / 2)
-    accuracy = float(np.mean(on_host(answers[-1]) == truth))
-    return {
-        "train": Result(training, objective=objective_of(model)),
-        "predict": Result(prediction, accuracy=accuracy),
-    }
-
-
-def run_peer(name: str, paths: list[str], patience: float) -> dict[str, Result]:
-    if name == "svm-train":
-        return run_libsvm(paths[0], patience) if shutil.which(name) else {}
-    try:
-        module = importlib.import_module(LIBRARIES[name][0])
-    except ImportError:
-        return {}
-    return run_library(module, paths, patience)
-
-
-def run_ours(program: Path, *words: object) -> dict[str, Result]:
-    run = json.loads(output_of(program, *words, "--format", "json"))
-    return {
-        side: Result(timing["seconds"], *map(timing["quality"].get, ("objective", "accuracy")))
-        for side, timing in run["cases"][0]["timings"].items()
-        if timing["status"] == "ok"
-    }
-
-
-def show(case: str, job: str, name: str, result: Result, ratio: str = "") -> None:
-    quality = (
-        f"objective {result.objective:.3f}" if job == "train" else f"accuracy {result.accuracy:.4f}"
+def run_ours(side: str, problem: Problem, sets: tuple[Rows, Rows], options: Any) -> Result:
+    model = Estimator(options.build, side, problem)
+    return Result(
+        best_seconds(lambda: model.fit(sets[0]), options.max_time),
+        best_seconds(lambda: model.predict(sets[1]), options.max_time / 4),
+        model.vector_count(),
+        problem.score(model.predict(sets[1]), sets[1].labels),
     )
-    line = f"{case:13} {job:8} {name:13} {result.seconds:9.4f} s   {quality:22} {ratio}"
-    print(line.rstrip(), flush=True)
 
 
-def compare(options: argparse.Namespace, size: int) -> None:
-    program, case = options.build / "gpubench", f"{options.distribution} {size}"
-    data = ["--distribution", options.distribution]
-    data += ["--data", options.data] if options.data else []
-    timing = [*data, "--timings", "cpu,gpu", "--max-time", options.max_time]
-    training = ["svm-train", "--sizes", size]
-    prediction = ["svm-predict", "--train-size", size, "--sizes", options.test_size]
-    paths = output_of(program, "gen", *prediction, *data).splitlines()
-    ours = {
-        "train": run_ours(program, *training, *timing),
-        "predict": run_ours(program, *prediction, *timing),
-    }
-    for job, sides in ours.items():
-        for side, result in sides.items():
-            show(case, job, f"gpubench {side}", result)
-    for name in options.peers:
-        side = LIBRARIES[name][1] if name in LIBRARIES else "cpu"
-        results = run_peer(name, paths, options.max_time) if side in ours["train"] else {}
-        if not results:
-            print(f"{case:22} {name:13} {'not installed' if side in ours['train'] else 'no GPU'}")
-        for job, result in results.items():
-            show(
-                case, job, name, result, f"{result.seconds / ours[job][side].seconds:.1f} x {side}"
-            )
+def matrix_of(rows: Rows, takes_sparse: bool) -> Any:
+    if rows.starts is None or rows.columns is None or not takes_sparse:
+        return rows.dense()
+    arrays = rows.values, rows.columns.astype(np.int32), rows.starts.astype(np.int32)
+    shape = len(rows.labels), rows.features
+    return importlib.import_module("scipy.sparse").csr_matrix(arrays, shape)
+
+
+def run_library(name: str, problem: Problem, sets: tuple[Rows, Rows], options: Any) -> Result:
+    module = importlib.import_module(LIBRARIES[name][0])
+    kind = module.SVC
+    if problem.regression:
+        kind = partial(module.SVR, epsilon=problem.flag("-p", 0.1))
+    gamma = problem.flag("-g", 1 / sets[0].features)
+    model = kind(C=problem.flag("-c", 1), gamma=gamma, tol=0.001, cache_size=CACHE_MEGABYTES)
+    training, held_out = (matrix_of(rows, LIBRARIES[name][2]) for rows in sets)
+    labels = sets[0].labels.astype(np.float32)
+    return Result(
+        best_seconds(lambda: model.fit(training, labels), options.max_time),
+        best_seconds(lambda: model.predict(held_out), options.max_time / 4),
+        model.support_vectors_.shape[0],
+        problem.score(np.asarray(model.predict(held_out), np.float64), sets[1].labels),
+    )
+
+
+def run_commands(name: str, problem: Problem, sets: tuple[Rows, Rows], options: Any) -> Result:
+    train, predict = ["svm-train"], ["svm-predict"]
+    if name == "commands":
+        train, predict = ([str(options.build / "gpubench"), job] for job in ("train", "predict"))
+    with tempfile.TemporaryDirectory() as folder:
+        model, output = Path(folder) / "model", Path(folder) / "predictions"
+        train += [
+            *problem.flags,
+            "-m",
+            str(CACHE_MEGABYTES),
+            str(problem.path("train")),
+            str(model),
+        ]
+        predict += [str(problem.path("test")), str(model), str(output)]
+        run = partial(subprocess.run, check=True, capture_output=True)
+        return Result(
+            best_seconds(lambda: run(train), options.max_time),
+            best_seconds(lambda: run(predict), options.max_time / 4),
+            int(re.findall(r"total_sv (\d+)", model.read_text())[0]),
+            problem.score(np.loadtxt(output, ndmin=1), sets[1].labels),
+        )
+
+
+def is_present(name: str, problem: Problem) -> bool:
+    if name in LIBRARIES:
+        return importlib.util.find_spec(LIBRARIES[name][0].split(".")[0]) is not None
+    if name == "LIBSVM" and not shutil.which("svm-train"):
+        return False
+    return name in ("cpu", "gpu") or problem.path("train").exists()
+
+
+def answer(pipe: Connection, run: Callable[[], Result]) -> None:
+    os.setpgrp()
+    try:
+        pipe.send(run())
+    except Exception as error:  # one entrant's failure must not end the table
+        pipe.send(str(error).splitlines()[0] if str(error) else repr(error))
+
+
+def run_apart(run: Callable[[], Result], limit: float) -> Result | str:
+    """Keeps the entrants' thread pools and contexts apart, and ends one that takes too long."""
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+    child = context.Process(target=answer, args=(sender, run))
+    child.start()
+    sender.close()
+    try:
+        outcome: Result | str = receiver.recv() if receiver.poll(limit) else f"over {limit:g} s"
+    except EOFError:
+        outcome = "ended without a result"
+    finally:
+        if child.pid and child.is_alive():
+            os.killpg(child.pid, signal.SIGKILL)
+        child.join()
+    return outcome
+
+
+def compare(problem: Problem, options: argparse.Namespace) -> None:
+    sets = problem.load()
+    results: dict[str, Result] = {}
+    for name in (name for name in ENTRANTS if name in options.only and is_present(name, problem)):
+        runner = run_ours if name in ("cpu", "gpu") else run_commands
+        runner = run_library if name in LIBRARIES else runner
+        outcome = run_apart(partial(runner, name, problem, sets, options), options.limit)
+        line = f"{problem.name:14} {name:12} "
+        if isinstance(outcome, str):
+            print(line + outcome, flush=True)
+            continue
+        results[name] = outcome
+        line += f"{1e3 * outcome.training:10.2f} {1e3 * outcome.prediction:10.3f} "
+        line += f"{outcome.vectors:8} {outcome.score:8.5f}"
+        if ours := results.get(RIVALS.get(name, "")):
+            line += f" {outcome.training / ours.training:7.2f}"
+            line += f" {outcome.prediction / ours.prediction:7.2f} x {RIVALS[name]}"
+        print(line, flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("names", nargs="*", help="of the problems to run; by default all")
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build")
-    parser.add_argument("--data", type=Path, help="the folder for generated files")
-    parser.add_argument("--distribution", choices=["paper", "rings"], default="paper")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[10000, 30000], metavar="ROWS")
-    parser.add_argument("--test-size", type=int, default=10000, metavar="ROWS")
-    parser.add_argument("--peers", nargs="+", choices=PEERS, default=PEERS)
-    parser.add_argument("--max-time", type=float, default=3, help="seconds of samples for each")
+    parser.add_argument("--only", nargs="+", choices=ENTRANTS, default=ENTRANTS)
+    parser.add_argument("--max-time", type=float, default=1, help="seconds of repeats for each")
+    parser.add_argument("--limit", type=float, default=120, help="seconds before one is given up")
     options = parser.parse_args()
-    if not options.max_time > 0:
-        parser.error("--max-time must be above 0")
-    print("The last column is a peer's time over gpubench's.")
-    for size in options.sizes:
-        compare(options, size)
+    if not (options.max_time > 0 and options.limit > 0):
+        parser.error("--max-time and --limit must be above 0")
+    if not (options.folder / "flags.txt").is_file():
+        parser.error(f"{options.folder} has no flags.txt")
+    problems = {problem.name: problem for problem in problems_in(options.folder)}
+    if unknown := set(options.names) - set(problems):
+        parser.error(f"flags.txt does not list {', '.join(sorted(unknown))}")
+    print(f"{'':27} {'train, ms':>10} predict, ms vectors    score  a peer's times over ours")
+    for name in options.names or problems:
+        compare(problems[name], options)
 
 
 if __name__ == "__main__":
