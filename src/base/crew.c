@@ -152,7 +152,7 @@ static void start_threads(crew *self) {
         return;
     (void)pthread_attr_setstacksize(&attributes, STACK_BYTES); /* else the default will do */
     gb_cores cores;
-    bool moved = gb_move_to_cores(GB_MAX_CPUS, &cores);
+    bool moved = gb_widen_cores(&cores);
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
