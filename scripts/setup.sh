@@ -28,6 +28,7 @@ for_build() {
 
 for_tests() {
   need libcmocka-dev has_library cmocka
+  need libbenchmark-dev has_library benchmark
   for package in pytest numpy jsonschema yaml; do
     need "python3-$package" has_module "pytest, numpy, jsonschema, yaml"
   done

@@ -11,36 +11,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double RISK = 0.05;
+static const double NORMAL_95 = 1.96; /* standard errors in a median's own interval */
 
 enum {
     MIN_COUNT_TO_TRIM = 8, /* below it, too few values would be left to estimate the spread */
     TRIMMED_ONE_IN = 5,    /* at each end */
-    MAX_DEGREES = 1000,    /* as good as the normal distribution */
 };
-
-/* P(|T| <= sqrt(degrees) tan(angle)) is the integral of cos^(degrees - 1) up to the angle, as a
- * share of the integral up to a right angle. Integration by parts lowers the power by two. */
-static double student_mass(double angle, size_t degrees) {
-    bool odd = degrees % 2;
-    double cosine = cos(angle), mass = odd ? angle / M_PI_2 : sin(angle);
-    double term = sin(angle) * cosine * (odd ? 1 / M_PI_2 : cosine / 2);
-    for (size_t reached = odd ? 3 : 4; reached <= degrees; reached += 2) {
-        mass += term;
-        term *= cosine * cosine * (double)(reached - 1) / (double)reached;
-    }
-    return mass;
-}
-
-double student_quantile(double risk, size_t degrees) {
-    degrees = gb_min(degrees, MAX_DEGREES);
-    double low = 0, high = M_PI_2;
-    for (int step = 0; step < 48; step++) {
-        double middle = (low + high) / 2;
-        *(student_mass(middle, degrees) < 1 - risk ? &low : &high) = middle;
-    }
-    return sqrt((double)degrees) * tan(high);
-}
 
 typedef struct {
     double mean, variance; /* the variance is that of the mean */
@@ -61,14 +37,20 @@ static location trimmed_mean(const double *sorted, size_t count) {
     return (location){sum / kept, squares / (kept * (kept - 1)), kept - 1 - (double)cut / 2};
 }
 
-/* Of log(times), or of log(times / divisors). */
-static gb_status locate_logs(series times, const double *divisors, location *found) {
+double *sorted_logs(series times, const double *divisors) {
     double *logs = gb_host_allocate(times.count, sizeof *logs);
     if (!logs)
-        return GB_NO_MEMORY;
+        return NULL;
     for (size_t i = 0; i < times.count; i++)
         logs[i] = log(times.values[i]) - (divisors ? log(divisors[i]) : 0);
     sort_doubles(logs, times.count);
+    return logs;
+}
+
+static gb_status locate_logs(series times, const double *divisors, location *found) {
+    double *logs = sorted_logs(times, divisors);
+    if (!logs)
+        return GB_NO_MEMORY;
     *found = trimmed_mean(logs, times.count);
     free(logs);
     return GB_OK;
@@ -76,7 +58,7 @@ static gb_status locate_logs(series times, const double *divisors, location *fou
 
 static estimate ratio_at(location logs, size_t family) {
     size_t degrees = (size_t)fmax(logs.degrees, 1);
-    double reach = student_quantile(RISK / (double)family, degrees) * sqrt(logs.variance);
+    double reach = student_quantile(FAMILY_RISK / (double)family, degrees) * sqrt(logs.variance);
     return (estimate){exp(logs.mean), exp(logs.mean - reach), exp(logs.mean + reach)};
 }
 
@@ -118,7 +100,7 @@ estimate bounded_seconds(const timing_result *timing) {
 estimate change_of_medians(const timing_result *base, const timing_result *changed, size_t family) {
     estimate ratio = estimate_ratio(bounded_seconds(changed), bounded_seconds(base));
     double stretch =
-        student_quantile(RISK / (double)family, MAX_DEGREES) / student_quantile(RISK, MAX_DEGREES);
+        student_quantile(FAMILY_RISK / (double)family, STUDENT_MAX_DEGREES) / NORMAL_95;
     ratio.low = ratio.value * pow(ratio.low / ratio.value, stretch);
     ratio.high = ratio.value * pow(ratio.high / ratio.value, stretch);
     return ratio;

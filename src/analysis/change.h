@@ -8,6 +8,8 @@
 
 #include "results/results.h"
 
+static const double FAMILY_RISK = 0.05;
+
 /* Value i of both series comes from the same pair of processes. */
 gb_status change_of_pairs(series base, series changed, size_t family, estimate *ratio);
 
@@ -20,7 +22,7 @@ estimate change_of_medians(const timing_result *base, const timing_result *chang
 /* The median with its interval or, from too few samples for one, with their range. */
 estimate bounded_seconds(const timing_result *timing);
 
-/* The t that Student's distribution exceeds, to either side, with probability `risk`. */
-double student_quantile(double risk, size_t degrees);
+/* Of the times, or of times / divisors. Release them with free(); NULL is out of memory. */
+double *sorted_logs(series times, const double *divisors);
 
 #endif

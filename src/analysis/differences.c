@@ -1,18 +1,15 @@
 /* What, apart from the times, differs between two runs. */
 #include "analysis/comparison.h"
-#include "base/host.h"
 #include "base/status.h"
+#include "results/results_fields.h"
 
 #include <string.h>
 
 const char *const difference_names[] = {"hardware", "data", NULL};
 
-/* The usual causes of a change first. Dates and command lines differ as a matter of course. */
-static const char *const listed_facts[] = {
-    "driver",   "cuda_driver",     "cuda_toolkit", "cublas",     "cufft",
-    "openblas", "openblas_kernel", "fftw",         "compiler",   "build_flags",
-    "version",  "commit",          "environment",  "os",         "host",
-    "cpu",      "usable_cores",    "gpu",          "memory_mib", "gpu_pci_address"};
+const char *const hardware_facts[] = {"cpu", "usable_cores", "gpu", NULL};
+
+static const char *const routine_facts[] = {"date", "command", "name", "no_gpu_reason", NULL};
 
 /* A file that does not record something contradicts nothing. */
 static bool conflict(const char *base, const char *changed) {
@@ -21,15 +18,14 @@ static bool conflict(const char *base, const char *changed) {
 
 /* A card that has gone is no refusal but a failure, which its timings will show. */
 static gb_status check_hardware(const results *base, const results *changed) {
-    static const char *const hardware[] = {"cpu", "usable_cores", "gpu"};
-    for (size_t i = 0; i < GB_COUNT_OF(hardware); i++) {
-        const char *before = results_fact(base, hardware[i]);
-        const char *after = results_fact(changed, hardware[i]);
+    for (const char *const *name = hardware_facts; *name; name++) {
+        const char *before = results_fact(base, *name);
+        const char *after = results_fact(changed, *name);
         if (conflict(before, after))
             return gb_fail(GB_INVALID,
                            "the hardware differs: %s was \"%s\" and is now \"%s\"; to compare all "
                            "the same, add --allow-different hardware",
-                           hardware[i], before, after);
+                           *name, before, after);
     }
     return GB_OK;
 }
@@ -51,33 +47,39 @@ gb_status differences_check(const results *base, const results *changed, unsigne
     return GB_OK;
 }
 
-static gb_status list_facts(const results *base, const results *changed, comparison *made) {
-    made->changes = results_allocate(&made->store, GB_COUNT_OF(listed_facts), sizeof(fact_change));
-    if (!made->changes)
-        return GB_NO_MEMORY;
-    for (size_t i = 0; i < GB_COUNT_OF(listed_facts); i++) {
-        const char *before = results_fact(base, listed_facts[i]);
-        const char *after = results_fact(changed, listed_facts[i]);
-        if (conflict(before, after) || !before != !after)
-            made->changes[made->change_count++] = (fact_change){listed_facts[i], before, after};
+gb_status differences_of_facts(const results *base, const results *changed, results *owner,
+                               fact_change **changes, size_t *count) {
+    for (size_t i = 0; i < base->fact_count + changed->fact_count; i++) {
+        bool of_base = i < base->fact_count;
+        const char *name = (of_base ? base->facts[i] : changed->facts[i - base->fact_count]).name;
+        fact_change found = {name, results_fact(base, name), results_fact(changed, name)};
+        bool differs = of_base
+                           ? found.base && (!found.changed || conflict(found.base, found.changed))
+                           : found.changed && !found.base;
+        if (differs && choice_index(routine_facts, name) < 0)
+            GB_TRY(results_append(owner, changes, count, &found, 1, sizeof found));
     }
     return GB_OK;
 }
 
-static bool has_warning(const results *run, const char *code) {
-    for (size_t i = 0; i < run->warning_count; i++)
-        if (strcmp(run->warnings[i].code, code) == 0)
-            return true;
-    return false;
+/* Sets `is_new` unless the code was seen before. */
+static gb_status see_code(name_index *seen, results *owner, const char *code, bool *is_new) {
+    *is_new = !name_index_kept(seen, code);
+    return *is_new ? name_index_add(seen, &owner->owned, code, 0) : GB_OK;
 }
 
 /* A warning that only one side has may be the change's cause. */
 static gb_status note_own_warnings(const results *run, const char *side, const results *other,
                                    results *notes) {
+    name_index seen = {0};
+    bool is_new = false;
+    for (size_t i = 0; i < other->warning_count; i++)
+        GB_TRY(see_code(&seen, notes, other->warnings[i].code, &is_new));
     for (size_t i = 0; i < run->warning_count; i++) {
         const warning *own = &run->warnings[i];
         const char *text = NULL;
-        if (has_warning(other, own->code) || has_warning(notes, own->code))
+        GB_TRY(see_code(&seen, notes, own->code, &is_new));
+        if (!is_new)
             continue;
         GB_TRY(results_text(notes, &text, "Only the %s run warns: %s", side, own->message));
         GB_TRY(results_add_warning(notes, own->code, text));
@@ -86,7 +88,7 @@ static gb_status note_own_warnings(const results *run, const char *side, const r
 }
 
 gb_status differences_list(const results *base, const results *changed, comparison *made) {
-    GB_TRY(list_facts(base, changed, made));
+    GB_TRY(differences_of_facts(base, changed, &made->store, &made->changes, &made->change_count));
     for (size_t i = 0; i < changed->case_count; i++) {
         const char *text = NULL;
         if (!input_differs(base, &changed->cases[i]))

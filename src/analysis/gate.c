@@ -1,9 +1,13 @@
 #include "analysis/gate.h"
 
+#include "analysis/folding.h"
+#include "analysis/sequential.h"
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/process.h"
 #include "base/status.h"
 #include "io/generate/draws.h"
+#include "results/imported.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -30,11 +34,17 @@ static gb_status write_output(FILE *out, const void *content) {
     return GB_OK;
 }
 
-static gb_status keep_output(const gate *self, gate_side side, const process_outcome *outcome) {
+static gb_status write_run(FILE *out, const void *content) {
+    return results_write_json(out, content);
+}
+
+static gb_status keep(const gate *self, gate_side side, io_writer *write, const void *content) {
+    if (!self->plan->keep)
+        return GB_OK;
     char path[PATH_MAX + 32]; /* the folder exists, so its name fits */
     snprintf(path, sizeof path, "%s/%s-%02" PRIu64 ".json", self->plan->keep, side_names[side],
              self->pair);
-    return io_write_atomically(path, write_output, outcome);
+    return io_write_atomically(path, write, content);
 }
 
 /* Records gb_last_error() as what went wrong with this side's process. */
@@ -45,13 +55,38 @@ static gb_status record_failure(gate *self, gate_side side) {
                         gb_last_error());
 }
 
+static gb_status abandon(gate *self, gate_side side, const process_outcome *outcome) {
+    self->abandoned = true;
+    if (outcome->timed_out)
+        gb_set_error("was ended at the time limit of %g s (--timeout)", self->plan->time_limit);
+    else
+        gb_set_error("exited with %d", outcome->exit_code);
+    return record_failure(self, side);
+}
+
+/* The time of a command that failed says nothing. */
+static gb_status take_wall_time(gate *self, gate_side side, const process_outcome *outcome,
+                                results *run) {
+    timing_result timing = timing_blank(TIMING_WALL, STATUS_OK);
+    case_result *only = NULL;
+    if (outcome->timed_out || outcome->exit_code != 0)
+        return abandon(self, side, outcome);
+    timing.seconds.value = outcome->seconds;
+    GB_TRY(imported_begin(run, "gate --wall"));
+    GB_TRY(imported_add_case(run, "command", NULL, &only));
+    GB_TRY(case_put_timing(run, only, &timing));
+    return keep(self, side, write_run, run);
+}
+
 static gb_status parse_output(gate_side side, const process_outcome *outcome, results *run) {
     const char *text = outcome->output + strspn(outcome->output, " \t\r\n");
     char source[32];
     if (*text != '{')
         return gb_fail(GB_INVALID,
                        "the %s command printed %s%.*s%s, not a result file. It must print JSON and "
-                       "nothing else: add --format json, and send other output to stderr (>&2)",
+                       "nothing else: add --format json (for Google Benchmark "
+                       "--benchmark_format=json, for NVBench --json stdout), and send other output "
+                       "to stderr (>&2). To time a plain command, use --wall",
                        side_names[side], *text ? "\"" : "nothing",
                        (int)(strcspn(text, "\r\n") < 60 ? strcspn(text, "\r\n") : 60), text,
                        *text ? "\"" : "");
@@ -63,13 +98,9 @@ static gb_status parse_output(gate_side side, const process_outcome *outcome, re
  * In the base that is no fault of the change, which may be the very repair. */
 static gb_status take_output(gate *self, gate_side side, const process_outcome *outcome,
                              results *run) {
-    if (self->plan->keep)
-        GB_TRY(keep_output(self, side, outcome));
-    if (outcome->timed_out) {
-        self->abandoned = true;
-        gb_set_error("was ended at the time limit of %g s (--timeout)", self->plan->time_limit);
-        return record_failure(self, side);
-    }
+    GB_TRY(keep(self, side, write_output, outcome));
+    if (outcome->timed_out)
+        return abandon(self, side, outcome);
     gb_status parsed = parse_output(side, outcome, run);
     if (outcome->exit_code == 0)
         return parsed;
@@ -87,133 +118,81 @@ static gb_status run_side(gate *self, gate_side side, results *run) {
     const char *words[] = {"/bin/sh", "-c", self->plan->commands[side], NULL};
     process_outcome outcome;
     if (self->plan->announce)
-        self->plan->announce(self->pair, self->plan->pairs, side_names[side]);
-    GB_TRY(process_run(&(process_request){.words = words, .time_limit = self->plan->time_limit},
+        self->plan->announce(self->plan, self->pair, side_names[side]);
+    GB_TRY(process_run(&(process_request){.words = words,
+                                          .discard_output = self->plan->wall,
+                                          .time_limit = self->plan->time_limit},
                        &outcome));
-    gb_status status = take_output(self, side, &outcome, run);
+    gb_status status = (self->plan->wall ? take_wall_time : take_output)(self, side, &outcome, run);
     free(outcome.output);
     return status;
-}
-
-/* A timing is as good as its worst process: the later a status in its list, the worse. `latest` is
- * NULL where a process lacks the case. */
-static gb_status fold_timing(results *all, timing_result *kept, const timing_result *latest,
-                             uint64_t pair) {
-    timing_status status = latest ? latest->status : STATUS_ABSENT;
-    if (kept->status == STATUS_OK && status == STATUS_OK)
-        return series_append(all, &kept->rounds, &latest->seconds.value, 1);
-    if (kept->status == STATUS_OK && status == STATUS_ABSENT) {
-        *kept = timing_blank(kept->name, STATUS_SKIPPED);
-        return results_text(all, &kept->reason, "left out in pair %" PRIu64, pair);
-    }
-    if (status <= STATUS_OK || status <= kept->status)
-        return GB_OK;
-    *kept = timing_blank(kept->name, status);
-    return results_text(all, &kept->reason, "in pair %" PRIu64 ": %s", pair, latest->reason);
-}
-
-/* A case that the first process lacked has no whole set of pairs, but may still go wrong. */
-static gb_status add_late_cases(results *all, const results *latest) {
-    for (size_t i = 0; i < latest->case_count; i++) {
-        case_result late = {0};
-        if (results_find_case(all, latest->cases[i].id))
-            continue;
-        GB_TRY(results_text(all, &late.id, "%s", latest->cases[i].id));
-        GB_TRY(results_put_case(all, &late));
-    }
-    return GB_OK;
-}
-
-static gb_status fold_run(results *all, const results *latest, uint64_t pair) {
-    all->complete = all->complete && latest->complete;
-    GB_TRY(add_late_cases(all, latest));
-    for (size_t i = 0; i < all->case_count; i++) {
-        const case_result *measured = results_find_case(latest, all->cases[i].id);
-        for (const char *const *name = timing_names; *name; name++) {
-            timing_result kept = *case_timing(&all->cases[i], *name);
-            kept.name = *name;
-            GB_TRY(fold_timing(all, &kept, measured ? case_timing(measured, *name) : NULL, pair));
-            if (kept.status != STATUS_ABSENT)
-                GB_TRY(case_put_timing(all, &all->cases[i], &kept));
-        }
-    }
-    return GB_OK;
-}
-
-static gb_status each_measured(results *run, gb_status (*visit)(results *, timing_result *)) {
-    for (size_t i = 0; i < run->case_count; i++)
-        for (size_t j = 0; j < run->cases[i].timings.count; j++)
-            if (run->cases[i].timings.items[j].status == STATUS_OK)
-                GB_TRY(visit(run, &run->cases[i].timings.items[j]));
-    return GB_OK;
-}
-
-/* A command counts once, even if it has --rounds of its own. */
-static gb_status start_rounds(results *run, timing_result *timing) {
-    timing->rounds = (series){0};
-    return series_append(run, &timing->rounds, &timing->seconds.value, 1);
-}
-
-static gb_status finish_rounds(results *run, timing_result *timing) {
-    (void)run;
-    return median_of(timing->rounds.values, timing->rounds.count, &timing->seconds);
 }
 
 static gb_status measure_side(gate *self, gate_side side) {
     results *all = &self->found->runs[side], latest = {0};
     if (self->pair == 1) {
         GB_TRY(run_side(self, side, all));
-        return each_measured(all, start_rounds);
+        return folding_start(all);
     }
     gb_status status = run_side(self, side, &latest);
     if (status == GB_OK && !self->abandoned)
         status = differences_check(all, &latest, self->rules->allowed);
     if (status == GB_OK && !self->abandoned)
-        status = fold_run(all, &latest, self->pair);
+        status = folding_add(all, &latest, self->pair);
     results_free(&latest);
     return status;
 }
 
-/* Whatever would be refused at the end is refused after the first pair. */
-static gb_status check_comparable(const gate *self) {
+/* A trial of the verdicts. After the first pair, it refuses whatever would be refused at the end.
+ */
+static gb_status look(const gate *self, bool *open) {
     const results *runs = self->found->runs;
     comparison_rules rules = *self->rules;
     comparison trial = {.failure = self->found->verdicts.failure};
-    rules.paired = false;
+    rules.pairing = BASIS_SEQUENTIAL; /* which copes with any number of pairs */
     gb_status status = comparison_make(&runs[SIDE_BASE], &runs[SIDE_NEW], &rules, &trial);
+    *open = comparison_is_open(&trial);
     comparison_free(&trial);
     return status;
 }
 
+/* A pair is not begun if one of the average length would overrun the budget. */
+static bool budget_allows_another(const gate *self, double spent) {
+    return self->pair < GATE_MOST_PAIRS && spent + spent / (double)self->pair <= self->plan->budget;
+}
+
 static gb_status run_pairs(gate *self) {
-    for (self->pair = 1; self->pair <= self->plan->pairs; self->pair++) {
-        gate_side first = gate_first_side(self->plan->seed, self->pair - 1);
-        for (unsigned turn = 0; turn < SIDE_COUNT; turn++) {
+    double start = clock_seconds();
+    bool open = true;
+    for (uint64_t next_look = 1;;) {
+        gate_side first = gate_first_side(self->plan->seed, self->pair++);
+        for (unsigned turn = 0; turn < SIDE_COUNT && !self->abandoned; turn++)
             GB_TRY(measure_side(self, first ^ turn));
-            if (self->abandoned)
-                return GB_OK;
+        if (self->abandoned)
+            return GB_OK;
+        if (self->pair == next_look) {
+            GB_TRY(look(self, &open));
+            next_look = self->plan->budget > 0 ? sequence_next_look(self->pair) : 0;
         }
-        if (self->pair == 1)
-            GB_TRY(check_comparable(self));
+        if (self->pair >= self->plan->pairs &&
+            !(open && budget_allows_another(self, clock_seconds() - start)))
+            return GB_OK;
     }
-    return GB_OK;
 }
 
 gb_status gate_run(const gate_plan *plan, const comparison_rules *rules, gate_findings *found) {
     comparison_rules paired = *rules;
-    paired.paired = true;
+    paired.pairing = plan->budget > 0 ? BASIS_SEQUENTIAL : BASIS_PAIRS;
     gate self = {.plan = plan, .rules = &paired, .found = found};
     comparison *verdicts = &found->verdicts;
-    verdicts->pairs = plan->pairs;
-    GB_TRY(results_text(&verdicts->store, &verdicts->base_name, "%s", plan->commands[SIDE_BASE]));
-    GB_TRY(results_text(&verdicts->store, &verdicts->new_name, "%s", plan->commands[SIDE_NEW]));
     GB_TRY(run_pairs(&self));
+    verdicts->pairs = plan->budget > 0 ? self.pair : plan->pairs;
     if (self.abandoned) {
         verdicts->outcome = OUTCOME_FAILED;
         return GB_OK;
     }
     for (gate_side side = 0; side < SIDE_COUNT; side++)
-        GB_TRY(each_measured(&found->runs[side], finish_rounds));
+        GB_TRY(folding_finish(&found->runs[side]));
     return comparison_make(&found->runs[SIDE_BASE], &found->runs[SIDE_NEW], &paired, verdicts);
 }
 

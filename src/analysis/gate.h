@@ -6,13 +6,17 @@
 
 typedef enum { SIDE_BASE, SIDE_NEW, SIDE_COUNT } gate_side;
 
-typedef struct {
-    const char *commands[SIDE_COUNT]; /* for the shell; each prints a result file */
+enum { GATE_MOST_PAIRS = 10000 };
+
+typedef struct gate_plan {
+    const char *commands[SIDE_COUNT]; /* for the shell */
+    bool wall; /* they are timed as a whole; otherwise each prints a result file */
     uint64_t pairs;
+    double budget;     /* seconds in which to go on adding pairs while a verdict is open, or 0 */
     uint64_t seed;     /* of the order within the pairs */
     double time_limit; /* of each process, in seconds; 0 is none */
     const char *keep;  /* a folder for each process's output, or NULL */
-    void (*announce)(uint64_t pair, uint64_t pairs, const char *side); /* or NULL */
+    void (*announce)(const struct gate_plan *plan, uint64_t pair, const char *side); /* or NULL */
 } gate_plan;
 
 /* Starts zeroed. Each run is its side's first, with every process's median in `rounds`. */

@@ -6,8 +6,6 @@
 #include <fnmatch.h>
 #include <string.h>
 
-static const double USUAL_THRESHOLD = 0.05;
-
 gb_status percentage_parse(const char *text, double *share) {
     double percent = 0;
     text += strspn(text, " ");
@@ -35,8 +33,8 @@ static gb_status parse_one(const char *text, thresholds *parsed) {
     return percentage_parse(equals + 1, &parsed->rules[rule].share);
 }
 
-gb_status thresholds_parse(const text_list *texts, thresholds *parsed) {
-    parsed->usual = USUAL_THRESHOLD;
+gb_status thresholds_parse(const text_list *texts, double usual, thresholds *parsed) {
+    parsed->usual = usual;
     parsed->rule_count = 0;
     for (size_t i = 0; i < texts->count; i++)
         if (parse_one(texts->items[i], parsed) != GB_OK)
@@ -44,10 +42,10 @@ gb_status thresholds_parse(const text_list *texts, thresholds *parsed) {
     return GB_OK;
 }
 
-static bool matches(const char *pattern, const char *id, const char *timing) {
+bool threshold_matches(const char *pattern, const char *id, const char *timing) {
     const int flags = FNM_LEADING_DIR | FNM_CASEFOLD;
     const char *colon = strrchr(pattern, ':');
-    if (!colon || fnmatch(colon + 1, timing, FNM_CASEFOLD) != 0)
+    if (!colon || fnmatch(colon + 1, timing, flags) != 0)
         return fnmatch(pattern, id, flags) == 0; /* an input's name may hold a colon */
     char cases[THRESHOLD_PATTERN_SIZE];
     snprintf(cases, sizeof cases, "%.*s", (int)(colon - pattern), pattern);
@@ -56,18 +54,39 @@ static bool matches(const char *pattern, const char *id, const char *timing) {
 
 double threshold_of(const thresholds *all, const char *id, const char *timing) {
     for (size_t rule = all->rule_count; rule-- > 0;)
-        if (matches(all->rules[rule].pattern, id, timing))
+        if (threshold_matches(all->rules[rule].pattern, id, timing))
             return all->rules[rule].share;
     return all->usual;
 }
 
-/* Any timing will do, measured or not, so that one command line serves with and without a card. */
+static bool matches_timing(const char *pattern, const char *id, const timing_result *timing) {
+    char label[THRESHOLD_PATTERN_SIZE];
+    for (size_t i = 0; i < timing->implementations.count; i++) {
+        snprintf(label, sizeof label, "%s/%s", timing->name, timing->implementations.items[i].name);
+        if (threshold_matches(pattern, id, label))
+            return true;
+    }
+    return threshold_matches(pattern, id, timing->name);
+}
+
+/* Any known timing will do, measured or not, so that a command line serves with and without a card.
+ */
 static bool matches_any(const char *pattern, const results *run) {
-    for (size_t i = 0; i < run->case_count; i++)
+    for (const case_result *each = run->cases; each < run->cases + run->case_count; each++) {
         for (const char *const *timing = timing_names; *timing; timing++)
-            if (matches(pattern, run->cases[i].id, *timing))
+            if (threshold_matches(pattern, each->id, *timing))
                 return true;
+        for (size_t i = 0; i < each->timings.count; i++)
+            if (matches_timing(pattern, each->id, &each->timings.items[i]))
+                return true;
+    }
     return false;
+}
+
+gb_status threshold_refuse(const char *pattern, const char *some_id) {
+    return gb_fail(GB_INVALID,
+                   "--threshold: '%s' matches nothing; a pattern looks like %s or '*:gpu'", pattern,
+                   some_id);
 }
 
 gb_status thresholds_check_used(const thresholds *all, const results *base,
@@ -75,9 +94,7 @@ gb_status thresholds_check_used(const thresholds *all, const results *base,
     for (size_t rule = 0; rule < all->rule_count; rule++) {
         const char *pattern = all->rules[rule].pattern;
         if (base->case_count > 0 && !matches_any(pattern, base) && !matches_any(pattern, changed))
-            return gb_fail(GB_INVALID,
-                           "--threshold: '%s' matches nothing; a pattern looks like %s or '*:gpu'",
-                           pattern, base->cases[0].id);
+            return threshold_refuse(pattern, base->cases[0].id);
     }
     return GB_OK;
 }

@@ -20,13 +20,18 @@ typedef struct {
 gb_status percentage_parse(const char *text, double *share);
 
 /* Each text is PERCENT or PATTERN=PERCENT. A pattern is CASE or CASE:TIMING with the shell's
- * wildcards, and CASE may stop at any slash of the id: "fft", "fft/f32", "*:gpu-plain". */
-gb_status thresholds_parse(const text_list *texts, thresholds *parsed);
+ * wildcards, and CASE may stop at any slash of the id: "fft", "fft/f32", "*:gpu-plain". TIMING may
+ * go on to an implementation: "*:gpu/tiled". */
+gb_status thresholds_parse(const text_list *texts, double usual, thresholds *parsed);
 
-/* That of the last rule that matches, or the usual one. */
+/* That of the last rule that matches, or the usual one. `timing` may be TIMING/IMPLEMENTATION. */
 double threshold_of(const thresholds *all, const char *id, const char *timing);
 
 /* GB_INVALID names a pattern that matches nothing in either run, which is probably mistyped. */
 gb_status thresholds_check_used(const thresholds *all, const results *base, const results *changed);
+
+/* The parts of that check. */
+bool threshold_matches(const char *pattern, const char *id, const char *timing);
+gb_status threshold_refuse(const char *pattern, const char *some_id);
 
 #endif

@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -37,7 +38,10 @@ static int arrange(const process_request *request, int output, posix_spawn_file_
             ? posix_spawn_file_actions_adddup2(files, request->input, STDIN_FILENO)
             : posix_spawn_file_actions_addopen(files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     if (!error)
-        error = posix_spawn_file_actions_adddup2(files, output, STDOUT_FILENO);
+        error =
+            request->discard_output
+                ? posix_spawn_file_actions_addopen(files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0)
+                : posix_spawn_file_actions_adddup2(files, output, STDOUT_FILENO);
     if (!error && request->collect_errors)
         error = posix_spawn_file_actions_adddup2(files, output, STDERR_FILENO);
     if (!error && request->folder)
@@ -71,13 +75,18 @@ static bool has_ended(pid_t child) {
     return waitid(P_PID, (id_t)child, &state, WEXITED | WNOHANG | WNOWAIT) != 0 || state.si_pid;
 }
 
-/* Until the child ends, not until the pipe closes: something that it started may hold that open. */
-static gb_status collect(pid_t child, int pipe, double time_limit, FILE *kept, bool *timed_out) {
+/* Until the child ends, not until the pipe closes: something that it started may hold that open.
+ * `ending` wakes us at that moment; where the kernel has no such descriptor, we are up to 1 ms
+ * late. */
+static gb_status collect(pid_t child, int pipe, int ending, double time_limit, FILE *kept,
+                         bool *timed_out) {
     double deadline = clock_seconds() + time_limit;
-    struct pollfd waiting = {.fd = pipe, .events = POLLIN};
+    struct pollfd waiting[] = {{.fd = pipe, .events = POLLIN}, {.fd = ending, .events = POLLIN}};
     for (size_t total = 0; !(*timed_out = time_limit > 0 && clock_seconds() > deadline);) {
         bool ended = has_ended(child);
-        int ready = poll(&waiting, 1, ended ? 0 : waiting.fd < 0 ? 1 : POLL_MILLISECONDS);
+        int patience = waiting->fd < 0 && ending < 0 ? 1 : POLL_MILLISECONDS;
+        int ready = poll(waiting, 2, ended ? 0 : patience);
+        ready = ready > 0 ? waiting->revents != 0 : ready;
         if (ready == 0 && ended)
             break;
         char chunk[1 << 16];
@@ -85,7 +94,7 @@ static gb_status collect(pid_t child, int pipe, double time_limit, FILE *kept, b
         if (length < 0 && errno != EINTR)
             return gb_fail(GB_FAILED, "cannot read a program's output: %s", strerror(errno));
         if (ready > 0 && length == 0)
-            waiting.fd = -1;
+            waiting->fd = -1;
         if (length > 0 &&
             ((total += (size_t)length) > MAX_OUTPUT || fwrite(chunk, (size_t)length, 1, kept) != 1))
             return gb_fail(GB_FAILED, "a program printed too much to keep (the limit is 256 MiB)");
@@ -98,11 +107,16 @@ static gb_status run_into(const process_request *request, FILE *kept, process_ou
     if (pipe2(ends, O_CLOEXEC) != 0)
         return gb_fail(GB_FAILED, "cannot create a pipe: %s", strerror(errno));
     pid_t child = 0;
+    double started = clock_seconds();
     gb_status status = start(request, ends[1], &child);
     close(ends[1]);
     if (status == GB_OK) {
         running = child;
-        status = collect(child, ends[0], request->time_limit, kept, &outcome->timed_out);
+        int ending = (int)syscall(SYS_pidfd_open, child, 0);
+        status = collect(child, ends[0], ending, request->time_limit, kept, &outcome->timed_out);
+        outcome->seconds = clock_seconds() - started;
+        if (ending >= 0)
+            close(ending);
         process_kill_running();
         running = 0;
         if (TEMP_FAILURE_RETRY(waitpid(child, &state, 0)) < 0)

@@ -11,6 +11,7 @@ typedef struct {
     const char *folder;       /* to run in, or NULL */
     int input;                /* a descriptor for its standard input; 0 gives it an empty one */
     bool collect_errors;      /* its standard error joins the output instead of ours */
+    bool discard_output;      /* its standard output goes to /dev/null */
     double time_limit;        /* seconds, or 0 */
 } process_request;
 
@@ -19,6 +20,7 @@ typedef struct {
     size_t length;
     int exit_code; /* 128 + the signal that ended it */
     bool timed_out;
+    double seconds; /* from its start to its end */
 } process_outcome;
 
 /* The program gets a process group of its own, which is killed when it ends, overruns its limit or

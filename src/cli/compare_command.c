@@ -1,4 +1,4 @@
-#include "base/files.h"
+#include "base/claims.h"
 #include "base/status.h"
 #include "cli/command.h"
 #include "cli/judging.h"
@@ -15,19 +15,17 @@ static const option compare_options[] = {
 static gb_status check_usage(judging *chosen, const char *margin, int count, char **paths) {
     if (count != 2)
         return gb_fail(GB_INVALID, "compare takes two result files, the old one first");
+    chosen->base_name = paths[0];
+    chosen->new_name = paths[1];
+    GB_TRY(io_claim_input(paths[0])); /* now, so that not even a refusal is saved over them */
+    GB_TRY(io_claim_input(paths[1]));
     if (percentage_parse(margin, &chosen->rules.margin) != GB_OK)
         return gb_fail(GB_INVALID, "--margin: %s", gb_last_error());
-    for (size_t i = 0; i < chosen->outputs.count; i++) {
-        GB_TRY(io_check_distinct(chosen->outputs.items[i], paths[0]));
-        GB_TRY(io_check_distinct(chosen->outputs.items[i], paths[1]));
-    }
     return judging_prepare(chosen);
 }
 
 static gb_status compare_files(char **paths, const comparison_rules *rules, results *runs,
                                comparison *made) {
-    GB_TRY(results_text(&made->store, &made->base_name, "%s", paths[0]));
-    GB_TRY(results_text(&made->store, &made->new_name, "%s", paths[1]));
     GB_TRY(results_read(paths[0], &runs[0]));
     GB_TRY(results_read(paths[1], &runs[1]));
     return comparison_make(&runs[0], &runs[1], rules, made);
@@ -41,11 +39,12 @@ static int run_compare(const command *self, int count, char **words) {
     if (!command_parse(self, groups, count, words, &count, &exit_code))
         return exit_code;
     if (check_usage(&chosen, margin, count, words) != GB_OK)
-        return command_refuse(self);
+        return count == 2 ? judging_save_refusal(&chosen, command_refuse(self))
+                          : command_refuse(self);
     results runs[2] = {{0}};
     comparison made = {0};
     gb_status status = compare_files(words, &chosen.rules, runs, &made);
-    exit_code = status == GB_OK ? judging_publish(&chosen, &made) : command_fail(status);
+    exit_code = judging_publish(&chosen, status, &made);
     comparison_free(&made);
     results_free(&runs[0]);
     results_free(&runs[1]);

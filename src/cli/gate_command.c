@@ -12,25 +12,36 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+enum { USUAL_PAIRS = 10, FEWEST_PAIRS = 2 };
+
 static const option gate_options[] = {
     {.name = "base",
      .type = OPTION_TEXT,
      .offset = offsetof(gate_plan, commands[SIDE_BASE]),
      .value_name = "COMMAND",
-     .help = "a shell command that prints a result file"},
+     .help = "a shell command that prints a result file, or Google Benchmark's or NVBench's JSON"},
     {.name = "new",
      .type = OPTION_TEXT,
      .offset = offsetof(gate_plan, commands[SIDE_NEW]),
      .value_name = "COMMAND",
      .help = "the command to judge against it"},
+    {.name = "wall",
+     .type = OPTION_FLAG,
+     .offset = offsetof(gate_plan, wall),
+     .help = "time the commands themselves, which may be any that exit with 0"},
+    {.name = "budget",
+     .type = OPTION_REAL,
+     .offset = offsetof(gate_plan, budget),
+     .above_min = true,
+     .value_name = "SECONDS",
+     .help = "add pairs until every verdict is decided, for at most this long"},
     {.name = "pairs",
      .type = OPTION_WHOLE,
      .offset = offsetof(gate_plan, pairs),
-     .initial = "10",
-     .min = 2,
+     .min = FEWEST_PAIRS,
      .max = 1000,
      .value_name = "N",
-     .help = "how often to run each command"},
+     .help = "how often to run each command (default 10); with --budget, how often at least"},
     {.name = "timeout",
      .type = OPTION_REAL,
      .offset = offsetof(gate_plan, time_limit),
@@ -51,14 +62,14 @@ static const option gate_options[] = {
 };
 
 /* Whole lines, since the commands share this terminal. */
-static void announce(uint64_t pair, uint64_t pairs, const char *side) {
-    fprintf(stderr, "Pair %" PRIu64 " of %" PRIu64 ": %s\n", pair, pairs, side);
+static void announce(const gate_plan *plan, uint64_t pair, const char *side) {
+    if (plan->budget == 0)
+        fprintf(stderr, "Pair %" PRIu64 " of %" PRIu64 ": %s\n", pair, plan->pairs, side);
+    else if (pair <= USUAL_PAIRS || pair % USUAL_PAIRS == 0)
+        fprintf(stderr, "Pair %" PRIu64 ": %s\n", pair, side);
 }
 
-static gb_status check_usage(const gate_plan *plan, judging *chosen, int count, char **words) {
-    if (count > 0)
-        return gb_fail(GB_INVALID, "unexpected argument '%s'; put each command in quotes",
-                       words[0]);
+static gb_status check_usage(const gate_plan *plan, judging *chosen) {
     if (!plan->commands[SIDE_BASE] || !plan->commands[SIDE_NEW])
         return gb_fail(GB_INVALID, "gate needs both --base 'COMMAND' and --new 'COMMAND'");
     GB_TRY(judging_prepare(chosen));
@@ -79,14 +90,22 @@ static int run_gate(const command *self, int count, char **words) {
         return command_fail(gb_fail(GB_FAILED, "cannot get a random seed: %s", strerror(errno)));
     if (!command_parse(self, groups, count, words, &count, &exit_code))
         return exit_code;
-    if (check_usage(&plan, &chosen, count, words) != GB_OK)
+    if (count > 0) { /* nothing is saved, since an --output may be part of an unquoted command */
+        gb_set_error("unexpected argument '%s'; put each command in quotes", words[0]);
         return command_refuse(self);
+    }
+    chosen.base_name = plan.commands[SIDE_BASE];
+    chosen.new_name = plan.commands[SIDE_NEW];
+    if (check_usage(&plan, &chosen) != GB_OK)
+        return judging_save_refusal(&chosen, command_refuse(self));
+    if (plan.pairs == 0)
+        plan.pairs = plan.budget > 0 ? FEWEST_PAIRS : USUAL_PAIRS;
     gate_findings found = {0};
     gb_status status = interrupt_watch(NULL, NULL);
     if (status == GB_OK)
         status = gate_run(&plan, &chosen.rules, &found);
     interrupt_hold();
-    exit_code = status == GB_OK ? judging_publish(&chosen, &found.verdicts) : command_fail(status);
+    exit_code = judging_publish(&chosen, status, &found.verdicts);
     interrupt_release();
     gate_free(&found);
     return exit_code;
@@ -102,6 +121,7 @@ const command gate_command = {
         "cannot be compared, and 3 if a command fails or a case is missing, wrong, failed or has\n"
         "lost its GPU.",
     .example = "gpubench gate --base 'old/gpubench run bench/suites/ci.json --format json' \\\n"
-               "              --new 'build/gpubench run bench/suites/ci.json --format json'",
+               "              --new 'build/gpubench run bench/suites/ci.json --format json'\n"
+               "gpubench gate --wall --budget 60 --base 'old/sort big.txt' --new './sort big.txt'",
     .run = run_gate,
 };

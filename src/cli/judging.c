@@ -1,16 +1,16 @@
 #include "cli/judging.h"
 
-#include "base/files.h"
 #include "base/status.h"
 #include "cli/command.h"
 #include "report/verdicts.h"
 
-#include <string.h>
+static const double USUAL_THRESHOLD = 0.05;
 
 static const char *const formats[] = {"table", "json", "md", NULL};
 static const char *const extensions[] = {".txt", ".json", ".md", NULL};
-static gb_status (*const writers[])(FILE *, const comparison *) = {
-    verdicts_write_table, verdicts_write_json, verdicts_write_markdown};
+static io_writer *const writers[] = {verdicts_write_table, verdicts_write_json,
+                                     verdicts_write_markdown};
+static const finding_forms forms = {extensions, ".txt, .json or .md", writers};
 
 const option judging_options[] = {
     {.name = "threshold",
@@ -18,13 +18,12 @@ const option judging_options[] = {
      .offset = offsetof(judging, thresholds),
      .value_name = "[PATTERN=]PERCENT",
      .help = "the change that counts (default 5); repeat it with a pattern for some cases: "
-             "'fft/*=10', '*:gpu-plain=20'"},
+             "'fft/*=10', '*:gpu-plain=20', '*:gpu/naive=30'"},
     {.name = "timings",
-     .type = OPTION_CHOICES,
+     .type = OPTION_TEXT,
      .offset = offsetof(judging, rules.timings),
-     .choices = timing_names,
      .value_name = "LIST",
-     .help = "judge the speed of these alone"},
+     .help = "judge the speed of these alone, such as cpu,gpu-resident"},
     {.name = "strict",
      .type = OPTION_FLAG,
      .offset = offsetof(judging, rules.strict),
@@ -37,7 +36,7 @@ const option judging_options[] = {
      .help = "compare although the runs differ in"},
     {.name = "format",
      .type = OPTION_CHOICE,
-     .offset = offsetof(judging, format),
+     .offset = offsetof(judging, places.format),
      .initial = "table",
      .choices = formats,
      .value_name = "FORMAT",
@@ -45,54 +44,41 @@ const option judging_options[] = {
     {.name = "output",
      .letter = 'o',
      .type = OPTION_TEXTS,
-     .offset = offsetof(judging, outputs),
+     .offset = offsetof(judging, places.outputs),
      .value_name = "FILE",
      .help = "also save the verdicts, as .txt, .json or .md; may be repeated"},
     {0},
 };
 
-static int format_of_path(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot ? choice_index(extensions, dot) : -1;
-}
-
 gb_status judging_prepare(judging *chosen) {
-    GB_TRY(thresholds_parse(&chosen->thresholds, &chosen->rules.thresholds));
-    for (size_t i = 0; i < chosen->outputs.count; i++) {
-        const char *path = chosen->outputs.items[i];
-        if (format_of_path(path) < 0)
-            return gb_fail(GB_INVALID,
-                           "--output: cannot tell a format from the name %s; end it in .txt, .json "
-                           "or .md, or use --format and redirect the output",
-                           path);
-        GB_TRY(io_check_writable(path));
-    }
-    return GB_OK;
+    GB_TRY(thresholds_parse(&chosen->thresholds, USUAL_THRESHOLD, &chosen->rules.thresholds));
+    return findings_check(&forms, &chosen->places);
 }
 
-typedef struct {
-    int format;
-    const comparison *made;
-} saved_verdicts;
-
-static gb_status write_saved(FILE *out, const void *content) {
-    const saved_verdicts *saved = content;
-    return writers[saved->format](out, saved->made);
+static gb_status name_sides(const judging *chosen, comparison *made) {
+    const char *base = chosen->base_name, *changed = chosen->new_name;
+    GB_TRY(results_text(&made->store, &made->base_name, "%s", base ? base : ""));
+    return results_text(&made->store, &made->new_name, "%s", changed ? changed : "");
 }
 
-int judging_publish(const judging *chosen, const comparison *made) {
+int judging_save_refusal(const judging *chosen, int exit_code) {
+    comparison made = {.outcome = exit_code == EXIT_USAGE ? OUTCOME_REFUSED : OUTCOME_FAILED};
+    if (results_text(&made.store, &made.failure, "%s", gb_last_error()) == GB_OK &&
+        name_sides(chosen, &made) == GB_OK && findings_check(&forms, &chosen->places) == GB_OK)
+        findings_save(&forms, &chosen->places, &made);
+    comparison_free(&made);
+    return exit_code;
+}
+
+int judging_publish(const judging *chosen, gb_status status, comparison *made) {
+    if (status == GB_OK)
+        status = name_sides(chosen, made);
+    if (status != GB_OK)
+        return judging_save_refusal(chosen, command_fail(status));
     int exit_code = made->outcome == OUTCOME_PASSED   ? EXIT_DONE
                     : made->outcome == OUTCOME_FAILED ? EXIT_FAILED
                                                       : EXIT_REGRESSION;
     if (made->failure)
         fprintf(stderr, "gpubench: %s\n", made->failure);
-    if (writers[chosen->format](stdout, made) != GB_OK)
-        exit_code = command_fail(GB_FAILED);
-    for (size_t i = 0; i < chosen->outputs.count; i++) {
-        const char *path = chosen->outputs.items[i];
-        if (io_write_atomically(path, write_saved, &(saved_verdicts){format_of_path(path), made}) !=
-            GB_OK)
-            exit_code = command_fail(GB_FAILED);
-    }
-    return exit_code;
+    return findings_publish(&forms, &chosen->places, made) ? exit_code : EXIT_FAILED;
 }

@@ -130,3 +130,10 @@ table_cell speedup_cell(document *page, const timing_result *timing) {
     return (table_cell){format_speedup(page, timing->speedup),
                         format_interval(page, timing->speedup, 1), TONE_PLAIN};
 }
+
+const char *format_change_interval(document *page, estimate ratio) {
+    if (!isfinite(ratio.low + ratio.high))
+        return NULL;
+    return document_format(page, "%s to %s", format_change(page, ratio.low),
+                           format_change(page, ratio.high));
+}

@@ -12,6 +12,8 @@ const char *format_spread(document *page, estimate measured); /* "±2%": the far
 const char *format_share(document *page, double share);       /* "37%" */
 const char *format_change(document *page, double ratio);      /* "+5.2%" for 1.052 */
 const char *format_error(document *page, double error);       /* "2e-7" */
+/* "+4.1% to +6.3%" */
+const char *format_change_interval(document *page, estimate ratio);
 /* In the format of a metric_description, which may be NULL. */
 const char *format_metric(document *page, double value, const char *format);
 

@@ -10,7 +10,7 @@
 
 #include <stdio.h>
 
-enum { RESULTS_SCHEMA = 1 };
+enum { RESULTS_SCHEMA = 1, RESULTS_MAX_RECORDS = 20000, RESULTS_MAX_BYTES = 256 << 20 };
 
 /* Among those without a time, a later one is worse. */
 typedef enum {

@@ -5,13 +5,14 @@
 #include "base/number.h"
 #include "base/options.h"
 #include "base/status.h"
+#include "results/imported.h"
 #include "results/results_fields.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_FILE_BYTES = 256 << 20, MAX_RECORDS = 20000, MAX_WARNINGS = 10 * MAX_RECORDS };
+enum { MAX_WARNINGS = 10 * RESULTS_MAX_RECORDS };
 /* Of a case's timings, a timing's implementations or metrics: these are searched one by one. */
 enum { MAX_NAMES = 256 };
 /* Of all three in a file: each may become a column in every row of a table. */
@@ -98,7 +99,7 @@ static gb_status read_each(results *run, const cJSON *root, const char *name, in
                            gb_status (*read)(results *, const cJSON *)) {
     const cJSON *list = member_of(root, name), *item = NULL;
     GB_TRY(expect(!list || list->type == type, name, type == cJSON_Array ? "a list" : "an object"));
-    int most = strcmp(name, "warnings") == 0 ? MAX_WARNINGS : MAX_RECORDS;
+    int most = strcmp(name, "warnings") == 0 ? MAX_WARNINGS : RESULTS_MAX_RECORDS;
     if (cJSON_GetArraySize(list) > most)
         return gb_fail(GB_INVALID, "\"%s\" has more than %d entries", name, most);
     int number = 0;
@@ -239,7 +240,7 @@ static gb_status read_run(results *run, const cJSON *root) {
     if (cJSON_GetNumberValue(schema) != RESULTS_SCHEMA || !member_of(root, "cases"))
         return gb_fail(GB_INVALID,
                        "not a gpubench result file, which has \"schema\": %d and "
-                       "\"cases\"",
+                       "\"cases\", nor the JSON of Google Benchmark or NVBench",
                        RESULTS_SCHEMA);
     GB_TRY(expect(cJSON_IsBool(complete), "complete", "true or false"));
     run->complete = cJSON_IsTrue(complete);
@@ -256,10 +257,25 @@ static gb_status read_run(results *run, const cJSON *root) {
     return GB_OK;
 }
 
+static gb_status parse_json(const char *source, const char *text, size_t length, cJSON **root) {
+    gb_status status = json_parse_object(source, text, length, root);
+    if (status == GB_OK || !memmem(text, length, "\"real_time\"", strlen("\"real_time\"")))
+        return status;
+    char *repaired = malloc(length);
+    if (!repaired)
+        return gb_fail(GB_NO_MEMORY, "out of host memory");
+    gbench_repair(memcpy(repaired, text, length), length);
+    status = json_parse_object(source, repaired, length, root);
+    free(repaired);
+    return status;
+}
+
 gb_status results_parse(const char *source, const char *text, size_t length, results *run) {
     cJSON *root = NULL;
-    GB_TRY(json_parse_object(source, text, length, &root));
-    gb_status status = read_run(run, root);
+    GB_TRY(parse_json(source, text, length, &root));
+    gb_status status = nvbench_wrote(root)  ? nvbench_read(run, root)
+                       : gbench_wrote(root) ? gbench_read(run, root)
+                                            : read_run(run, root);
     cJSON_Delete(root);
     return status == GB_OK ? GB_OK : gb_fail(status, "%s: %s", source, gb_last_error());
 }
@@ -267,7 +283,7 @@ gb_status results_parse(const char *source, const char *text, size_t length, res
 gb_status results_read_to_resume(const char *path, results *run) {
     char *text = NULL;
     size_t length = 0;
-    GB_TRY(io_read_file(path, MAX_FILE_BYTES, &text, &length));
+    GB_TRY(io_read_file(path, RESULTS_MAX_BYTES, &text, &length));
     gb_status status = results_parse(path, text, length, run);
     free(text);
     return status;

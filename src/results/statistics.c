@@ -70,3 +70,34 @@ estimate estimate_ratio(estimate numerator, estimate denominator) {
 double estimate_spread(estimate measured) {
     return (measured.high - measured.low) / (2 * measured.value);
 }
+
+/* P(|T| <= sqrt(degrees) tan(angle)) is the integral of cos^(degrees - 1) up to the angle, as a
+ * share of the integral up to a right angle. Integration by parts lowers the power by two. */
+static double student_mass(double angle, size_t degrees) {
+    bool odd = degrees % 2;
+    double cosine = cos(angle), mass = odd ? angle / M_PI_2 : sin(angle);
+    double term = sin(angle) * cosine * (odd ? 1 / M_PI_2 : cosine / 2);
+    for (size_t reached = odd ? 3 : 4; reached <= degrees; reached += 2) {
+        mass += term;
+        term *= cosine * cosine * (double)(reached - 1) / (double)reached;
+    }
+    return mass;
+}
+
+static double solve_quantile(double risk, size_t degrees) {
+    double low = 0, high = M_PI_2;
+    for (int step = 0; step < 48; step++) {
+        double middle = (low + high) / 2;
+        *(student_mass(middle, degrees) < 1 - risk ? &low : &high) = middle;
+    }
+    return sqrt((double)degrees) * tan(high);
+}
+
+/* Thousands of timings ask for the same few, and one takes up to a tenth of a millisecond. */
+double student_quantile(double risk, size_t degrees) {
+    static _Thread_local struct { double risk, quantile; } latest[STUDENT_MAX_DEGREES + 1];
+    degrees = gb_min(degrees, STUDENT_MAX_DEGREES);
+    if (latest[degrees].risk != risk)
+        latest[degrees].quantile = solve_quantile(latest[degrees].risk = risk, degrees);
+    return latest[degrees].quantile;
+}

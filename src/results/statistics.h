@@ -1,4 +1,4 @@
-/* Medians and their intervals. Run times are skewed, so nothing here assumes a distribution. */
+/* Medians and their intervals, which assume no distribution, since run times are skewed. */
 #ifndef RESULTS_STATISTICS_H
 #define RESULTS_STATISTICS_H
 
@@ -24,5 +24,9 @@ estimate estimate_ratio(estimate numerator, estimate denominator);
 
 /* Half of the interval's width, as a share of the value. */
 double estimate_spread(estimate measured);
+
+enum { STUDENT_MAX_DEGREES = 1000 }; /* as good as the normal distribution */
+/* The t that Student's distribution exceeds, to either side, with probability `risk`. */
+double student_quantile(double risk, size_t degrees);
 
 #endif

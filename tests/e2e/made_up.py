@@ -12,6 +12,13 @@ def rounds(*medians):
     return timing(sorted(medians)[len(medians) // 2], rounds=list(medians))
 
 
+def rivals(**implementations):
+    """A timing with implementations, each a number of seconds or a whole record."""
+    records = {n: t if isinstance(t, dict) else timing(t) for n, t in implementations.items()}
+    name = min(records, key=lambda each: records[each].get("seconds", float("inf")))
+    return {**records[name], "implementation": name, "implementations": records}
+
+
 def not_ok(status, reason="planted"):
     return {"status": status, "reason": reason}
 
@@ -40,4 +47,5 @@ def save(program, name, content):
 
 def verdicts(done):
     rows = json.loads(done.stdout)["verdicts"]
-    return {f"{row['id']}:{row['timing']}": row["verdict"] for row in rows}
+    labels = ["/".join(filter(None, (row["timing"], row["implementation"]))) for row in rows]
+    return {f"{row['id']}:{label}": row["verdict"] for row, label in zip(rows, labels, strict=True)}

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from made_up import case, not_ok, rounds, run, save, timing, verdicts
+from made_up import case, not_ok, rivals, rounds, run, save, timing, verdicts
 
 CPU, GPU = "matmul/f32/500:cpu", "matmul/f32/500:gpu"
 BASE = run(case(cpu=1.0, gpu=0.1))
@@ -106,6 +106,37 @@ def test_new_cases_and_a_broken_base_do_not_fail(compare):
     compare(BASE, new, "--strict")
 
 
+OPTIONAL_WRONG = {**not_ok("wrong"), "optional": True}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected", "code"),
+    [
+        (rivals(a=1, b=5), rivals(b=7, a=1), {"/a": "same", "/b": "regressed"}, 1),
+        (rivals(a=1, b=5), rivals(a=1), {"": "same", "/a": "same", "/b": "missing"}, 3),
+        (rivals(a=2), rivals(a=3, b=1), {"": "improved", "/a": "regressed", "/b": "new"}, 1),
+        (1, rivals(a=1, b=5), {"": "same"}, 0),
+        (1, rivals(a=2, b=5), {"": "regressed"}, 1),
+        (rivals(a=1, b=5), 1, {"": "same"}, 0),
+        (1, rivals(a=1, b=not_ok("wrong")), {"": "same", "/b": "wrong"}, 3),
+        (1, rivals(a=1, b=OPTIONAL_WRONG), {"": "same"}, 0),
+        (rivals(a=1, b=5), rivals(a=1, b=OPTIONAL_WRONG), {"": "same", "/a": "same", "/b": "wrong"}, 3),
+        (rivals(a=1, b=5), not_ok("unavailable"), {"": "lost-gpu"}, 3),
+    ],
+)  # fmt: skip
+def test_implementations_are_matched_by_name(compare, old, new, expected, code):
+    found = verdicts(compare(run(case(gpu=old)), run(case(gpu=new)), code=code))
+    assert found == {GPU + name: verdict for name, verdict in expected.items()}
+
+
+def test_an_unheard_of_timing_and_its_implementations_can_be_chosen(compare):
+    old, new = (run(case(cpu=1.0, npu=rivals(a=1, b=seconds))) for seconds in (2, 3))
+    assert "npu/b" in compare(old, new, "--timings", "NPU", code=1, style="table").stdout
+    compare(old, new, "--timings", "cpu, gpu")
+    compare(old, new, "--threshold", "*:npu/b=60")
+    compare(old, new, "--threshold", "*:npu/a=60", code=1)
+
+
 def test_comparing_nothing_is_no_pass(compare):
     both = run(case(cpu=1.0, gpu=not_ok("unavailable")), gpu=None)
     assert "Neither run had a GPU" in compare(both, both).stdout
@@ -143,6 +174,8 @@ def test_timings_and_thresholds_by_pattern(compare, words, regressed):
         (["--threshold", "=5"], "pattern"),
         (["--threshold", "matmull=5"], "matches nothing"),
         (["--threshold", "*:gup=5"], "matches nothing"),
+        (["--timings", "cpu,gup"], "'gup'"),
+        (["--margin", "wide", "-o", "old.json"], "--margin"),
         (["--margin", "wide"], "--margin"),
         (["third.json"], "two result files"),
         (["--output", "./old.json"], "would replace"),
@@ -150,8 +183,9 @@ def test_timings_and_thresholds_by_pattern(compare, words, regressed):
         (["--output", "old.json/x.md"], "x.md"),
     ],
 )
-def test_bad_usage(compare, words, message):
+def test_bad_usage(compare, gpubench, words, message):
     assert message in compare(BASE, BASE, *words, code=2).stderr
+    assert json.loads((gpubench.folder / "old.json").read_text()) == BASE
 
 
 @pytest.mark.parametrize("fact", [{"cpu": "Other"}, {"gpu": "Other"}, {"usable_cores": 4}])

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 import pytest
-from made_up import case, not_ok, rounds, run, save, verdicts
+from made_up import case, not_ok, rivals, rounds, run, save, verdicts
 
 CPU, GPU = "matmul/f32/500:cpu", "matmul/f32/500:gpu"
 GOOD = run(case(checksum="aa", cpu=1.0, gpu=0.1))
@@ -56,6 +56,51 @@ def test_pairing_cancels_drift_and_trimming_ignores_two_spikes(gpubench):
     (row,) = json.loads(done.stdout)["verdicts"]
     assert row["ratio"]["value"] == pytest.approx(1.08)
     assert row["base"] == {"seconds": 1.75, "rounds": drift}
+
+
+def test_a_budget_stops_once_all_is_decided_and_goes_on_until_then(gpubench):
+    done = json.loads(gate(gpubench, [GOOD] * 9, [GOOD] * 9, "--budget", 600).stdout)
+    assert done["pairs"] == 6 and {row["verdict"] for row in done["verdicts"]} == {"same"}
+    noisy = taking([1.10, 1.16, 1.04, 1.13, 1.07] * 12)
+    done = json.loads(gate(gpubench, taking([1] * 60), noisy, "--budget", 600, code=1).stdout)
+    assert done["pairs"] > 10 and len(turns(gpubench)) == 2 * done["pairs"]
+
+
+def test_a_spent_budget_leaves_the_verdict_open_but_not_below_pairs(gpubench):
+    done = gate(gpubench, [GOOD] * 2, [GOOD] * 2, "--budget", 1e-6, "--strict", code=1)
+    assert "too few pairs" in done.stdout
+    gate(gpubench, [GOOD] * 7, [GOOD] * 7, "--budget", 1e-6, "--pairs", 7, "--strict")
+    assert len(turns(gpubench)) == 14
+
+
+def test_plain_commands_are_timed_and_must_succeed(gpubench):
+    words = ["--wall", "--pairs", 2, "--threshold", 1e9]
+    done = json.loads(gate(gpubench, "echo any text", "sleep 0.05", *words, "--keep", "k").stdout)
+    assert done["unchecked"] and min(done["verdicts"][0]["new"]["rounds"]) >= 0.05
+    assert "unchecked" in gpubench("report", "k/new-02.json").stdout
+    assert "base command exited with 4" in gate(gpubench, "exit 4", "true", *words, code=3).stderr
+
+
+def test_implementations_are_followed_by_name_whichever_leads(gpubench):
+    base = [run(case(cpu=rivals(a=1, b=2, c=3)))] * 3
+    new = [run(case(cpu=rivals(c=3, b=4, a=1)))] * 2
+    new.append(run(case(cpu=rivals(a=1, b=4, c=not_ok("failed")))))
+    found = verdicts(gate(gpubench, base, new, "--pairs", 3, code=3))
+    assert [found[f"{CPU}/{name}"] for name in "abc"] == ["same", "regressed", "failed"]
+    base = [run(case(gpu=rivals(a=1)))] * 3
+    new = [base[0], run(case(gpu=not_ok("unavailable"))), base[0]]
+    assert verdicts(gate(gpubench, base, new, "--pairs", 3, code=3)) == {f"{GPU}/a": "lost-gpu"}
+
+
+@pytest.mark.parametrize(
+    ("new", "words", "reason"),
+    [("echo hello", [], "use --wall"), ("true", ["--threshold", "x"], "not a percentage")],
+)
+def test_a_refusal_is_saved_with_its_reason(gpubench, new, words, reason):
+    gate(gpubench, [GOOD], new, *words, "-o", "gate.json", "-o", "gate.txt", code=2)
+    saved = json.loads((gpubench.folder / "gate.json").read_text())
+    assert saved["outcome"] == "refused" and reason in saved["failure"]
+    assert "Refused:" in (gpubench.folder / "gate.txt").read_text()
 
 
 def test_a_command_with_rounds_counts_once(gpubench):

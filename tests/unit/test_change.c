@@ -4,6 +4,7 @@
 #include "analysis/change.h"
 #include "analysis/comparison.h"
 #include "analysis/gate.h"
+#include "analysis/sequential.h"
 #include "base/host.h"
 
 #include <math.h>
@@ -136,6 +137,79 @@ static void a_slowdown_of_a_fifth_is_caught_and_none_is_cleared(void **unused) {
     }
 }
 
+/* Skewed, and with two typical values, as when the thread search has two near winners. */
+static double two_speed_noise(uint64_t *state) {
+    return (test_uniform(state) < 0.3 ? 0.15 : 0) + 0.002 * test_normal(state);
+}
+
+typedef struct {
+    bool missed_truth; /* at any look */
+    verdict first;     /* that was reached */
+} sequence_outcome;
+
+/* It looks after every pair, and whichever side goes first is 2% slower for it. */
+static sequence_outcome simulate_sequence(noise *draw, double truth, bool to_the_end,
+                                          uint64_t *state) {
+    enum { PAIRS = 64, MOST_PAIRS = 256 };
+    double base[MOST_PAIRS], changed[MOST_PAIRS];
+    sequence_outcome found = {false, VERDICT_INCONCLUSIVE};
+    uint64_t seed = *state;
+    for (size_t n = 1;
+         to_the_end ? n <= PAIRS : n <= MOST_PAIRS && found.first == VERDICT_INCONCLUSIVE; n++) {
+        estimate ratio;
+        base[n - 1] = exp(draw(state) + (gate_first_side(seed, n - 1) == SIDE_BASE ? 0.02 : -0.02));
+        changed[n - 1] = truth * exp(draw(state));
+        assert_ok(change_of_sequence((series){base, n}, (series){changed, n}, n, 1, &ratio));
+        found.missed_truth |= ratio.low > truth || ratio.high < truth;
+        found.first = found.first == VERDICT_INCONCLUSIVE ? verdict_of(ratio, 0.05) : found.first;
+    }
+    return found;
+}
+
+static noise *const sequence_noises[] = {normal_noise, heavy_noise, spiky_noise, two_speed_noise};
+
+static void a_sequence_holds_at_every_look_95_times_in_100(void **unused) {
+    (void)unused;
+    enum { TRIALS = 500 };
+    for (size_t n = 0; n < GB_COUNT_OF(sequence_noises); n++) {
+        uint64_t state = 1970;
+        size_t missed = 0;
+        for (size_t trial = 0; trial < TRIALS; trial++)
+            missed += simulate_sequence(sequence_noises[n], 1.05, true, &state).missed_truth;
+        require(missed <= TRIALS / 20, "noise %zu: %zu miss the truth", n, missed);
+    }
+}
+
+static void a_sequence_clears_equal_commands_and_catches_a_tenth(void **unused) {
+    (void)unused;
+    enum { TRIALS = 500 };
+    for (size_t n = 0; n < GB_COUNT_OF(sequence_noises); n++) {
+        uint64_t state = 1976;
+        size_t cleared = 0, caught = 0;
+        for (size_t trial = 0; trial < TRIALS; trial++) {
+            cleared +=
+                simulate_sequence(sequence_noises[n], 1, false, &state).first == VERDICT_SAME;
+            caught += simulate_sequence(sequence_noises[n], 1.1, false, &state).first ==
+                      VERDICT_REGRESSED;
+        }
+        require(cleared >= TRIALS * 99 / 100 && caught >= TRIALS * 98 / 100,
+                "noise %zu: %zu cleared, %zu caught", n, cleared, caught);
+    }
+}
+
+/* Worked by hand: the signs' ratio is 2^12 / (13 C(12, k)), which reaches 40 for k = 0 alone. */
+static void a_spike_leaves_the_interval_to_the_signs(void **unused) {
+    (void)unused;
+    double base[12], changed[12];
+    estimate ratio;
+    for (size_t i = 0; i < 12; i++) {
+        base[i] = 1;
+        changed[i] = i == 0 ? 1e9 : 1.1 + 0.001 * (double)i;
+    }
+    assert_ok(change_of_sequence((series){base, 12}, (series){changed, 12}, 12, 1, &ratio));
+    require(fabs(ratio.low - 1.101) < 1e-9, "the lower end is %g", ratio.low);
+}
+
 static void a_verdict_needs_the_whole_interval(void **unused) {
     (void)unused;
     assert_int_equal(verdict_of((estimate){1.2, 1.051, 1.4}, 0.05), VERDICT_REGRESSED);
@@ -168,6 +242,9 @@ int main(void) {
         cmocka_unit_test(intervals_hold_together_95_times_in_100),
         cmocka_unit_test(identical_commands_raise_no_alarm),
         cmocka_unit_test(a_slowdown_of_a_fifth_is_caught_and_none_is_cleared),
+        cmocka_unit_test(a_sequence_holds_at_every_look_95_times_in_100),
+        cmocka_unit_test(a_sequence_clears_equal_commands_and_catches_a_tenth),
+        cmocka_unit_test(a_spike_leaves_the_interval_to_the_signs),
         cmocka_unit_test(a_verdict_needs_the_whole_interval),
         cmocka_unit_test(each_side_goes_first_equally_often_in_varied_orders),
     };

@@ -61,23 +61,12 @@ void plot_end_script(FILE *out, const plot *graph) {
     fputs("unset output\n", out);
 }
 
-/* The end of a long label is kept, since that is where file names differ. */
-static const char *shorten(document *page, const char *label) {
-    size_t length = strlen(label);
-    if (length <= MAX_TIC_BYTES)
-        return label;
-    const char *tail = label + length - MAX_TIC_BYTES;
-    while ((*tail & 0xc0) == 0x80)
-        tail++;
-    return document_format(page, "...%s", tail);
-}
-
 void plot_name_rows(FILE *out, const plot *graph) {
     const section *part = graph->part;
     size_t step = 1 + (part->row_count - 1) / MAX_NAMED_ROWS, widest = 0;
     fprintf(out, "set xrange [-0.6:%zu.6]\nset xtics (", part->row_count - 1);
     for (size_t row = 0; row < part->row_count; row += step) {
-        const char *label = shorten(graph->page, part->rows[row].label);
+        const char *label = document_shorten(graph->page, part->rows[row].label, MAX_TIC_BYTES);
         widest = gb_max(widest, text_width(label));
         fputs(row ? ", " : "", out);
         put_gnuplot_format(out, label);

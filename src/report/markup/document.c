@@ -39,6 +39,16 @@ const char *document_join(document *page, const char *list, const char *separato
                         : (list ? list : item);
 }
 
+const char *document_shorten(document *page, const char *label, size_t most_bytes) {
+    size_t length = strlen(label);
+    if (length <= most_bytes)
+        return label;
+    const char *tail = label + length - most_bytes;
+    while ((*tail & 0xc0) == 0x80)
+        tail++;
+    return document_format(page, "...%s", tail);
+}
+
 document_block *document_add(document *page, block_kind kind, const char *lead, const char *text) {
     document_block *block = document_allocate(page, 1, sizeof *block);
     if (!block)

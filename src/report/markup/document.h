@@ -76,6 +76,8 @@ const char *document_format(document *page, const char *format, ...)
 /* `list`, which may be NULL, followed by `separator` and `item`. */
 const char *document_join(document *page, const char *list, const char *separator,
                           const char *item);
+/* The end of a long label is kept, since that is where file names differ. */
+const char *document_shorten(document *page, const char *label, size_t most_bytes);
 
 document_block *document_add(document *page, block_kind kind, const char *lead, const char *text);
 document_block *document_add_table(document *page, const char *caption, size_t row_count);
