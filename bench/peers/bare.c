@@ -15,10 +15,15 @@ void must(int error, const char *call) {
     }
 }
 
+void *allocate(size_t bytes) {
+    void *memory = NULL;
+    MUST(posix_memalign(&memory, HUGE_PAGE, bytes));
+    (void)madvise(memory, bytes, MADV_HUGEPAGE); /* only a hint */
+    return memory;
+}
+
 float *random_floats(size_t count) {
-    float *values = NULL;
-    MUST(posix_memalign((void **)&values, HUGE_PAGE, count * sizeof *values));
-    (void)madvise(values, count * sizeof *values, MADV_HUGEPAGE); /* only a hint */
+    float *values = allocate(count * sizeof *values);
     for (size_t i = 0; i < count; i++)
         values[i] = (float)(2 * drand48() - 1);
     return values;

@@ -8,7 +8,10 @@
 #define MUST(call) must((int)(call), #call)
 void must(int error, const char *call);
 
-/* Values in [-1, 1), on huge pages as NumPy's and gpubench's large arrays are. */
+/* On huge pages, as NumPy's and gpubench's large arrays are. */
+void *allocate(size_t bytes);
+
+/* Values in [-1, 1). */
 float *random_floats(size_t count);
 
 int parse_size(const char *text);

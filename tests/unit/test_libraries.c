@@ -2,6 +2,7 @@
 #include "base/folders.h"
 #include "compute/device/device.h"
 #include "compute/providers/provider.h"
+#include "tests/support/algebra_tests.h"
 #include "tests/support/child.h"
 #include "tests/support/dense_tests.h"
 #include "tests/support/scratch.h"
@@ -143,7 +144,7 @@ static void blis_serves_products(void **state) {
     expect_right_on_three_threads(cpu);
 }
 
-static void mkl_serves_products_and_transforms(void **state) {
+static void mkl_serves_every_operation(void **state) {
     (void)state;
 #ifndef __x86_64__
     skip();
@@ -152,6 +153,12 @@ static void mkl_serves_products_and_transforms(void **state) {
     expect_to_serve(cpu, GB_BLAS_ROUTINES, "mkl");
     expect_to_serve(cpu, GB_FFT_ROUTINES, "mkl");
     assert_non_null(serving(cpu, GB_SPARSE_ROUTINES));
+    assert_ok(gb_set_threads(cpu, 1));
+    expect_small_systems(cpu);
+    expect_bad_systems_refused(cpu);
+    expect_small_sparse_systems(cpu);
+    expect_odd_sparse_matrices(cpu);
+    expect_cg_failures_explained(cpu);
     expect_right_on_three_threads(cpu);
     expect_to_serve(test_cpu(), GB_BLAS_ROUTINES, "openblas");
     expect_to_serve(test_cpu(), GB_FFT_ROUTINES, "fftw");
@@ -166,7 +173,7 @@ int main(void) {
         cmocka_unit_test(a_call_reaches_its_own_devices_library),
         cmocka_unit_test(the_threads_that_ran_are_told_and_the_hosts_put_back),
         cmocka_unit_test(blis_serves_products),
-        cmocka_unit_test(mkl_serves_products_and_transforms),
+        cmocka_unit_test(mkl_serves_every_operation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
