@@ -7,6 +7,14 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { MAX_OPTIONS = 6, VALUE_SIZE = 4096 };
+
+static const option sample_rows[] = {
+    {"label", 0, OPTION_TEXT, .offset = offsetof(io_samples_options, label_column)},
+    {"ignore", 0, OPTION_TEXT, .offset = offsetof(io_samples_options, ignored_columns)},
+    {0},
+};
+
 /* Readers may note from any thread, and only the host's own may warn. */
 static char notes[GB_MESSAGE_SIZE];
 
@@ -18,13 +26,40 @@ static void keep_note(const char *note) {
     }
 }
 
-static gb_status read_precision(const mex_call *call, gb_precision *precision) {
-    char name[32] = "double";
-    if (call->count > 1)
-        GB_TRY(call_read_text(call->arguments[1], "the class", name, sizeof name));
+static gb_status read_precision(const mxArray *value, gb_precision *precision) {
+    char name[32];
+    GB_TRY(call_read_text(value, "the class", name, sizeof name));
     *precision = strcmp(name, "single") == 0 ? GB_F32 : GB_F64;
     if (strcmp(name, class_name(*precision)) != 0)
         return REFUSE("class", "the class must be 'single' or 'double', not '%s'", name);
+    return GB_OK;
+}
+
+/* Text as it is, and numbers as the command line has them: [2 3] is "2,3". */
+static gb_status read_value(const mxArray *value, const char *name, char text[VALUE_SIZE]) {
+    if (!mxIsDouble(value) || mxIsComplex(value) || mxIsSparse(value))
+        return call_read_text(value, name, text, VALUE_SIZE);
+    size_t used = 0;
+    for (size_t i = 0; i < mxGetNumberOfElements(value) && used < VALUE_SIZE; i++)
+        used += (size_t)snprintf(text + used, VALUE_SIZE - used, "%s%.15g", i ? "," : "",
+                                 mxGetPr(value)[i]);
+    return used < VALUE_SIZE
+               ? GB_OK
+               : REFUSE("option", "%s has too many numbers; give a range such as '2-900'", name);
+}
+
+/* A name may keep its dashes, so that a message's advice can be typed as it stands. */
+static gb_status read_options(const mex_call *call, int first, const option_group *groups,
+                              char values[MAX_OPTIONS][VALUE_SIZE]) {
+    for (int i = first; i + 1 < call->count; i += 2, values++) {
+        char name[32];
+        GB_TRY(call_read_text(call->arguments[i], "an option's name", name, sizeof name));
+        GB_TRY(read_value(call->arguments[i + 1], name, *values));
+        for (char *c = name; *c; c++)
+            *c = (char)(*c >= 'A' && *c <= 'Z' ? *c - 'A' + 'a' : *c);
+        if (options_set(groups, name + strspn(name, "-"), *values) != GB_OK)
+            return REFUSE("option", "%s", gb_last_error());
+    }
     return GB_OK;
 }
 
@@ -36,15 +71,21 @@ static gb_status give_matrix(const io_matrix *read, gb_precision precision, mxAr
 }
 
 static gb_status load(mex_call *call, int result_count) {
-    char path[PATH_MAX];
-    io_samples_options options = {0};
-    GB_TRY(call_check_counts(call->count, 1, 2, result_count, 2));
+    char path[PATH_MAX], values[MAX_OPTIONS][VALUE_SIZE] = {{0}};
+    io_table_options table = {0};
+    io_samples_options options = {.table = &table, .precision = GB_F64};
+    const option_group groups[] = {
+        {io_table_option_rows, &table}, {result_count == 2 ? sample_rows : NULL, &options}, {0}};
+    GB_TRY(call_check_counts(call->count, 1, 2 + 2 * MAX_OPTIONS, result_count, 2));
     GB_TRY(call_read_text(call->arguments[0], "the file's name", path, sizeof path));
-    GB_TRY(read_precision(call, &options.precision));
+    bool has_class = call->count % 2 == 0;
+    if (has_class)
+        GB_TRY(read_precision(call->arguments[1], &options.precision));
+    GB_TRY(read_options(call, 1 + has_class, groups, values));
 
     io_samples read __attribute__((cleanup(io_samples_free))) = {0};
     if (result_count < 2) {
-        GB_TRY(io_read_matrix(path, NULL, options.precision, &read.features));
+        GB_TRY(io_read_matrix(path, &table, options.precision, &read.features));
     } else {
         GB_TRY(io_read_samples(path, &options, &read));
         if (read.class_names)

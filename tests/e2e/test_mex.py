@@ -114,6 +114,9 @@ def test_load(gpubench):
         gpubench,
         "assert(gbload('a.csv'), [1 2 3; 4 5 0.1]); [X, y] = gbload('set', 'single');"
         "assert(X, single([0.5 0 2; 0 7 0])); assert(y, [1; -1]);"
+        "assert(gbload('a.csv', 'Skip', 1, '--column', [3 1]), [0.1 4]);"
+        "[X, y] = gbload('a.csv', 'single', 'header', 'yes', 'label', 1, 'ignore', '3');"
+        "assert({X, y}, {single(5), 4}); expect_error('option', @() gbload('a.csv', 'skp', 1));"
         "expect_error('class', @() gbload('a.csv', 'int8'))",
     )
 

@@ -158,9 +158,47 @@ static void a_file_cut_short_is_never_misread(void **state) {
     free(values);
 }
 
+static void what_libmatio_cannot_read_is_not_called_damaged(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"tests/fixtures/mat-object.mat", "a MATLAB object"},
+        {"tests/fixtures/mat-object.mat:T", "table2array"},
+#if defined(MAT73) && MAT73
+        {"tests/fixtures/mat73-handle.mat:x", "such as a function handle"},
+        {"tests/fixtures/mat73-python.mat", "scipy.io.savemat"},
+#endif
+    };
+    for (size_t i = 0; i < GB_COUNT_OF(cases); i++) {
+        io_matrix m;
+        /* A later libmatio may read them. */
+        if (io_read_matrix(cases[i][0], NULL, GB_F64, &m) == GB_OK)
+            assert_true(m.rows == 2 && m.columns == 2);
+        else
+            require(strstr(gb_last_error(), cases[i][1]), "%s", gb_last_error());
+        free(m.values);
+    }
+}
+
+static void columns_are_chosen_as_in_text(void **state) {
+    (void)state;
+    mat_t *file = Mat_CreateVer(scratch_path("t.mat"), NULL, MAT_FT_MAT5);
+    add(file, "A", MAT_C_DOUBLE, MAT_T_DOUBLE, 3, 2, (double[]){0, 1, 2, 5, 3, 4}, 0);
+    Mat_Close(file);
+    io_matrix m;
+    assert_ok(io_read_signal(scratch_path("t.mat"), NULL, GB_F32, &m));
+    assert_values(&m, 3, 2, (float[]){5, 0, 3, 0, 4, 0});
+    free(m.values);
+    assert_ok(
+        io_read_matrix(scratch_path("t.mat"), &(io_table_options){.columns = "2,1"}, GB_F32, &m));
+    assert_values(&m, 3, 2, (float[]){5, 0, 3, 1, 4, 2});
+    free(m.values);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_mat_name_may_hold_text),
+        cmocka_unit_test(what_libmatio_cannot_read_is_not_called_damaged),
+        cmocka_unit_test(columns_are_chosen_as_in_text),
         cmocka_unit_test(each_version_reads_alike),
         cmocka_unit_test(a_file_cut_short_is_never_misread),
     };

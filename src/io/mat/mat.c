@@ -61,6 +61,10 @@ bool io_mat_has_variable(const char *source, const char *variable) {
 #include "io/mat/variable.h"
 #include "io/sparse/csr.h"
 
+#define AN_OBJECT                                                                                  \
+    "a MATLAB object, such as a table or a datetime; convert it to an array with table2array() "   \
+    "or double(), and save that"
+
 enum { TILE = 64 };
 
 /* libmatio reports some damage only to its log, and returns what it has. */
@@ -144,6 +148,14 @@ static gb_status check_array(const char *name, const matvar_t *array, io_mat_sha
                              gb_precision precision) {
     if (array->class_type == MAT_C_SPARSE)
         return gb_fail(GB_INVALID, "%s is sparse; save full(%s)", name, array->name);
+    if (array->class_type == MAT_C_OBJECT || array->class_type == MAT_C_OPAQUE)
+        return gb_fail(GB_INVALID, "%s is " AN_OBJECT, name);
+    if (array->class_type == MAT_C_EMPTY)
+        return gb_fail(
+            GB_INVALID,
+            "%s: libmatio cannot tell its class, as happens with objects and with version "
+            "7.3 files from Python; write it with scipy.io.savemat, or save -v7",
+            name);
     if (array->class_type < MAT_C_DOUBLE || array->class_type > MAT_C_UINT64)
         return gb_fail(GB_INVALID, "%s is not a numeric array", name);
     if (array->rank != 2 || !array->dims)
@@ -164,9 +176,10 @@ static gb_status check_array(const char *name, const matvar_t *array, io_mat_sha
 /* Leaves in `chosen` the header of the variable called `wanted`, or of the only one. */
 static gb_status choose(mat_t *file, const char *path, const char *wanted, matvar_t **chosen) {
     char names[256] = "";
-    size_t count = 0;
+    size_t count = 0, objects = 0;
     for (matvar_t *next; !*complaint && (next = Mat_VarReadNextInfo(file));) {
         bool named = next->name && *next->name;
+        objects += !named && next->class_type == MAT_C_OPAQUE; /* libmatio drops their names */
         if (named)
             snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s",
                      count++ ? ", " : "", io_show(io_span_of(next->name)).text);
@@ -177,6 +190,15 @@ static gb_status choose(mat_t *file, const char *path, const char *wanted, matva
         if (*chosen && *wanted)
             return GB_OK;
     }
+    /* In version 7.3 one such variable hides all that follow it. */
+    if (strstr(complaint, "H5Literate"))
+        return gb_fail(GB_INVALID,
+                       "%s: libmatio stops at a variable that it cannot decode, such as a function "
+                       "handle or an object; save the array alone, as in save array.mat %s -v7",
+                       path, *wanted ? wanted : "A");
+    if (objects > 0 && !*complaint && !*chosen)
+        return gb_fail(GB_INVALID, "%s has no array%s%s%s%s, and holds " AN_OBJECT, path,
+                       *wanted ? " called " : "", wanted, count ? " among " : "", names);
     if (*complaint || count == 0)
         return io_mat_damaged(path);
     if (*wanted)

@@ -7,4 +7,13 @@
 %
 %   GBLOAD(FILE, 'single') gives A or X as single instead of double.
 %
+%   GBLOAD(FILE, NAME, VALUE, ...) and GBLOAD(FILE, 'single', NAME, VALUE, ...)
+%   settle what a table leaves open, as the program's options do:
+%     'column'      the columns to read: numbers, or text such as 'depth,3-5'
+%     'skip'        how many lines to pass over
+%     'header'      'yes' or 'no'
+%     'separator'   a character, 'tab', 'space' or 'none'
+%     'label'       with two results, the column of Y, by name or number
+%     'ignore'      with two results, columns that are not part of X
+%
 %   See also cuSVMTrain, load.
