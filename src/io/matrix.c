@@ -5,6 +5,7 @@
 #include "io/libsvm/sparse.h"
 #include "io/mat/mat.h"
 #include "io/sparse/market.h"
+#include "io/table/doubts.h"
 #include "io/table/signal.h"
 
 #include <stdlib.h>
@@ -15,7 +16,7 @@ static gb_status read_matrix_table(io_table *table, gb_precision precision, io_m
         GB_TRY(io_keep_columns(&table->columns, list));
     GB_TRY(io_table_count(
         table, gb_product(io_count_values(&table->columns), gb_element_size(precision))));
-    GB_TRY(io_check_first_row(table));
+    GB_TRY(io_check_doubts(table));
     GB_TRY(io_table_read(table, IO_THREADED, precision, matrix));
     if (table->layout.doubtful_line)
         io_note("%s was read as two columns of whole numbers; if its commas are decimal commas, "

@@ -1,17 +1,21 @@
 /* Numeric text, as a matrix and as a signal. */
 #include "tests/fuzz/fuzzing.h"
 
+#include "base/host.h"
+
 #include <stdlib.h>
 
 typedef gb_status reader(const char *source, const io_table_options *options,
                          gb_precision precision, io_matrix *matrix);
 
-static void read_twice(reader *read, const uint8_t *data, size_t size, gb_precision precision) {
+static void read_twice(reader *read, const io_table_options *options, const uint8_t *data,
+                       size_t size, gb_precision precision) {
     io_matrix first, second;
     const char *path = fuzz_file(data, size, 0);
-    if (!fuzz_accepted(read(path, NULL, precision, &first), path))
+    if (!fuzz_accepted(read(path, options, precision, &first), path))
         return;
-    fuzz_require(read(fuzz_file(data, size, 1 + size % 3), NULL, precision, &second) == GB_OK);
+    fuzz_require(read(fuzz_file(data, size, options && options->skip ? 0 : 1 + size % 3), options,
+                      precision, &second) == GB_OK);
     fuzz_compare(&first, &second, precision);
     fuzz_require(read == io_read_matrix || first.columns == 2);
     free(first.values);
@@ -19,7 +23,17 @@ static void read_twice(reader *read, const uint8_t *data, size_t size, gb_precis
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    read_twice(io_read_matrix, data, size, size % 2 ? GB_F32 : GB_F64);
-    read_twice(io_read_signal, data, size, size % 2 ? GB_F64 : GB_F32);
+    static const io_table_options choices[] = {
+        {.columns = "all", .header = IO_HEADER_NO},
+        {.columns = "3,1", .skip = 2},
+        {.columns = "b", .header = IO_HEADER_YES},
+        {.columns = "2-last", .separator = "tab"},
+        {.separator = "none"},
+    };
+    const io_table_options *options[] = {NULL, &choices[size % GB_COUNT_OF(choices)]};
+    for (size_t i = 0; i < GB_COUNT_OF(options); i++) {
+        read_twice(io_read_matrix, options[i], data, size, size % 2 ? GB_F32 : GB_F64);
+        read_twice(io_read_signal, options[i], data, size, size % 2 ? GB_F64 : GB_F32);
+    }
     return 0;
 }

@@ -3,7 +3,7 @@
 #include "base/host.h"
 #include "base/notes.h"
 #include "io/names.h"
-#include "io/table/table.h"
+#include "io/table/doubts.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -247,7 +247,7 @@ static gb_status check_for_slips(const reading *job) {
         members[(size_t)samples->labels[r]]++;
     if (members[0] == 1 && classes > 2 && classes < features->rows &&
         first_row_stands_apart(features, precision))
-        GB_TRY(io_doubt_first_row(&job->table, "a header"));
+        GB_TRY(io_doubt_first_row(&job->table));
     /* "Stabel" makes a class of its own. */
     while (lone < classes && members[lone] != 1)
         lone++;
@@ -278,7 +278,7 @@ static gb_status read_rows(reading *job) {
     GB_TRY(describe_features(job));
     GB_TRY(
         io_table_count(table, gb_product(samples->features.columns, gb_element_size(precision))));
-    GB_TRY(io_check_first_row(table));
+    GB_TRY(io_check_doubts(table));
     if (job->label != IO_NO_COLUMN) {
         job->text_labels = io_kind_of(io_table_cell(table, table->layout.first_row, job->label)) >=
                            IO_CELL_DAMAGED;

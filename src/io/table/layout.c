@@ -23,6 +23,7 @@ static bool is_alike(const io_shape *a, const io_shape *b) {
            a->starts_as_number == b->starts_as_number;
 }
 
+/* The line whose shape is the most common among the last few that have numbers. */
 static size_t find_usual_row(const survey *head) {
     size_t usual = head->count - 1, most = 0, voters = gb_min(VOTING_LINES, (head->count + 1) / 2);
     for (size_t i = head->count; i-- > head->top && (most == 0 || i + voters >= head->count);) {
@@ -111,11 +112,9 @@ static bool could_be_row(const survey *head, const io_shape *line, bool below_he
 /* ",0,1,2" above "0,...". */
 static bool is_pandas_header(const survey *head, size_t i) {
     const io_shape *line = &head->lines[i];
-    return i + 1 < head->count && line->margin == 1 && line[1].margin == 0 &&
-           line[1].width == line->width && io_count_in(line->first.text) == 0 &&
-           io_count_in(line[1].first.text) == 0 &&
-           io_count_in(io_cell_at(head->text->head[i].text, head->layout->separator,
-                                  line->width - 1)) == line->width - 2;
+    return i + 1 < head->count && line->margin == 1 && line->counts_from_zero &&
+           line[1].margin == 0 && line[1].width == line->width &&
+           io_count_in(line[1].first.text) == 0;
 }
 
 static size_t find_first_row(const survey *head, size_t from, bool below_header) {
@@ -261,20 +260,11 @@ static gb_status start_at_rows(const survey *head, io_text *text) {
     const io_line *last = &text->head[head->count - 1];
     if (layout->first_row == head->count)
         return io_fail_at(text, last->number,
-                          "no row of numbers was found up to here; the line is '%s'; --skip passes "
-                          "over more lines, and --separator says what stands between the numbers",
+                          "no row of numbers was found up to here; the line is '%s'; --skip, "
+                          "--header and --separator say where the rows are",
                           io_show(last->text).text);
     if (layout->usual.width == 0)
         return io_fail_at(text, text->head[layout->usual_row].number, "the row is empty");
-    /* No option mends these, as the numbers are scaled, or the rows are in pieces. */
-    for (size_t i = 0; i <= layout->first_row; i++)
-        if (io_starts_with(io_trim(text->head[i].text), "Columns 1 through ") ||
-            (head->lines[i].numbers == 1 && io_starts_with(head->lines[i].first.text, "1.0") &&
-             io_trim(text->head[i].text).end[-1] == '*'))
-            return io_fail_at(
-                text, text->head[i].number,
-                "'%s' is from MATLAB's display of a matrix; write it with save -ascii",
-                io_show(io_trim(text->head[i].text)).text);
     if (head->request->options.header == IO_HEADER_YES &&
         layout->header_line == text->head[head->top].number && !layout->short_header &&
         !spans_table(head, &head->lines[head->top]))
@@ -324,6 +314,7 @@ gb_status io_find_layout(io_text *text, const io_request *request, io_layout *la
     if (request->options.separator)
         GB_TRY(io_parse_separator(request->options.separator, &given));
     place_rows(&head, (char)(given ? given : io_find_separator(text)));
+    /* Every row may begin with a name such as #1. */
     if (layout->usual.numbers == 0 && request->purpose == IO_FOR_SAMPLES) {
         GB_TRY(io_admit_marked_lines(text));
         place_rows(&head, (char)(given ? given : io_find_separator(text)));

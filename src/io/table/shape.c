@@ -13,6 +13,8 @@ io_shape io_shape_of(io_span line, char separator) {
             shape.first = cell;
             shape.starts_as_number = kind != IO_CELL_WORD || io_is_digit(*cell.text.begin);
         }
+        shape.counts_from_zero = (shape.filled == 1 || shape.counts_from_zero) &&
+                                 io_count_in(cell.text) == shape.filled - 1;
         shape.width = shape.cells + 1;
         shape.words += kind == IO_CELL_WORD;
         shape.numbers += io_is_numeric(kind);

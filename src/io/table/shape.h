@@ -14,6 +14,7 @@ typedef struct {
     uint64_t letter_bits;  /* likewise: words that could be names or units */
     io_cell first;         /* that is not empty */
     bool starts_as_number; /* as a date does too */
+    bool counts_from_zero; /* 0, 1, 2, ..., as pandas names columns */
 } io_shape;
 
 io_shape io_shape_of(io_span line, char separator);

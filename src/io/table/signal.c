@@ -2,6 +2,7 @@
 
 #include "base/host.h"
 #include "base/notes.h"
+#include "io/table/doubts.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,15 +10,17 @@
 #define TIME_NAMES "t time times timestamp seconds index sample"
 /* These may also begin a title, so they count only above rising values. */
 #define MORE_TIME_NAMES TIME_NAMES " date datetime year s sec second ms"
+#define CHANNEL_NAMES "ch channel volt im imag imaginary mag magnitude"
 
 /* Fewer values rise too easily by chance: evenly, at all, or evenly but for their rounding. */
 enum { FEWEST_EVEN = 3, FEWEST_RISING = 5, FEWEST_ROUNDED = 16 };
 /* How far from a straight line a short time axis may stray, in steps. */
 static const double EXACT_STEPS = 0.01;
 /* A long one may have been printed with too few digits; this is a share of its whole length. */
-static const double ROUNDED_SHARE = 0.001;
+static const double ROUNDED_SHARE = 0.005;
 
-typedef enum { VARYING, FEW_RISING, MAYBE_TIME, TIME } trend;
+/* STEADY is rising in uneven steps, or falling in even ones. */
+typedef enum { VARYING, BRIEFLY_RISING, STEADY, EVEN } trend;
 
 static trend trend_of(const io_matrix *matrix, size_t column) {
     const double *value = (const double *)matrix->values + column;
@@ -34,8 +37,8 @@ static trend trend_of(const io_matrix *matrix, size_t column) {
                                             : fmax(fabs(step), ROUNDED_SHARE * fabs(length));
     bool even = count >= FEWEST_EVEN && stray <= allowed;
     if (falls == 0 && (even ? rises > 0 : 2 * rises + 1 >= count))
-        return even ? TIME : count >= FEWEST_RISING ? MAYBE_TIME : FEW_RISING;
-    return falls > 0 && rises == 0 && even && count >= FEWEST_RISING ? MAYBE_TIME : VARYING;
+        return even ? EVEN : count >= FEWEST_RISING ? STEADY : BRIEFLY_RISING;
+    return falls > 0 && rises == 0 && even && count >= FEWEST_RISING ? STEADY : VARYING;
 }
 
 static bool is_called(const io_columns *columns, size_t column, const char *names) {
@@ -53,55 +56,70 @@ static size_t next_channel(const io_columns *columns, size_t from) {
     return from;
 }
 
-static gb_status refuse_channels(const io_columns *columns, const char *doubt) {
-    size_t first = next_channel(columns, 0), second = next_channel(columns, first + 1);
-    gb_set_error("%s; give --column %zu or --column %zu for one channel, or --column %zu,%zu for "
-                 "the real and imaginary parts",
-                 doubt, first + 1, second + 1, first + 1, second + 1);
-    if (io_count_role(columns, IO_COLUMN_REAL) > 2 && columns->line)
-        gb_set_error("%s, or --column all if one record runs along the rows", gb_last_error());
+static gb_status refuse_channels(const io_columns *columns) {
+    size_t count = io_count_role(columns, IO_COLUMN_REAL), first = next_channel(columns, 0) + 1;
+    size_t second = next_channel(columns, first) + 1;
+    bool may_wrap = count > 2 && count == columns->width && columns->line;
+    gb_set_error("there are %zu columns of values: %schoose a channel with --column %zu or another "
+                 "number, or real and imaginary parts with --column %zu,%zu",
+                 count, may_wrap ? "give --column all if one record runs along the rows, " : "",
+                 first, first, second);
     return io_refuse_with_columns(columns);
 }
 
-/* `trends` has one for each column. */
-static gb_status choose_channels(io_columns *columns, const trend *trends) {
-    size_t numeric = io_count_role(columns, IO_COLUMN_REAL), axes = 0;
-    for (size_t i = 0; i < columns->width; i++)
-        axes += columns->roles[i] == IO_COLUMN_REAL && trends[i] == TIME;
-    bool timed = io_count_role(columns, IO_COLUMN_TIME) > 0;
-    for (size_t i = next_channel(columns, 0), left = numeric; i < columns->width && left > 1;
+/* Where all columns rise evenly, only a heading can tell which is the axis. */
+static void leave_out_time(io_columns *columns, const trend *trends) {
+    size_t left = io_count_role(columns, IO_COLUMN_REAL), even = 0;
+    for (size_t i = next_channel(columns, 0); i < columns->width; i = next_channel(columns, i + 1))
+        even += trends[i] == EVEN;
+    bool all_even = even == left;
+    for (size_t i = next_channel(columns, 0); i < columns->width && left > 1;
          i = next_channel(columns, i + 1)) {
-        bool named = !timed && trends[i] != VARYING && is_called(columns, i, MORE_TIME_NAMES);
-        if (!named && (trends[i] != TIME || axes == numeric || is_called(columns, i, "re real")))
+        bool named = trends[i] != VARYING && is_called(columns, i, MORE_TIME_NAMES);
+        if (!named && (trends[i] != EVEN || all_even || is_called(columns, i, "re real")))
             continue;
         io_note(
             "%s: column %s was taken for the time axis%s, and left out; --column chooses otherwise",
             columns->source, io_show_column(columns, i).text,
-            trends[i] == TIME ? "" : ", though its steps are uneven");
+            trends[i] == EVEN ? "" : ", though its steps are uneven");
         columns->roles[i] = IO_COLUMN_TIME;
-        timed = true;
         left--;
     }
-    size_t count = io_count_role(columns, IO_COLUMN_REAL), first = next_channel(columns, 0);
-    size_t second = next_channel(columns, first + 1);
-    if (count > 2) {
-        gb_set_error("there are %zu columns of values", count);
-        return refuse_channels(columns, gb_last_error());
+}
+
+/* Two columns alone are the real and imaginary parts, unless something speaks against it. */
+static gb_status check_two_parts(const io_columns *columns, const trend *trends) {
+    size_t first = next_channel(columns, 0), second = next_channel(columns, first + 1);
+    bool named =
+        is_called(columns, first, "re real i") && is_called(columns, second, "im imag imaginary q");
+    if (named && trends[first] != EVEN)
+        return GB_OK;
+    if (io_count_role(columns, IO_COLUMN_TIME) > 0 || is_called(columns, first, CHANNEL_NAMES))
+        return refuse_channels(columns);
+    if (trends[first] >= STEADY || is_called(columns, first, TIME_NAMES)) {
+        gb_set_error(
+            "the first of two columns is in doubt: if it is time, give --column %zu; if it "
+            "is the real part, --column %zu,%zu",
+            second + 1, first + 1, second + 1);
+        return io_refuse_with_columns(columns);
     }
-    bool parts = count == 2 && is_called(columns, first, "re real i") &&
-                 is_called(columns, second, "im imag imaginary q");
-    if (count == 2 &&
-        (trends[first] == TIME ||
-         (!parts && (trends[first] == MAYBE_TIME || is_called(columns, first, TIME_NAMES)))))
-        return refuse_channels(columns, "the first of two columns may be a time axis");
-    if (count == 2 && !parts &&
-        (timed || is_called(columns, first, "ch channel volt im imag imaginary mag magnitude")))
-        return refuse_channels(columns, "there are 2 columns of values");
-    if (count == 2 && !parts && columns->names)
+    if (columns->names)
         io_note(
             "%s: its two columns were read as the real and imaginary parts; --column chooses one",
             columns->source);
-    for (size_t i = first, place = 0; i < columns->width; i = next_channel(columns, i + 1))
+    return GB_OK;
+}
+
+/* `trends` has one for each column, up to IO_SHAPE_CELLS. */
+static gb_status choose_channels(io_columns *columns, const trend *trends) {
+    if (columns->width > IO_SHAPE_CELLS)
+        return refuse_channels(columns);
+    leave_out_time(columns, trends);
+    size_t count = io_count_role(columns, IO_COLUMN_REAL), place = 0;
+    GB_TRY(count > 2    ? refuse_channels(columns)
+           : count == 2 ? check_two_parts(columns, trends)
+                        : GB_OK);
+    for (size_t i = next_channel(columns, 0); i < columns->width; i = next_channel(columns, i + 1))
         GB_TRY(io_pick_column(columns, i, place++));
     io_change_roles(columns, IO_COLUMN_PICKED, count == 2 ? IO_COLUMN_REAL : IO_COLUMN_COMPLEX);
     return GB_OK;
@@ -123,14 +141,10 @@ static gb_status keep_channels(io_columns *columns, const char *list) {
 gb_status io_choose_signal(io_columns *columns, const io_matrix *all, const char *list) {
     if (list)
         return keep_channels(columns, list);
-    trend *trends = gb_host_allocate(columns->width, sizeof *trends);
-    if (!trends)
-        return GB_NO_MEMORY;
-    for (size_t i = 0; i < columns->width; i++)
-        trends[i] = i < IO_SHAPE_CELLS ? trend_of(all, i) : VARYING;
-    gb_status status = choose_channels(columns, trends);
-    free(trends);
-    return status;
+    trend trends[IO_SHAPE_CELLS] = {0};
+    for (size_t i = 0; i < gb_min(columns->width, IO_SHAPE_CELLS); i++)
+        trends[i] = trend_of(all, i);
+    return choose_channels(columns, trends);
 }
 
 /* Reads a column whole, in double precision, if the head does not show that it varies. */
@@ -225,48 +239,47 @@ static bool header_states(const io_table *table, size_t points) {
     return false;
 }
 
-static gb_status choose_in_text(io_table *table, size_t last_width) {
+/* Sets table->wraps if the signal runs along the rows. */
+static gb_status infer_channels(io_table *table, size_t last_width) {
     io_columns *columns = &table->columns;
-    const char *list = table->request.options.columns;
-    size_t rows = table->rows.count, width = columns->width;
-    table->wraps = list && io_is_listed(io_span_of(list), "all");
-    if (list && !table->wraps) {
-        GB_TRY(keep_channels(columns, list));
-        if (columns->roles[0] == IO_COLUMN_SKIPPED && table->layout.usual.starts_as_number &&
-            table->layout.usual.margin == 0 && !table->layout.has_row_names)
-            columns->roles[0] = IO_COLUMN_TIME;
-        return GB_OK;
-    }
-    if (!table->wraps)
-        GB_TRY(io_check_first_row(table));
+    GB_TRY(io_check_doubts(table));
     skip_text_columns(table);
-    size_t count = io_count_role(columns, IO_COLUMN_REAL), first = next_channel(columns, 0);
-    bool complex = false, timed = false;
+    size_t rows = table->rows.count, count = io_count_role(columns, IO_COLUMN_REAL);
+    bool complex = false;
     trend trends[IO_SHAPE_CELLS] = {0};
-    for (size_t i = first; i < gb_min(width, IO_SHAPE_CELLS) && !table->wraps;
+    for (size_t i = next_channel(columns, 0);
+         count > 1 && i < gb_min(columns->width, IO_SHAPE_CELLS);
          i = next_channel(columns, i + 1)) {
         complex |= io_kind_of(io_table_cell(table, table->layout.first_row, i)) == IO_CELL_COMPLEX;
-        if (count > 1)
-            GB_TRY(find_trend(table, i, &trends[i]));
-
-        timed |= trends[i] == TIME;
+        GB_TRY(find_trend(table, i, &trends[i]));
     }
-    if (!table->wraps && count > 2 && count == width && rows > 1 && !timed &&
-        table->layout.separator == IO_BLANKS &&
-        header_states(table, (rows - 1) * width + last_width)) {
+    bool timed = trends[0] == EVEN && trends[1] != EVEN;
+    table->wraps = rows == 1 ? count != 2 || complex
+                             : count > 2 && count == columns->width && !timed &&
+                                   table->layout.separator == IO_BLANKS &&
+                                   header_states(table, (rows - 1) * count + last_width);
+    if (table->wraps && rows > 1)
         io_note("%s was read row by row, as one record with the length that its header gives",
                 columns->source);
-        table->wraps = true;
-    }
-    if (table->wraps || (rows == 1 && (count != 2 || complex))) {
-        io_change_roles(columns, IO_COLUMN_REAL, IO_COLUMN_COMPLEX);
+    if (table->wraps)
         return GB_OK;
-    }
-    if (width > IO_SHAPE_CELLS)
-        return refuse_channels(columns, "there are many columns of values");
     GB_TRY(choose_channels(columns, trends));
-    if (complex && io_count_role(columns, IO_COLUMN_REAL) == 2)
-        return refuse_channels(columns, "there are 2 columns of values");
+    return complex && io_count_role(columns, IO_COLUMN_REAL) == 2 ? refuse_channels(columns)
+                                                                  : GB_OK;
+}
+
+static gb_status choose_in_text(io_table *table, size_t last_width) {
+    io_columns *columns = &table->columns;
+    const io_layout *layout = &table->layout;
+    const char *list = table->request.options.columns;
+    table->wraps = list && io_is_listed(io_span_of(list), "all");
+    if (!table->wraps)
+        GB_TRY(list ? keep_channels(columns, list) : infer_channels(table, last_width));
+    if (table->wraps)
+        io_change_roles(columns, IO_COLUMN_REAL, IO_COLUMN_COMPLEX);
+    else if (columns->roles[0] == IO_COLUMN_SKIPPED && layout->usual.starts_as_number &&
+             layout->usual.margin == 0 && !layout->has_row_names)
+        columns->roles[0] = IO_COLUMN_TIME;
     return GB_OK;
 }
 

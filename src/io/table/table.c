@@ -4,13 +4,9 @@
 #include "base/notes.h"
 #include "io/allocate.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { HAS_POINT, HAS_COMMA, HAS_SURE_COMMA, MARKED_ROW_READ, MARKED_ROW_SKIPPED };
-
-/* With fewer rows, a first number equals their count too easily by chance. */
-enum { FEWEST_COUNTED_ROWS = 3 };
 
 typedef struct {
     const io_table *table;
@@ -88,34 +84,37 @@ static bool starts_a_row(const io_table *table, io_span cell) {
     return false;
 }
 
-/* A line that begins with # or % and has the shape of a row is one if its first column holds names
- * ("#2 adit") or a spreadsheet's error; else it was commented out. Either way it gets a note. */
+/* Whether the first column could hold a cell that begins with a comment's marker, as "#2 adit". */
+static bool allows_marker(const io_table *table, const io_shape *line, bool attached) {
+    const io_layout *layout = &table->layout;
+    bool text = layout->usual.margin == 0 && !(layout->usual.number_bits & 1);
+    bool blanks = layout->separator == IO_BLANKS;
+    if (table->columns.roles[0] == IO_COLUMN_LABEL) /* "#weak" beside "weak" was commented out */
+        return text && attached && !blanks && !starts_a_row(table, line->first.text);
+    if (table->predicts) /* a row too many is plain to see, and one too few shifts the rest */
+        return table->columns.roles[0] != IO_COLUMN_REAL && (attached || !blanks);
+    return text && attached && (table->request.purpose == IO_FOR_SAMPLES || layout->has_row_names);
+}
+
+/* A line that begins with # or % and has the shape of a row is one if its first column allows that,
+ * or if it starts as a spreadsheet's errors do. Else it was commented out. Both get a note. */
 static bool is_marked_row(const io_row *row, const void *context) {
     const io_table *table = context;
     const io_layout *layout = &table->layout;
-    const io_shape *usual = &layout->usual;
     io_span line = io_trim(row->text);
     if (io_length(line) < 2 || !io_is_one_of(*line.begin, "#%"))
         return false;
     io_shape shape = io_shape_of((io_span){line.begin + 1, line.end}, layout->separator);
     bool among_rows = row->offset >= table->text->head[layout->first_row].offset;
     bool attached = !io_is_one_of(line.begin[1], " \t#%");
-    bool like_error = !shape.starts_as_number &&
+    bool like_error = among_rows && !shape.starts_as_number &&
                       (io_skip_marked_capitals(line) > line.begin || io_starts_with(line, "####"));
-    bool shares = io_shared_numbers(&shape, usual) > 0;
-    if ((shape.width != usual->width && shape.cells != usual->cells) ||
-        !(shares || (among_rows && attached && (like_error || usual->numbers == 0))))
+    bool has_values = io_shared_numbers(&shape, &layout->usual) > 0 ||
+                      (layout->usual.numbers == 0 && among_rows && attached);
+    if ((shape.width != layout->usual.width && shape.cells != layout->usual.cells) ||
+        !(has_values || (like_error && attached)))
         return false;
-    bool is_row = like_error && shares && among_rows;
-    if (table->columns.roles[0] == IO_COLUMN_LABEL && !(usual->number_bits & 1))
-        is_row =
-            attached && layout->separator != IO_BLANKS &&
-            (among_rows || layout->header_line + 1 < table->text->head[layout->first_row].number) &&
-            !starts_a_row(table, shape.first.text);
-    else if (table->columns.roles[0] != IO_COLUMN_REAL && table->predicts)
-        is_row = attached || layout->separator != IO_BLANKS;
-    else if (table->request.purpose == IO_FOR_SAMPLES || layout->has_row_names)
-        is_row |= attached && usual->margin == 0 && !(usual->number_bits & 1);
+    bool is_row = has_values && (like_error || allows_marker(table, &shape, attached));
     if (is_row || among_rows || shape.words == 0 || layout->separator != IO_BLANKS)
         io_mark(row, is_row ? MARKED_ROW_READ : MARKED_ROW_SKIPPED);
     return is_row;
@@ -133,62 +132,6 @@ gb_status io_table_count(io_table *table, size_t row_bytes) {
                 table->text->name, line[MARKED_ROW_SKIPPED]);
     if (table->rows.count == 0)
         return gb_fail(GB_INVALID, "%s has no data: it holds only comments", table->text->name);
-    return GB_OK;
-}
-
-gb_status io_doubt_first_row(const io_table *table, const char *what_it_may_be) {
-    const io_line *first = &table->text->head[table->layout.first_row];
-    if (table->request.options.header != IO_HEADER_AUTO || table->columns.names)
-        return GB_OK;
-    char skip[IO_NUMBER_SIZE + sizeof "--skip  "] = "";
-    if (table->layout.first_row > 0 || table->text->skip > 0)
-        snprintf(skip, sizeof skip, "--skip %zu ", first->number - 1);
-    return io_fail_at(table->text, first->number,
-                      "'%s' is ambiguous: if it is %s, give %s--header yes; if it is data, "
-                      "%s--header no",
-                      io_show(first->text).text, what_it_may_be, skip, skip);
-}
-
-/* "rows", "rows columns", or "rows columns entries" above entries that stay within those. */
-static bool starts_with_sizes(const io_table *table) {
-    size_t first = table->layout.first_row, below = table->rows.count - 1,
-           width = table->columns.width;
-    size_t rows = io_count_in(io_table_cell(table, first, 0));
-    size_t columns = io_count_in(io_table_cell(table, first, 1));
-    bool entries =
-        width == 3 && columns != SIZE_MAX && io_count_in(io_table_cell(table, first, 2)) == below;
-    bool fractions = false;
-    for (size_t i = first + 1; entries && i < table->text->head_count; i++)
-        entries = io_count_in(io_table_cell(table, i, 0)) <= rows &&
-                  io_count_in(io_table_cell(table, i, 1)) <= columns;
-    for (size_t i = first + 1; width <= 2 && i < table->text->head_count; i++)
-        fractions |= io_contains(table->text->head[i].text, '.');
-    return below >= FEWEST_COUNTED_ROWS && rows != SIZE_MAX &&
-           (entries || (rows == below && fractions));
-}
-
-gb_status io_check_first_row(const io_table *table) {
-    const io_text *text = table->text;
-    size_t first = table->layout.first_row, width = table->columns.width, counted = 0;
-    if (table->request.options.header != IO_HEADER_NO && starts_with_sizes(table))
-        return io_fail_at(
-            text, text->head[first].number,
-            "'%s' is ambiguous: if it gives the size of what follows, give --skip %zu; "
-            "if it is data, --skip %zu --header no",
-            io_show(text->head[first].text).text, text->head[first].number,
-            text->head[first].number - 1);
-    io_cells cells = io_split(text->head[first].text, table->layout.separator);
-    for (io_cell cell; io_next_cell(&cells, &cell) && io_count_in(cell.text) == counted;)
-        counted++;
-    if (first > 0 || counted < gb_max(width, 2) || table->layout.separator == IO_BLANKS ||
-        text->head_count < 2 || !io_contains(text->head[1].text, '.'))
-        return GB_OK;
-    if (width > 2)
-        return io_doubt_first_row(table, "a header, as pandas writes it");
-    /* In two columns it is too likely a row to refuse. */
-    if (table->request.options.header == IO_HEADER_AUTO)
-        io_note("%s: line %zu (0, 1) was read as data; if it is a header, give --header yes",
-                text->name, text->head[0].number);
     return GB_OK;
 }
 
@@ -333,27 +276,6 @@ static gb_status check_decimal_marks(const io_table *table) {
     return GB_OK;
 }
 
-static size_t declared_size(io_span prologue, const char *key) {
-    const char *place = memmem(prologue.begin, io_length(prologue), key, strlen(key));
-    uint64_t size = 1;
-    if (place)
-        io_parse_count(place + strlen(key), prologue.end, &size);
-    return size;
-}
-
-/* In Octave's own format a range, a sparse matrix or several variables also look like a table. */
-static gb_status check_octave_header(const io_table *table) {
-    io_span prologue = table->text->prologue;
-    if (!io_starts_with(prologue, "# Created by Octave") ||
-        (declared_size(prologue, "# rows: ") == table->rows.count &&
-         declared_size(prologue, "# columns: ") == table->columns.width &&
-         !memmem(prologue.begin, io_length(prologue), "# nnz:", strlen("# nnz:"))))
-        return GB_OK;
-    return io_fail_at(table->text, table->text->head[0].number,
-                      "this file in Octave's own format is not one full matrix; write it with save "
-                      "-ascii or save -v7");
-}
-
 static void advise_on_first_lines(const io_table *table) {
     size_t skip = table->layout.skip_advice, failed = table->rows.failed_line;
     const io_text *text = table->text;
@@ -369,7 +291,6 @@ static void advise_on_first_lines(const io_table *table) {
 
 gb_status io_table_read(io_table *table, io_order order, gb_precision precision,
                         io_matrix *matrix) {
-    GB_TRY(check_octave_header(table));
     const io_columns *columns = &table->columns;
     size_t values = io_count_values(columns);
     if (values == 0)

@@ -38,12 +38,6 @@ gb_status io_table_count(io_table *table, size_t row_bytes);
 /* Reads the counted rows as the columns' roles say. */
 gb_status io_table_read(io_table *table, io_order order, gb_precision precision, io_matrix *matrix);
 
-/* Refuses a first row that may as well be a header, unless the options have settled that. */
-gb_status io_doubt_first_row(const io_table *table, const char *what_it_may_be);
-
-/* Does so for a line of sizes, or pandas' header 0,1,2. The rows must have been counted. */
-gb_status io_check_first_row(const io_table *table);
-
 /* Records which decimal mark a number has, as a file must keep to one. */
 void io_table_mark_decimals(const io_row *row, io_span number);
 
