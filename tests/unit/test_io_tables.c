@@ -1,12 +1,11 @@
 /* The table reader's three rules: no possible row is skipped in silence, what the file settles is
  * read, and the option that a refusal names gives the right result. */
 #include "base/host.h"
-#include "io/libsvm/svm_model.h"
-#include "io/svm_encoding.h"
 #include "tests/support/readings.h"
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"
 
+#include <math.h>
 #include <stdio.h>
 
 typedef enum { MATRIX, SIGNAL, TRAIN, PREDICT } purpose;
@@ -227,6 +226,8 @@ static void each_refusal_advises_what_gives_the_right_result(void **state) {
         {MATRIX, "", "name,a,b\nx,1,2\ny,3,4\n", "1 2;3 4", "--column 2-3"},
         {MATRIX, "", "1\t\t3\n4\t\t6\n", "1 3;4 6", "--separator space"},
         {SIGNAL, "", "4\n0.5\n0.25\n-0.75\n1\n", FOUR, "--skip 1"},
+        {MATRIX, "", "a,b,note\n1,2,x\n3,4,y\n", "1 2;3 4", "--column 1-2"},
+        {SIGNAL, "", "day,v\n2024-01-01,\n2024-01-02,3\n2024-01-03,2\n", "3 0;2 0", "--skip 2"},
         {SIGNAL, "", "1,5\n2,5\n", "1.5 0;2.5 0", "--separator none"},
         {SIGNAL, "", "1,5\n2,5\n", "1 5;2 5", "--separator ,"},
         {SIGNAL, "", "t,CH1,CH2\n0,0.5,1\n1,0.25,3\n2,-0.75,2\n3,1,0\n", FOUR, "--column 2"},
@@ -284,6 +285,9 @@ static void damage_is_refused_and_no_skip_is_advised(void **state) {
         {MATRIX, "--column 1,1-2", "1 2\n", .said = "column 1 twice"},
         {SIGNAL, "--column 1-3", "1 2 3\n", .said = "names 3 columns"},
         {SIGNAL, "--column all", "1 2 3\n4 5\n6 7 8\n", .said = "line 2: the rows are ragged"},
+        {SIGNAL, "", "t,v\n0,\n1,\n2,\n", .said = "only the time column holds numbers"},
+        {TRAIN, "", "a,b,class\n1,,x\n3,4,y\n5,6,x\n",
+         .said = "line 2: column 2 (b): the cell is empty"},
         {SIGNAL, "", "1 2\n3 x\n", .said = "line 2: column 2: 'x'"},
         {SIGNAL, "", "0,1.5V\n1,2.5V\n2,0.5V\n", .said = "'1.5V' is not a number"},
         {SIGNAL, "", "2024-01-01,1\n2024-01-02,3\n2024-01-03,2\nMean,2\n",
@@ -302,54 +306,37 @@ static void damage_is_refused_and_no_skip_is_advised(void **state) {
     }
 }
 
-static void expect_features(const io_samples *samples, const double *wanted, size_t count) {
-    assert_int_equal(samples->features.rows * samples->features.columns, count);
-    assert_memory_equal(samples->features.values, wanted, count * sizeof *wanted);
-}
-
-static void categories_become_columns_and_outlast_the_model_file(void **state) {
+static void quoted_line_breaks_may_cross_a_block(void **state) {
     (void)state;
-    io_svm_reading reading = {.precision = GB_F64, .one_hot_columns = "rock,4"};
+    enum { ROWS = 30000 };
+    char *text = test_allocate(ROWS, 32), *next = stpcpy(text, "note,a,class\n");
+    for (int i = 0; i < ROWS; i++)
+        next += sprintf(next, "\"%s\n1,2\n3,4\",%d,%d\n", i % 7 ? "" : "x", i, i % 2);
     io_samples samples;
-    io_svm_encoding learnt, stored = {0};
-    const char *path =
-        scratch_text("a", "rock,a,class,zone\nshale,5,x,1\ntuff,6,y,2\nShale,7,y,1.0\n");
-    assert_ok(io_read_training_set(path, &reading, &samples, &learnt));
-    expect_features(&samples, (const double[]){1, 0, 5, 1, 0, 0, 1, 6, 0, 1, 1, 0, 7, 1, 0}, 15);
+    io_samples_options options = {.ignored_columns = "note"};
+    assert_ok(io_read_samples(scratch_text("a", text), &options, &samples));
+    assert_int_equal(samples.features.rows, ROWS);
+    for (int i = 0; i < ROWS; i++)
+        assert_true(((float *)samples.features.values)[i] == (float)i);
     io_samples_free(&samples);
-    char *notes;
-    assert_ok(io_format_svm_notes(&learnt, &notes));
-    assert_ok(io_parse_svm_notes(io_span_of(notes), &stored));
-
-    reading.one_hot_columns = NULL;
-    const char *tables[] = {"zone,a,rock\n2,8,TUFF\n1,9,basalt\n", "TUFF,8,2\nbasalt,9,1\n"};
-    for (size_t i = 0; i < GB_COUNT_OF(tables); i++) {
-        scratch_notes();
-        assert_ok(io_read_test_set(scratch_text("b", tables[i]), &reading, &stored, &samples));
-        expect_features(&samples, (const double[]){0, 1, 8, 0, 1, 0, 0, 9, 1, 0}, 10);
-        assert_non_null(strstr(scratch_notes(), "training never saw, such as 'basalt'"));
-        io_samples_free(&samples);
-    }
-    io_svm_encoding_free(&stored);
-    strstr(notes, "\"feature\":3")[strlen("\"feature\":")] = '4';
-    assert_refused(io_parse_svm_notes(io_span_of(notes), &stored), GB_INVALID, "\"one_hot\"");
-    free(notes);
-    io_svm_encoding_free(&stored);
-    io_svm_encoding_free(&learnt);
+    stpcpy(next, "x,y,0\n");
+    assert_refused(io_read_samples(scratch_text("a", text), &options, &samples), GB_INVALID,
+                   "line 90002: column 2");
+    free(text);
 }
 
-static void the_default_gamma_is_one_over_the_largest_index(void **state) {
+/* Its first thousand points rise almost evenly. */
+static void a_slow_wave_is_no_time_axis(void **state) {
     (void)state;
-    const char *files[] = {"1 0:1 2:1\n-1 1:2\n", "1 2:1\n-1 1:2\n"};
-    for (size_t i = 0; i < GB_COUNT_OF(files); i++) {
-        io_samples samples;
-        io_svm_encoding encoding;
-        assert_ok(io_read_training_set(scratch_text("a", files[i]), &(io_svm_reading){0}, &samples,
-                                       &encoding));
-        assert_true(io_svm_default_gamma(&encoding) == 0.5);
-        io_samples_free(&samples);
-        io_svm_encoding_free(&encoding);
-    }
+    enum { POINTS = 20000 };
+    char *text = test_allocate(POINTS, 32), *next = text;
+    for (int i = 0; i < POINTS; i++)
+        next += sprintf(next, "%f %d.5\n", sin(i / 5000.0), i % 3);
+    io_matrix signal;
+    assert_ok(io_read_signal(scratch_text("a", text), NULL, GB_F32, &signal));
+    assert_true(signal.rows == POINTS && ((float *)signal.values)[3] == 1.5f);
+    free(signal.values);
+    free(text);
 }
 
 int main(void) {
@@ -360,8 +347,8 @@ int main(void) {
         cmocka_unit_test(instruments_exports_are_read),
         cmocka_unit_test(each_refusal_advises_what_gives_the_right_result),
         cmocka_unit_test(damage_is_refused_and_no_skip_is_advised),
-        cmocka_unit_test(categories_become_columns_and_outlast_the_model_file),
-        cmocka_unit_test(the_default_gamma_is_one_over_the_largest_index),
+        cmocka_unit_test(quoted_line_breaks_may_cross_a_block),
+        cmocka_unit_test(a_slow_wave_is_no_time_axis),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -95,17 +95,19 @@ static size_t find_named_header(const survey *head) {
 
 static bool could_be_row(const survey *head, const io_shape *line, bool below_header) {
     const io_shape *usual = &head->layout->usual;
-    int shared = io_shared_numbers(line, usual);
-    bool same_width = line->width == usual->width ||
-                      (line->cells == usual->cells && line->number_bits == usual->number_bits &&
-                       usual->numbers > 1);
-    bool lost_its_numbers = line->letter_bits && !(line->letter_bits & usual->number_bits);
-    if (line->filled > 2 * line->words ||
-        (same_width && shared > 0 && 2 * shared >= io_shared_numbers(usual, usual)))
+    int shared = io_shared_numbers(line, usual), needed = io_shared_numbers(usual, usual);
+    bool mostly_numbers = line->filled > 2 * line->words;
+    bool half_intact = line->width == usual->width && shared > 0 && 2 * shared >= needed;
+    bool intact =
+        shared == needed && needed > 1 && (line->cells == usual->cells || line->starts_as_number);
+    bool dated = line->cells == usual->cells && line->starts_as_number && usual->starts_as_number &&
+                 !(usual->number_bits >> usual->margin % IO_SHAPE_CELLS & 1);
+    if (mostly_numbers || half_intact || intact || dated)
         return true;
     /* Between blanks a title has as many cells as words, so its width means little. */
     if (head->layout->separator == IO_BLANKS)
         return below_header && line->numbers > 0 && line->starts_as_number;
+    bool lost_its_numbers = line->letter_bits && !(line->letter_bits & usual->number_bits);
     return below_header ? shared > 0 || lost_its_numbers : shared > 0 && line->starts_as_number;
 }
 
@@ -137,11 +139,20 @@ static size_t find_first_row(const survey *head, size_t from, bool below_header)
     return first;
 }
 
+/* numpy.savetxt writes its header as a comment, and "#,height,angle" looks like one. */
+static io_span commented_header(const survey *head, size_t row) {
+    io_span comment = head->text->head[row].comment_above;
+    io_shape names = io_shape_of(comment, head->layout->separator);
+    bool fits = names.width == head->lines[row].width && names.margin <= 1 &&
+                names.words + names.margin == names.width;
+    return fits ? comment : (io_span){comment.begin, comment.begin};
+}
+
 /* A header one cell short is R's, above row names, or else a title with so many words. */
 static bool is_short_header(const survey *head, size_t i) {
     const io_shape *names = &head->lines[i], *row = names + 1;
     if (i + 1 != head->layout->first_row || names->width + 1 != row->width || names->numbers > 0 ||
-        names->margin + row->margin > 0)
+        names->margin + row->margin > 0 || !io_is_empty(commented_header(head, i + 1)))
         return false;
     bool blanks = head->layout->separator == IO_BLANKS, counts = true, recurs = false;
     for (size_t k = 0; i + 1 + k < head->count; k++) {
@@ -177,15 +188,6 @@ static size_t find_header(const survey *head) {
     return head->count;
 }
 
-/* numpy.savetxt writes its header as a comment, and "#,height,angle" looks like one. */
-static io_span commented_header(const survey *head, size_t row) {
-    io_span comment = head->text->head[row].comment_above;
-    io_shape names = io_shape_of(comment, head->layout->separator);
-    bool fits = names.width == head->lines[row].width && names.margin <= 1 &&
-                names.words + names.margin == names.width;
-    return fits ? comment : (io_span){comment.begin, comment.begin};
-}
-
 static void take_header(const survey *head, size_t header) {
     io_layout *layout = head->layout;
     const io_line *lines = head->text->head;
@@ -216,9 +218,15 @@ static size_t find_skip_advice(const survey *head) {
         run--;
     for (size_t i = layout->first_row; i < run; i++)
         sound += is_alike(&head->lines[i], &layout->usual);
-    bool record = sound > 0 && head->request->purpose == IO_FOR_SIGNAL &&
-                  (run - layout->first_row > sound + 1 || head->lines[run - 1].numbers == 0);
-    return run > layout->first_row && (sound == 0 || record) ? head->text->head[run].number - 1 : 0;
+    if (run == layout->first_row)
+        return 0;
+    const io_shape *above = &head->lines[run - 1];
+    bool advised = sound == 0 && (io_is_empty(layout->header) || above->numbers == 0 ||
+                                  above->width != layout->usual.width);
+    if (head->request->purpose == IO_FOR_SIGNAL)
+        advised = sound == 0 || run - layout->first_row > sound + 1 ||
+                  (above->numbers == 0 && !above->starts_as_number);
+    return advised ? head->text->head[run].number - 1 : 0;
 }
 
 /* Leaves layout->first_row at head->count if there is no row. */

@@ -75,7 +75,8 @@ static void leave_out_time(io_columns *columns, const trend *trends) {
     bool all_even = even == left;
     for (size_t i = next_channel(columns, 0); i < columns->width && left > 1;
          i = next_channel(columns, i + 1)) {
-        bool named = trends[i] != VARYING && is_called(columns, i, MORE_TIME_NAMES);
+        bool named = trends[i] != VARYING &&
+                     is_called(columns, i, trends[i] >= STEADY ? MORE_TIME_NAMES : TIME_NAMES);
         if (!named && (trends[i] != EVEN || all_even || is_called(columns, i, "re real")))
             continue;
         io_note(
@@ -243,8 +244,12 @@ static bool header_states(const io_table *table, size_t points) {
 static gb_status infer_channels(io_table *table, size_t last_width) {
     io_columns *columns = &table->columns;
     GB_TRY(io_check_doubts(table));
-    skip_text_columns(table);
+    if (table->rows.count > 1 || table->layout.separator != IO_BLANKS)
+        skip_text_columns(table);
     size_t rows = table->rows.count, count = io_count_role(columns, IO_COLUMN_REAL);
+    if (count == 1 && columns->width > 1 &&
+        is_called(columns, next_channel(columns, 0), TIME_NAMES))
+        return io_fail_at(table->text, columns->line, "only the time column holds numbers");
     bool complex = false;
     trend trends[IO_SHAPE_CELLS] = {0};
     for (size_t i = next_channel(columns, 0);

@@ -85,12 +85,12 @@ static bool starts_a_row(const io_table *table, io_span cell) {
 }
 
 /* Whether the first column could hold a cell that begins with a comment's marker, as "#2 adit". */
-static bool allows_marker(const io_table *table, const io_shape *line, bool attached) {
+static bool allows_marker(const io_table *table, const io_shape *line, bool attached, bool at_top) {
     const io_layout *layout = &table->layout;
     bool text = layout->usual.margin == 0 && !(layout->usual.number_bits & 1);
     bool blanks = layout->separator == IO_BLANKS;
     if (table->columns.roles[0] == IO_COLUMN_LABEL) /* "#weak" beside "weak" was commented out */
-        return text && attached && !blanks && !starts_a_row(table, line->first.text);
+        return text && attached && !blanks && !at_top && !starts_a_row(table, line->first.text);
     if (table->predicts) /* a row too many is plain to see, and one too few shifts the rest */
         return table->columns.roles[0] != IO_COLUMN_REAL && (attached || !blanks);
     return text && attached && (table->request.purpose == IO_FOR_SAMPLES || layout->has_row_names);
@@ -114,7 +114,9 @@ static bool is_marked_row(const io_row *row, const void *context) {
     if ((shape.width != layout->usual.width && shape.cells != layout->usual.cells) ||
         !(has_values || (like_error && attached)))
         return false;
-    bool is_row = has_values && (like_error || allows_marker(table, &shape, attached));
+    bool is_row = has_values &&
+                  (like_error ||
+                   allows_marker(table, &shape, attached, !among_rows && layout->first_row == 0));
     if (is_row || among_rows || shape.words == 0 || layout->separator != IO_BLANKS)
         io_mark(row, is_row ? MARKED_ROW_READ : MARKED_ROW_SKIPPED);
     return is_row;
@@ -185,6 +187,8 @@ static gb_status refuse_value(const reading *job, io_span cell, size_t column, i
     if (!samples && text_column && column == 0 && table->columns.width > 1)
         gb_set_error("%s; if this column names the rows, give --column 2-%zu", gb_last_error(),
                      table->columns.width);
+    else if (!samples && text_column && column > 1 && column + 1 == table->columns.width)
+        gb_set_error("%s; --column 1-%zu leaves this column out", gb_last_error(), column);
     else if (!samples && text_column)
         gb_set_error("%s; --column chooses the columns to read", gb_last_error());
     if (kind == IO_CELL_EMPTY && table->layout.separator == '\t')
@@ -295,9 +299,10 @@ gb_status io_table_read(io_table *table, io_order order, gb_precision precision,
     size_t values = io_count_values(columns);
     if (values == 0)
         return io_fail_at(table->text, columns->line, "no column of numbers is left");
-    reading job = {table, precision,
-                   .all_real = !columns->places &&
-                               io_count_role(columns, IO_COLUMN_REAL) == columns->width};
+    reading job = {table, precision, .all_real = true};
+    for (size_t i = 0; i < columns->width; i++)
+        job.all_real &=
+            columns->roles[i] == IO_COLUMN_REAL && (!columns->places || columns->places[i] == i);
     GB_TRY(
         io_allocate_matrix(table->text->name, table->rows.count, values, precision, &job.matrix));
     gb_status status = io_visit_rows(&table->rows, order, read_row, &job);
