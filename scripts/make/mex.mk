@@ -7,7 +7,7 @@ MATLAB_MEX ?= $(foreach file,$(realpath $(shell command -v mex matlab)),$(if $(w
 MATLAB_MEX := $(firstword $(MATLAB_MEX))
 MEX_HOSTS := $(if $(MKOCTFILE),octave) $(if $(MATLAB_MEX),matlab)
 
-MEX_SHARED := src/mex/call.c src/mex/array.c
+MEX_SHARED := src/mex/call.c src/mex/array.c src/mex/sparse.c
 MEX_gbmex := $(filter-out src/mex/load.c,$(wildcard src/mex/*.c))
 MEX_gbload := src/mex/load.c $(MEX_SHARED)
 MEX_FUNCTIONS := $(patsubst src/mex/functions/%,%,$(wildcard src/mex/functions/*.m src/mex/functions/private/*.m))

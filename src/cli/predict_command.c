@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/host.h"
 #include "base/status.h"
+#include "cli/svm_side.h"
 #include "io/libsvm/svm_model.h"
 
 #include <stdlib.h>
@@ -13,11 +14,12 @@ typedef struct {
     svm_tool_options tool;
     int precision; /* a gb_precision */
     const char *data_path, *model_path, *output_path;
-    gb_svm_model model;
+    gb_svm_contents model;
     io_svm_encoding encoding;
     io_samples data;
     double *predictions;
     gb_device *device;
+    gb_svm_predictor *predictor;
 } prediction;
 
 static const char *const precisions[] = {"f32", "f64", NULL};
@@ -49,14 +51,12 @@ static gb_status read_inputs(prediction *job) {
                               .task = job->model.task,
                               .label_column = job->tool.label,
                               .ignored_columns = job->tool.ignore,
-                              .table = &job->tool.table};
+                              .table = &job->tool.table,
+                              .may_be_sparse = true};
     GB_TRY(io_read_test_set(job->data_path, &reading, &job->encoding, &job->data));
 
     /* A feature that no support vector has is 0 in all of them, and still adds to the distance. */
-    gb_samples *vectors = &job->model.vectors;
-    io_matrix widened = {vectors->rows, vectors->features, (void *)vectors->values};
-    GB_TRY(io_reshape_matrix(&widened, precision, precision, job->data.features.columns));
-    *vectors = io_matrix_samples(&widened, precision);
+    job->model.vectors.features = job->data.features.columns;
     return GB_OK;
 }
 
@@ -92,12 +92,15 @@ static gb_status predict(prediction *job) {
     if (!writes_to_stdout(job))
         GB_TRY(io_check_writable(job->output_path));
     GB_TRY(read_inputs(job));
-    GB_TRY(svm_open_side(&job->tool, &job->device));
-    gb_samples samples = io_matrix_samples(&job->data.features, (gb_precision)job->precision);
+    gb_rows samples = io_feature_rows(&job->data, (gb_precision)job->precision);
+    bool cpu_is_first = svm_side_is_free(&job->tool) &&
+                        svm_cpu_predicts_first(&job->model, &samples, svm_threads(&job->tool));
+    GB_TRY(svm_open_side(&job->tool, cpu_is_first, &job->device));
     job->predictions = gb_host_allocate(samples.rows, sizeof *job->predictions);
     if (!job->predictions)
         return GB_NO_MEMORY;
-    GB_TRY(gb_svm_predict(job->device, &job->model, &samples, job->predictions));
+    GB_TRY(gb_svm_predictor_open(job->device, GB_HOST, &job->model, &job->predictor));
+    GB_TRY(gb_svm_predictor_run(job->predictor, GB_HOST, &samples, job->predictions, NULL));
     if (writes_to_stdout(job))
         write_predictions(stdout, job);
     else if (io_write_atomically(job->output_path, write_predictions, job) != GB_OK)
@@ -121,8 +124,9 @@ static int run(const command *self, int count, char **words) {
 
     gb_status status = predict(&job);
     exit_code = status == GB_OK ? EXIT_DONE : command_fail(status);
+    gb_svm_predictor_close(job.predictor);
     gb_close(job.device);
-    gb_svm_model_free(&job.model);
+    gb_svm_contents_free(&job.model);
     io_svm_encoding_free(&job.encoding);
     io_samples_free(&job.data);
     free(job.predictions);
@@ -136,7 +140,8 @@ const command predict_command = {
     .description =
         "MODEL is an RBF model from 'gpubench train' or svm-train. DATA is a LIBSVM file or a\n"
         "table, with or without labels; it is scaled as the training data was. OUTPUT gets one\n"
-        "prediction for each row, and - is standard output. The GPU is used if there is one.",
+        "prediction for each row, and - is standard output. The side that should finish first\n"
+        "is used.",
     .example = "gpubench predict a9a.t a9a.model predictions.txt",
     .run = run,
 };

@@ -21,8 +21,13 @@ gb_status svm_refuse_missing_options(int count, char **words);
 /* Refuses options that contradict each other. `needs_cpu` names an option that does, or is NULL. */
 gb_status svm_check_side(const svm_tool_options *options, const char *needs_cpu);
 
-/* The side that was asked for; else the GPU if there is one. Says which, unless quiet. */
-gb_status svm_open_side(const svm_tool_options *options, gb_device **device);
+/* Whether the options leave the side open, and the CPU's threads. */
+bool svm_side_is_free(const svm_tool_options *options);
+int svm_threads(const svm_tool_options *options);
+
+/* The side that was asked for; else the GPU, unless `cpu_is_first` or there is none that can do the
+ * work. Says which and why, unless quiet. */
+gb_status svm_open_side(const svm_tool_options *options, bool cpu_is_first, gb_device **device);
 
 typedef struct {
     size_t correct;

@@ -7,6 +7,8 @@
 #include "base/notes.h"
 #include "base/number.h"
 #include "base/status.h"
+#include "cli/svm_side.h"
+#include "compute/svm/rows.h"
 #include "io/libsvm/svm_model.h"
 
 #include <limits.h>
@@ -14,6 +16,7 @@
 #include <stdlib.h>
 
 enum { C_SVC = 0, EPSILON_SVR = 3, RBF = 2 };
+enum { SLOW_PROBLEM_ROWS = 1000 }; /* smaller ones are solved sooner than their reports are shown */
 enum { AUTOMATIC, SINGLE, DOUBLE };
 
 typedef struct {
@@ -71,6 +74,7 @@ typedef struct {
     gb_precision precision;
     gb_svm_parameters parameters;
     gb_device *device;
+    gb_svm_data *set;
 } training;
 
 static bool read_number(const char *text, double *value) {
@@ -164,7 +168,7 @@ static void find_weighted_classes(training *job) {
 
 /* Moving a row by d changes its kernel values by at most d sqrt(gamma), and a support vector
  * multiplies that by up to C. It must stay far below the tolerance. */
-static bool rounding_is_harmless(const io_matrix *features, const gb_svm_parameters *parameters) {
+static bool rounding_is_harmless(const gb_rows *features, const gb_svm_parameters *parameters) {
     double c = parameters->c;
     for (size_t i = 0; i < parameters->weight_count; i++)
         c = fmax(c, parameters->c * parameters->weights[i].weight);
@@ -172,7 +176,8 @@ static bool rounding_is_harmless(const io_matrix *features, const gb_svm_paramet
     const double *value = features->values;
     for (size_t i = 0; i < features->rows; i++) {
         double squares = 0;
-        for (size_t k = 0; k < features->columns; k++, value++)
+        for (size_t k = gb_rows_start(features, i); k < gb_rows_start(features, i + 1);
+             k++, value++)
             squares += (*value - (float)*value) * (*value - (float)*value);
         if (!(parameters->gamma * squares <= limit * limit))
             return false;
@@ -190,7 +195,8 @@ static void print_report(void *unused, const gb_svm_report *report) {
         printf("nu = %f\n", report->nu);
     printf("obj = %f, rho = %f\n", solution->objective, solution->rho);
     printf("nSV = %zu, nBSV = %zu\n", report->support_vectors, report->bounded_vectors);
-    fflush(stdout);
+    if (report->rows >= SLOW_PROBLEM_ROWS)
+        fflush(stdout);
 }
 
 static gb_status prepare(training *job) {
@@ -201,12 +207,13 @@ static gb_status prepare(training *job) {
                               .ignored_columns = job->tool.ignore,
                               .one_hot_columns = options->one_hot,
                               .table = &job->tool.table,
-                              .scale = options->scale};
+                              .scale = options->scale,
+                              .may_be_sparse = true};
     GB_TRY(io_read_training_set(job->data_path, &reading, &job->data, &job->encoding));
     if (!job->tool.quiet)
         print_class_names(job);
     find_weighted_classes(job);
-    io_matrix *features = &job->data.features;
+    gb_rows features = io_feature_rows(&job->data, reading.precision);
     job->parameters = (gb_svm_parameters){
         .task = reading.task,
         .solver = (gb_svm_solver)options->solver,
@@ -220,12 +227,12 @@ static gb_status prepare(training *job) {
         .observer = job->tool.quiet ? NULL : print_report,
     };
     bool narrow =
-        options->precision == AUTOMATIC && rounding_is_harmless(features, &job->parameters);
+        options->precision == AUTOMATIC && rounding_is_harmless(&features, &job->parameters);
     job->precision = narrow ? GB_F32 : reading.precision;
-    return io_reshape_matrix(features, reading.precision, job->precision, features->columns);
+    return io_reshape_samples(&job->data, reading.precision, job->precision, features.features);
 }
 
-static gb_status cross_validate(const training *job, const gb_samples *samples) {
+static gb_status cross_validate(const training *job, const gb_rows *samples) {
     if (job->model_path != job->default_model_path)
         io_note("-v writes no model, so %s is left as it is", job->model_path);
     if (job->options.folds > samples->rows)
@@ -233,8 +240,8 @@ static gb_status cross_validate(const training *job, const gb_samples *samples) 
     double *predictions = gb_host_allocate(samples->rows, sizeof *predictions);
     if (!predictions)
         return GB_NO_MEMORY;
-    gb_status status = gb_svm_cross_validate(job->device, &job->parameters, samples,
-                                             job->data.labels, job->options.folds, 1, predictions);
+    gb_status status = gb_svm_data_cross_validate(job->set, &job->parameters, job->data.labels,
+                                                  job->options.folds, 1, predictions);
     if (status == GB_OK || status == GB_NOT_CONVERGED) {
         svm_score score = svm_score_of(predictions, job->data.labels, samples->rows);
         if (job->parameters.task == GB_SVM_CLASSIFY)
@@ -249,18 +256,18 @@ static gb_status cross_validate(const training *job, const gb_samples *samples) 
     return status;
 }
 
-static gb_status train_and_save(const training *job, const gb_samples *samples) {
-    gb_svm_model model;
-    gb_status status =
-        gb_svm_train(job->device, &job->parameters, samples, job->data.labels, &model);
+static gb_status train_and_save(const training *job) {
+    gb_svm_predictor *predictor;
+    gb_status status = gb_svm_data_train(job->set, &job->parameters, job->data.labels, &predictor);
     if (status != GB_OK && status != GB_NOT_CONVERGED)
         return status;
     char shortfall[GB_MESSAGE_SIZE];
     snprintf(shortfall, sizeof shortfall, "%s", gb_last_error());
-    if (!job->tool.quiet && model.task == GB_SVM_CLASSIFY)
-        printf("Total nSV = %zu\n", model.vectors.rows);
-    gb_status written = io_write_svm_model(job->model_path, &model, &job->encoding);
-    gb_svm_model_free(&model);
+    const gb_svm_contents *model = gb_svm_predictor_contents(predictor);
+    if (!job->tool.quiet && model->task == GB_SVM_CLASSIFY)
+        printf("Total nSV = %zu\n", model->vectors.rows);
+    gb_status written = io_write_svm_model(job->model_path, model, &job->encoding);
+    gb_svm_predictor_close(predictor);
     if (written != GB_OK)
         return GB_FAILED;
     if (status == GB_NOT_CONVERGED)
@@ -272,9 +279,15 @@ static gb_status train(training *job) {
     if (job->options.folds == 0)
         GB_TRY(io_check_writable(job->model_path));
     GB_TRY(prepare(job));
-    GB_TRY(svm_open_side(&job->tool, &job->device));
-    gb_samples samples = io_matrix_samples(&job->data.features, job->precision);
-    return job->options.folds > 0 ? cross_validate(job, &samples) : train_and_save(job, &samples);
+    gb_rows samples = io_feature_rows(&job->data, job->precision);
+    double folds = (double)gb_min(job->options.folds, samples.rows);
+    double trainings = folds > 0 ? (folds - 1) * (folds - 1) / folds : 1;
+    bool cpu_is_first = svm_side_is_free(&job->tool) &&
+                        svm_cpu_trains_first(&samples, job->data.labels, &job->parameters,
+                                             trainings, svm_threads(&job->tool));
+    GB_TRY(svm_open_side(&job->tool, cpu_is_first, &job->device));
+    GB_TRY(gb_svm_data_open(job->device, GB_HOST, &samples, &job->set));
+    return job->options.folds > 0 ? cross_validate(job, &samples) : train_and_save(job);
 }
 
 static int parse_and_train(const command *self, training *job, int count, char **words) {
@@ -297,6 +310,7 @@ static int parse_and_train(const command *self, training *job, int count, char *
 static int run(const command *self, int count, char **words) {
     training job = {0};
     int exit_code = parse_and_train(self, &job, count, words);
+    gb_svm_data_close(job.set);
     gb_close(job.device);
     io_samples_free(&job.data);
     io_svm_encoding_free(&job.encoding);
@@ -312,8 +326,8 @@ const command train_command = {
     .description =
         "DATA is a LIBSVM file, or a table with a label column of numbers or text. MODEL is\n"
         "written in LIBSVM's format; by default it is DATA's name with .model added, in the\n"
-        "current folder. -wLABEL WEIGHT multiplies C for one class. The GPU is used if there\n"
-        "is one. A solver that stops short of the tolerance says so and exits 3.",
+        "current folder. -wLABEL WEIGHT multiplies C for one class. The side that should\n"
+        "finish first is used. A solver that stops short of the tolerance says so and exits 3.",
     .example = "gpubench train -c 100 -g 0.5 a9a a9a.model\n"
                "gpubench train --label status --scale -wFailure 3 -v 5 slopes.csv",
     .run = run,

@@ -110,6 +110,8 @@ void io_samples_free(io_samples *samples) {
     free(samples->categories);
     free(samples->label_name);
     free(samples->labels);
+    free(samples->starts);
+    free(samples->columns);
     free(samples->features.values);
     *samples = (io_samples){0};
 }

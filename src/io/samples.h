@@ -12,7 +12,9 @@ typedef struct {
 } io_categories;
 
 typedef struct {
-    io_matrix features; /* dense */
+    io_matrix features;
+    size_t *starts; /* NULL, or these two are as in gb_rows, and `features` has the non-zeros */
+    uint32_t *columns;
     double *labels;     /* NULL where they were optional and the file has none */
     char **class_names; /* for text labels, which then count from 0 in this list; else NULL */
     size_t class_name_count;
@@ -32,6 +34,7 @@ typedef struct {
     const char *one_hot_columns;   /* likewise: those that hold categories */
     const io_table_options *table; /* may be NULL */
     gb_precision precision;
+    bool may_be_sparse; /* for a LIBSVM file that is mostly zeros */
 
     /* For rows to predict. */
     bool label_optional;        /* a table with just min_features columns is taken to have none */

@@ -166,7 +166,8 @@ gb_status io_read_training_set(const char *source, const io_svm_reading *reading
                                   .label_column = reading->label_column,
                                   .ignored_columns = reading->ignored_columns,
                                   .one_hot_columns = reading->one_hot_columns,
-                                  .table = reading->table};
+                                  .table = reading->table,
+                                  .may_be_sparse = reading->may_be_sparse && !reading->scale};
     GB_TRY(io_read_samples(source, &options, samples));
     encoding->features = samples->features.columns;
     encoding->zero_based = samples->zero_based;
@@ -191,7 +192,8 @@ gb_status io_read_training_set(const char *source, const io_svm_reading *reading
         GB_TRY(learn_classes(source, samples, encoding));
     else if (samples->class_names)
         return refuse_text_targets(source, samples);
-    return learn_ranges(source, reading, &samples->features, encoding);
+    /* Scaling would fill sparse rows, so it is no advice for them. */
+    return samples->starts ? GB_OK : learn_ranges(source, reading, &samples->features, encoding);
 }
 
 static void match_classes(const char *source, const io_svm_encoding *encoding,
@@ -211,18 +213,11 @@ static void match_classes(const char *source, const io_svm_encoding *encoding,
                 source, unknown, first_unknown);
 }
 
-static bool first_column_is_zero(const io_matrix *matrix, gb_precision precision) {
-    for (size_t i = 0; i < matrix->rows; i++)
-        if (gb_element(matrix->values, precision, i * matrix->columns) != 0)
-            return false;
-    return true;
-}
-
 /* Where one file counts its features from 0 and the other from 1, the widths must bear that out. */
 static gb_status match_first_index(const char *source, const io_svm_encoding *encoding,
                                    gb_precision precision, io_samples *samples) {
     io_matrix *matrix = &samples->features;
-    size_t features = encoding->features, size = gb_element_size(precision);
+    size_t features = encoding->features;
     if (samples->zero_based && !encoding->zero_based) {
         if (matrix->columns > features)
             return gb_fail(GB_INVALID,
@@ -232,12 +227,7 @@ static gb_status match_first_index(const char *source, const io_svm_encoding *en
         io_note("%s counts features from 0 and the model from 1, so its 0 is the model's 1",
                 source);
     } else if (encoding->zero_based && matrix->columns == features + 1 &&
-               first_column_is_zero(matrix, precision)) {
-        char *bytes = matrix->values;
-        for (size_t i = 0; i < matrix->rows; i++)
-            memmove(bytes + i * features * size, bytes + (i * (features + 1) + 1) * size,
-                    features * size);
-        matrix->columns = features;
+               io_drop_empty_first_feature(samples, precision)) {
         io_note("%s counts features from 1 and the model from 0, so its 1 is the model's 0",
                 source);
     }
@@ -274,6 +264,7 @@ gb_status io_read_test_set(const char *source, const io_svm_reading *reading,
         .min_features = io_svm_columns(encoding),
         .categories = encoding->categories,
         .category_count = encoding->category_count,
+        .may_be_sparse = reading->may_be_sparse && !encoding->low,
         .label_optional = true,
         .feature_names = encoding->feature_names,
         .zero_based = encoding->zero_based,
@@ -285,8 +276,8 @@ gb_status io_read_test_set(const char *source, const io_svm_reading *reading,
         GB_TRY(io_expand_categories(source, encoding->categories, encoding->category_count,
                                     options.precision, samples));
     else if (samples->features.columns < encoding->features)
-        GB_TRY(io_reshape_matrix(&samples->features, options.precision, options.precision,
-                                 encoding->features));
+        GB_TRY(
+            io_reshape_samples(samples, options.precision, options.precision, encoding->features));
     if (reading->task == GB_SVM_REGRESS && samples->class_names)
         return refuse_text_targets(source, samples);
     if (reading->task == GB_SVM_CLASSIFY && samples->labels)

@@ -24,6 +24,7 @@ typedef struct {
     const char *one_hot_columns;                /* text features, by name or number; may be NULL */
     const io_table_options *table;              /* may be NULL */
     bool scale;
+    bool may_be_sparse; /* unless the rows are scaled, which fills them */
 } io_svm_reading;
 
 /* Class labels that a LIBSVM model cannot hold (text, fractions, huge numbers) become names.

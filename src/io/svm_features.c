@@ -5,6 +5,7 @@
 #include "io/allocate.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 gb_status io_reshape_matrix(io_matrix *matrix, gb_precision from, gb_precision to, size_t columns) {
     if (from == to && columns == matrix->columns)
@@ -19,6 +20,39 @@ gb_status io_reshape_matrix(io_matrix *matrix, gb_precision from, gb_precision t
     free(matrix->values);
     *matrix = copy;
     return GB_OK;
+}
+
+gb_status io_reshape_samples(io_samples *samples, gb_precision from, gb_precision to,
+                             size_t columns) {
+    io_matrix *matrix = &samples->features;
+    if (!samples->starts)
+        return io_reshape_matrix(matrix, from, to, columns);
+    io_matrix non_zeros = {1, samples->starts[matrix->rows], matrix->values};
+    GB_TRY(io_reshape_matrix(&non_zeros, from, to, non_zeros.columns));
+    *matrix = (io_matrix){matrix->rows, columns, non_zeros.values};
+    return GB_OK;
+}
+
+static bool has_first_feature(const io_samples *samples, gb_precision precision, size_t row) {
+    if (!samples->starts)
+        return gb_element(samples->features.values, precision, row * samples->features.columns) !=
+               0;
+    return samples->starts[row] < samples->starts[row + 1] &&
+           samples->columns[samples->starts[row]] == 0;
+}
+
+bool io_drop_empty_first_feature(io_samples *samples, gb_precision precision) {
+    io_matrix *matrix = &samples->features;
+    for (size_t row = 0; row < matrix->rows; row++)
+        if (has_first_feature(samples, precision, row))
+            return false;
+    size_t kept = --matrix->columns, size = gb_element_size(precision);
+    char *bytes = matrix->values;
+    for (size_t i = 0; samples->starts && i < samples->starts[matrix->rows]; i++)
+        samples->columns[i]--;
+    for (size_t row = 0; !samples->starts && row < matrix->rows; row++)
+        memmove(bytes + row * kept * size, bytes + (row * (kept + 1) + 1) * size, kept * size);
+    return true;
 }
 
 void io_find_ranges(const io_matrix *matrix, gb_precision precision, double *low, double *high) {

@@ -1,7 +1,9 @@
 /* gbload: the program's own readers, as a MEX file apart, since it needs no device. */
 #include "base/notes.h"
-#include "io/samples.h"
+#include "compute/svm/rows.h"
+#include "io/svm_features.h"
 #include "mex/array.h"
+#include "mex/sparse.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -26,12 +28,22 @@ static void keep_note(const char *note) {
     }
 }
 
-static gb_status read_precision(const mxArray *value, gb_precision *precision) {
+static gb_status read_class(const mxArray *value, io_samples_options *options) {
     char name[32];
     GB_TRY(call_read_text(value, "the class", name, sizeof name));
-    *precision = strcmp(name, "single") == 0 ? GB_F32 : GB_F64;
-    if (strcmp(name, class_name(*precision)) != 0)
-        return REFUSE("class", "the class must be 'single' or 'double', not '%s'", name);
+    options->precision = strcmp(name, "single") == 0 ? GB_F32 : GB_F64;
+    options->may_be_sparse = strcmp(name, "sparse") == 0;
+    if (!options->may_be_sparse && strcmp(name, class_name(options->precision)) != 0)
+        return REFUSE("class", "the class must be 'single', 'double' or 'sparse', not '%s'", name);
+    return GB_OK;
+}
+
+static gb_status give_sparse(const io_samples *read, mxArray **value) {
+    gb_rows rows = io_feature_rows(read, GB_F64), copy __attribute__((cleanup(gb_rows_free))) = {0};
+    gb_rows_choice all = {.count = rows.rows, .precision = GB_F64, .sparse = true};
+    if (!rows.starts)
+        GB_TRY(gb_rows_copy(&rows, all, 0, &copy));
+    *value = sparse_from_rows(rows.starts ? &rows : &copy, NULL, rows.rows);
     return GB_OK;
 }
 
@@ -80,7 +92,7 @@ static gb_status load(mex_call *call, int result_count) {
     GB_TRY(call_read_text(call->arguments[0], "the file's name", path, sizeof path));
     bool has_class = call->count % 2 == 0;
     if (has_class)
-        GB_TRY(read_precision(call->arguments[1], &options.precision));
+        GB_TRY(read_class(call->arguments[1], &options));
     GB_TRY(read_options(call, 1 + has_class, groups, values));
 
     io_samples read __attribute__((cleanup(io_samples_free))) = {0};
@@ -93,6 +105,8 @@ static gb_status load(mex_call *call, int result_count) {
         GB_TRY(give_matrix(&(io_matrix){read.features.rows, 1, read.labels}, GB_F64,
                            &call->results[1]));
     }
+    if (options.may_be_sparse)
+        return give_sparse(&read, &call->results[0]);
     return give_matrix(&read.features, options.precision, &call->results[0]);
 }
 

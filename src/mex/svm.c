@@ -2,6 +2,7 @@
 #include "mex/array.h"
 #include "mex/commands.h"
 #include "mex/session.h"
+#include "mex/sparse.h"
 
 #include <math.h>
 
@@ -15,14 +16,39 @@ static gb_status read_real_matrix(const mxArray *value, const char *name, array 
 }
 
 /* The library takes each sample's features side by side. */
-static gb_status read_samples(const mxArray *value, const char *name, gb_samples *samples) {
+static gb_status read_samples(const mxArray *value, const char *name, gb_rows *samples) {
+    if (mxIsSparse(value)) {
+        if (!mxIsDouble(value) || mxIsComplex(value))
+            return REFUSE("class", "%s is sparse, and must then be real and double", name);
+        sparse_to_rows(value, samples);
+        return GB_OK;
+    }
     array matrix;
     void *rows = NULL;
     GB_TRY(read_real_matrix(value, name, &matrix));
     GB_TRY(session_temporary(GB_HOST, array_plane_bytes(&matrix), &rows));
-    *samples = (gb_samples){matrix.sizes[0], matrix.sizes[1], matrix.precision, rows};
+    *samples = (gb_rows){matrix.sizes[0], matrix.sizes[1], matrix.precision, rows, NULL, NULL};
     transpose(matrix.precision, samples->features, samples->rows, matrix.planes[REAL], rows);
     return GB_OK;
+}
+
+typedef gb_status svm_work(gb_device *device, void *job);
+
+/* On the session's device, or on the CPU if that is a card too old for the SVM. */
+static gb_status run_where_possible(svm_work *work, void *job) {
+    static bool warned;
+    gb_status status = work(session_device(), job);
+    if (status != GB_UNSUPPORTED || !gb_is_gpu(session_device()))
+        return status;
+    if (!warned) {
+        warned = true;
+        mexWarnMsgIdAndTxt("gpubench:noGpu", "the SVM computes on the CPU: %s", gb_last_error());
+    }
+    gb_device *cpu = NULL;
+    GB_TRY(gb_open_cpu(&cpu));
+    status = work(cpu, job);
+    gb_close(cpu);
+    return status;
 }
 
 static gb_status allocate_doubles(size_t count, double **values) {
@@ -53,68 +79,95 @@ static gb_status create_matrix(gb_precision precision, size_t rows, size_t colum
     return GB_OK;
 }
 
-/* [alphas, beta, svs], with the positive coefficients first. */
-static gb_status give_model(mex_call *call, const gb_samples *samples, const double *coefficients,
-                            double rho) {
+static gb_status give_vectors(const gb_rows *samples, const uint32_t *listed, size_t count,
+                              mxArray **value) {
+    if (samples->starts) {
+        *value = sparse_from_rows(samples, listed, count);
+        return GB_OK;
+    }
     gb_precision precision = samples->precision;
-    size_t count = 0, positives = 0, features = samples->features;
-    for (size_t row = 0; row < samples->rows; row++) {
-        count += coefficients[row] != 0;
-        positives += coefficients[row] > 0;
-    }
-    void *alphas = NULL, *beta = NULL, *vectors = NULL;
-    GB_TRY(create_matrix(precision, count, 1, &call->results[0], &alphas));
-    GB_TRY(create_matrix(precision, 1, 1, &call->results[1], &beta));
-    GB_TRY(create_matrix(precision, count, features, &call->results[2], &vectors));
-    gb_store(beta, precision, 0, -rho);
-    size_t next_positive = 0, next_negative = positives;
-    for (size_t row = 0; row < samples->rows; row++) {
-        if (coefficients[row] == 0)
-            continue;
-        size_t place = coefficients[row] > 0 ? next_positive++ : next_negative++;
-        gb_store(alphas, precision, place, coefficients[row]);
-        for (size_t i = 0; i < features; i++)
+    void *vectors = NULL;
+    GB_TRY(create_matrix(precision, count, samples->features, value, &vectors));
+    for (size_t place = 0; place < count; place++)
+        for (size_t i = 0; i < samples->features; i++)
             gb_store(vectors, precision, i * count + place,
-                     gb_element(samples->values, precision, row * features + i));
-    }
+                     gb_element(samples->values, precision, listed[place] * samples->features + i));
     return GB_OK;
 }
 
-static gb_status read_parameters(const mex_call *call, gb_svm_parameters *parameters) {
-    GB_TRY(call_read_number(call->arguments[2], "C", &parameters->c));
-    GB_TRY(call_read_number(call->arguments[3], "gamma", &parameters->gamma));
+/* [alphas, beta, svs], with the positive coefficients first. */
+static gb_status give_model(mex_call *call, const gb_rows *samples, const double *coefficients,
+                            double rho) {
+    gb_precision precision = samples->precision;
+    uint32_t *listed = NULL;
+    GB_TRY(session_temporary(GB_HOST, samples->rows * sizeof *listed, (void **)&listed));
+    size_t count = 0;
+    for (int sign = 1; sign >= -1; sign -= 2)
+        for (size_t row = 0; row < samples->rows; row++)
+            if (sign * coefficients[row] > 0)
+                listed[count++] = (uint32_t)row;
+    void *alphas = NULL, *beta = NULL;
+    GB_TRY(create_matrix(precision, count, 1, &call->results[0], &alphas));
+    GB_TRY(create_matrix(precision, 1, 1, &call->results[1], &beta));
+    gb_store(beta, precision, 0, -rho);
+    for (size_t place = 0; place < count; place++)
+        gb_store(alphas, precision, place, coefficients[listed[place]]);
+    return give_vectors(samples, listed, count, &call->results[2]);
+}
+
+static gb_status read_parameters(const mex_call *call, gb_svm_problem *problem) {
+    gb_svm_parameters usual = gb_svm_defaults(1);
+    problem->tolerance = usual.tolerance;
+    GB_TRY(call_read_number(call->arguments[2], "C", &problem->c_positive));
+    problem->c_negative = problem->c_positive;
+    GB_TRY(call_read_number(call->arguments[3], "gamma", &problem->kernel.gamma));
     if (!mxIsEmpty(call->arguments[4])) {
-        parameters->task = GB_SVM_REGRESS;
-        GB_TRY(call_read_number(call->arguments[4], "eps", &parameters->epsilon));
+        problem->task = GB_SVM_REGRESS;
+        GB_TRY(call_read_number(call->arguments[4], "eps", &problem->epsilon));
     }
     if (call->count > 5 && !mxIsEmpty(call->arguments[5]))
-        GB_TRY(call_read_number(call->arguments[5], "stoppingcrit", &parameters->tolerance));
+        GB_TRY(call_read_number(call->arguments[5], "stoppingcrit", &problem->tolerance));
     return GB_OK;
+}
+
+typedef struct {
+    gb_rows samples;
+    gb_svm_problem problem;
+    gb_svm_report report;
+} training;
+
+static gb_status train(gb_device *device, void *untyped) {
+    training *job = untyped;
+    gb_svm_data *data = NULL;
+    GB_TRY(gb_svm_data_open(device, GB_HOST, &job->samples, &data));
+    gb_svm_batch batch = {.problems = &job->problem, .count = 1};
+    gb_status status = gb_svm_solve_batch(data, &batch, &job->report);
+    gb_svm_data_close(data);
+    return status;
 }
 
 gb_status command_svm_train(mex_call *call) {
-    gb_samples samples;
-    double *targets = NULL, *coefficients = NULL;
-    GB_TRY(read_samples(call->arguments[1], "train", &samples));
-    GB_TRY(read_column(call->arguments[0], "y", "train", samples.rows, &targets));
-    gb_svm_parameters parameters = gb_svm_defaults(samples.features);
-    GB_TRY(read_parameters(call, &parameters));
-    GB_TRY(allocate_doubles(samples.rows, &coefficients));
+    training job = {0};
+    double *targets = NULL;
+    GB_TRY(read_samples(call->arguments[1], "train", &job.samples));
+    GB_TRY(read_column(call->arguments[0], "y", "train", job.samples.rows, &targets));
+    GB_TRY(read_parameters(call, &job.problem));
+    GB_TRY(allocate_doubles(job.samples.rows, &job.problem.coefficients));
+    job.problem.count = job.samples.rows;
+    job.problem.targets = targets;
 
-    gb_svm_solution solution;
-    gb_status status = gb_svm_solve(session_device(), GB_HOST, &parameters, &samples, targets,
-                                    coefficients, &solution);
+    gb_status status = run_where_possible(train, &job);
     if (status == GB_NOT_CONVERGED)
         mexWarnMsgIdAndTxt("gpubench:notConverged", "cuSVMTrain: %s", gb_last_error());
     else if (status != GB_OK)
         return status;
-    return give_model(call, &samples, coefficients, solution.rho);
+    return give_model(call, &job.samples, job.problem.coefficients, job.report.solution.rho);
 }
 
 /* A classifier's decision values are those of a regression with the same coefficients. */
-static gb_status read_model(const mex_call *call, gb_svm_model *model, double *rho) {
+static gb_status read_model(const mex_call *call, gb_svm_contents *model, double *rho) {
     double *coefficients = NULL, beta = 0;
-    *model = (gb_svm_model){.task = GB_SVM_REGRESS, .class_count = 2, .rho = rho};
+    *model = (gb_svm_contents){.task = GB_SVM_REGRESS, .class_count = 2, .rho = rho};
     GB_TRY(read_samples(call->arguments[1], "svs", &model->vectors));
     GB_TRY(read_column(call->arguments[2], "alphas", "svs", model->vectors.rows, &coefficients));
     GB_TRY(call_read_number(call->arguments[3], "beta", &beta));
@@ -122,12 +175,27 @@ static gb_status read_model(const mex_call *call, gb_svm_model *model, double *r
         return gb_fail(GB_INVALID, "beta is not finite");
     model->coefficients = coefficients;
     *rho = -beta;
-    return call_read_number(call->arguments[4], "gamma", &model->gamma);
+    return call_read_number(call->arguments[4], "gamma", &model->kernel.gamma);
+}
+
+typedef struct {
+    const gb_svm_contents *model;
+    const gb_rows *rows;
+    double *values;
+} prediction;
+
+static gb_status predict(gb_device *device, void *untyped) {
+    const prediction *job = untyped;
+    gb_svm_predictor *predictor = NULL;
+    GB_TRY(gb_svm_predictor_open(device, GB_HOST, job->model, &predictor));
+    gb_status status = gb_svm_predictor_run(predictor, GB_HOST, job->rows, job->values, NULL);
+    gb_svm_predictor_close(predictor);
+    return status;
 }
 
 gb_status command_svm_predict(mex_call *call) {
-    gb_samples rows;
-    gb_svm_model model;
+    gb_rows rows;
+    gb_svm_contents model;
     double rho = 0, regress = 0, *values = NULL;
     GB_TRY(read_samples(call->arguments[0], "test", &rows));
     GB_TRY(read_model(call, &model, &rho));
@@ -138,7 +206,7 @@ gb_status command_svm_predict(mex_call *call) {
         return REFUSE("shape", "test has %zu columns and svs has %zu", rows.features,
                       model.vectors.features);
     GB_TRY(allocate_doubles(rows.rows, &values));
-    GB_TRY(gb_svm_predict(session_device(), &model, &rows, values));
+    GB_TRY(run_where_possible(predict, &(prediction){&model, &rows, values}));
 
     gb_precision precision = rows.precision == GB_F64 ? GB_F64 : model.vectors.precision;
     void *predictions = NULL;

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from svm_support import clouds, figure, libsvm, objectives, write_sparse
+from svm_support import clouds, figure, libsvm, objectives, objectives, write_sparse
 
 NAMES = np.array(["Stable", "Failure", 'Creep, "slow"'])
 
@@ -110,10 +110,58 @@ def test_data_is_refused_with_the_cause(gpubench, tmp_path, text, cause):
 
 def test_a_side_can_be_forced(gpubench, standin, data):
     assert "GPU was asked for" in gpubench("train", "--gpu", data, code=3).stderr
-    assert "Using the GPU" in standin("train", data, "model").stderr
-    assert "Using the GPU" in standin("predict", data, "model", "out").stderr
+    assert "Using the GPU" in standin("train", "--gpu", data, "model").stderr
+    assert "Using the GPU" in standin("predict", "--gpu", data, "model", "out").stderr
     assert "Using the CPU" in standin("train", "--solver", "smo", data, "model").stderr
     assert "Using the CPU" in standin("predict", "--cpu", data, "model", "out").stderr
+
+
+def test_the_side_that_should_finish_first_is_used(standin, data, tmp_path):
+    for words in ("train", data, "model"), ("predict", data, "model", "out"):
+        assert "the CPU should finish first" in standin(*words).stderr
+    # Many rows with few support vectors, and as many with every other one a support vector.
+    rows = np.random.default_rng(0).normal(size=(30000, 2))
+    easy = write_sparse(tmp_path / "easy", rows[:, 0] > 0, rows + 9 * (rows > 0), digits=3)
+    assert "Using the CPU" in standin("train", "--threads", 1, easy).stderr
+    hard = write_sparse(tmp_path / "hard", np.arange(30000) % 2, rows, digits=3)
+    old = {"STANDIN_FAULT": "old"}
+    stop = standin("train", "--threads", 1, "-p", "1e9", "-s", 3, "--gpu", hard, env=old, code=3)
+    assert "needs a newer card" in stop.stderr
+    # A weight of 1e308 makes the bound overflow, which spares the test the training itself.
+    asked = standin("train", "--threads", 1, "-c", 9, "-w1", "1e308", hard, env=old, code=2)
+    assert "No GPU: the SVM needs a newer card" in asked.stderr
+
+
+@pytest.mark.parametrize(("classes", "flags"), [(2, ["-c", 10]), (5, []), (9, ["-s", 3])])
+def test_wide_sparse_rows_agree_with_libsvm(gpubench, tmp_path, classes, flags):
+    random = np.random.default_rng(classes)
+    for name in "train", "test":
+        lines = []
+        for label in random.integers(classes, size=300):
+            words = {*random.integers(1, 2**31, 3), *(random.integers(1, 30, 6) + 5 * label)}
+            pairs = (f"{word}:{random.random():.3f}" for word in sorted(words))
+            lines.append([str(label), *pairs][: 1 if random.random() < 0.02 else None])
+        (tmp_path / name).write_text("".join(" ".join(line) + "\n" for line in lines))
+        shuffled = (" ".join([line[0], "qid:1", *line[:0:-1]]) + "\n" for line in lines)
+        (tmp_path / f"{name}-shuffled").write_text("".join(shuffled))
+    flags = [*flags, "-g", 0.5, "-e", 1e-5]
+    theirs = libsvm("svm-train", *flags, tmp_path / "train", tmp_path / "theirs")
+    ours = gpubench("train", *flags, "train-shuffled", "ours").stdout
+    assert objectives(ours) == pytest.approx(objectives(theirs), 1e-5)
+    libsvm("svm-predict", tmp_path / "test", tmp_path / "ours", tmp_path / "expected")
+    gpubench("predict", "test-shuffled", "theirs", "out")
+    expected = np.loadtxt(tmp_path / "expected")
+    assert np.loadtxt(tmp_path / "out") == pytest.approx(expected, abs=1e-3)
+    repeated = gpubench("train", "-", "model", input="1 9000:1 5:2 9000:3\n2 4:1\n", code=2)
+    assert "line 1: index 9000 is repeated" in repeated.stderr
+
+
+def test_huge_targets_converge_until_rounding_hides_the_gap(gpubench, tmp_path):
+    rows = np.random.default_rng(0).normal(size=(200, 3))
+    data = write_sparse(tmp_path / "data", 1e10 * np.sign(rows[:, 0] * rows[:, 1]), rows)
+    assert figure(gpubench("train", "-s", 3, "-c", 1e10, data).stdout, "KKT gap") <= 1e-3
+    short = gpubench("train", "-s", 3, "-c", 1e10, "-e", 1e-4, data, code=3)
+    assert figure(short.stdout, "KKT gap") > 1e-4
 
 
 def test_outputs_are_checked_first_and_inputs_kept(gpubench, data):
@@ -306,7 +354,7 @@ def test_a_model_survives_an_editor(gpubench, tmp_path, old, new):
         ("-1 2:1.25\n", "", 10, "cut short"),
         ("25\n", "", 11, "cut short"),
         ("25\n", "25\n1 1:1\n", 12, "3 support vectors"),
-        ("2:1.25", "2000000000:1", 11, "limit"),
+        ("2:1.25", "3000000000:1", 11, "limit"),
         ("2:1.25", "2:1 2:1", 11, "repeated"),
         ("-1 2", "2", 11, "coefficient"),
         ("svm_type c_svc", "+1 1:0.5", 1, "no keyword"),

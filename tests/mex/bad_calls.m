@@ -34,7 +34,7 @@ calls = {
     'sparse', @() gbmtimes(sparse(A), A), 'full()'
     'sparse', @() gbArray(sparse(A)), 'full()'
     'sparse', @() gbfft(sparse(A), 4), 'full()'
-    'sparse', @() cuSVMTrain(y, sparse(A), 1, 1, []), 'train'
+    'class', @() cuSVMTrain(y, sparse(A) * 1i, 1, 1, []), 'train'
     'shape', @() gbmtimes(A, ones(2, 3)), 'B is 2x3'
     'shape', @() G * ones(n, 2, 2), 'x2x2'
     'shape', @() G + A(:, 1), 'equal'

@@ -30,6 +30,28 @@ end
 [alphas, beta, svs] = cuSVMTrain(y, X, C, gamma, [], 1e-6);
 expect_optimal(spread(alphas, svs, X), y .* (y - decide(X, svs, alphas, beta, gamma)), C, 1e-6);
 
+% Sparse rows, far too wide to be held full, give the model of the columns that they use.
+places = [3 70000 900001 1300000];
+wide = sparse(300, 1355189);
+wide(:, places) = X .* (abs(X) > 0.3);
+narrow = full(wide(:, places));
+[alphas, beta, svs] = cuSVMTrain(y, wide, C, gamma, []);
+assert(issparse(svs) && nnz(svs) == nnz(svs(:, places)));
+values = decide(narrow, full(svs(:, places)), alphas, beta, gamma);
+assert(cuSVMPredict(wide, svs, alphas, beta, gamma, 1), values, 1e-9);
+assert(cuSVMPredict(single(narrow), svs(:, places), alphas, beta, gamma, 1), values, 1e-3);
+[alphas, beta, svs] = cuSVMTrain(y, narrow, C, gamma, []);
+assert(cuSVMPredict(sparse(narrow), svs, alphas, beta, gamma, 1), values, 1e-2);
+
+file = tempname();
+remove = onCleanup(@() delete(file));
+stream = fopen(file, 'w');
+fprintf(stream, '1 900001:2 3:0.5\n-1\n-1 3:-1 1355189:4\n');
+fclose(stream);
+[rows, labels] = gbload(file, 'sparse');
+assert(isequal(rows, sparse([1 1 3 3], [3 900001 3 1355189], [0.5 2 -1 4])) && issparse(rows));
+assert(labels, [1; -1; -1]);
+
 % Every target lies within eps of one value, so no vector is needed.
 [alphas, beta, svs] = cuSVMTrain(2 + y / 100, X, C, gamma, 0.5);
 assert(size(svs), [0 4]);

@@ -3,6 +3,7 @@
  * STANDIN_FAULT   wrong, nan, tf32: spoils outputs.     unwritten: only a first call writes them.
  *                 fail: every operation fails, as on a card after a fault.
  *                 hang: operations never return.        full: device memory cannot be allocated.
+ *                 old: the card is too old for the SVM.
  * STANDIN_ABOVE   faults touch only outputs of more than this many values.
  * STANDIN_DELAY   seconds added to each operation.
  * STANDIN_ARCHITECTURE  70 for a card of compute capability 7.0. */

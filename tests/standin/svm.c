@@ -1,9 +1,17 @@
 /* The stand-in's SVM: the CPU's, with the planted faults. */
+#include "base/status.h"
 #include "compute/svm/solver.h"
 #include "tests/standin/faults.h"
 
+static gb_status require_new_card(void) {
+    if (has_fault("old", SIZE_MAX))
+        return gb_fail(GB_UNSUPPORTED, "the SVM needs a newer card than the stand-in");
+    return GB_OK;
+}
+
 gb_status gb_cuda_svm_open_data(void *context, gb_location where, const gb_rows *rows,
                                 void **data) {
+    GB_TRY(require_new_card());
     return gb_cpu_svm_open_data(context, where, rows, data);
 }
 
@@ -22,6 +30,7 @@ gb_status gb_cuda_svm_solve(void *context, void *data, const gb_svm_batch *batch
 
 gb_status gb_cuda_svm_open_model(void *context, gb_location where, const gb_svm_contents *contents,
                                  void **model) {
+    GB_TRY(require_new_card());
     return gb_cpu_svm_open_model(context, where, contents, model);
 }
 

@@ -55,7 +55,7 @@ static void check_kernels(const gb_samples *samples, const svm_dictionary *spars
     for (gb_vector_level level = GB_VECTOR_BASE; level <= gb_host_vector_level(); level++) {
         svm_kernels kernels;
         assert_ok(gb_svm_kernels_open(&kernels, (svm_machine){level, NULL}, &points, sparse,
-                                      (gb_svm_kernel){GB_SVM_RBF, gamma}));
+                                      (gb_svm_kernel){GB_SVM_RBF, gamma}, INFINITY));
         assert_int_equal(kernels.fast.metric.form, form);
         assert_int_equal(kernels.fast.routines->precision, precision);
         check_matrix(&kernels.fast, &points, samples);
@@ -118,7 +118,7 @@ static void sparse_values_keep_their_error_bound(void **state) {
                  {1e308, SVM_DIFFERENCES, GB_F64}};
     gb_rows dense = gb_rows_of(&samples), rows;
     svm_dictionary dictionary;
-    assert_ok(gb_rows_copy(&dense, (gb_rows_choice){.count = ROWS, .sparse = true}, &rows));
+    assert_ok(gb_rows_copy(&dense, (gb_rows_choice){.count = ROWS, .sparse = true}, 1, &rows));
     assert_ok(gb_svm_dictionary_open(&dictionary, &rows));
     assert_ok(gb_svm_dictionary_reserve(&dictionary, 1, &rows));
     for (size_t i = 0; i < GB_COUNT_OF(cases); i++)

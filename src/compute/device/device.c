@@ -70,6 +70,7 @@ gb_status gb_set_threads(gb_device *device, int threads) {
     if (threads < 1 || threads > MAX_THREADS)
         return gb_fail(GB_INVALID, "the thread count must be from 1 to %d, not %d", MAX_THREADS,
                        threads);
+    device->threads = threads;
     device->backend->set_threads(device->context, threads);
     return GB_OK;
 }

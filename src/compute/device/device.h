@@ -9,6 +9,7 @@ struct gb_device {
     const gb_backend *backend;
     void *context;
     char name[256];
+    int threads; /* as last set, or 0 for every usable core */
 };
 
 /* Passes on a back end's status, fetching its message on failure. */

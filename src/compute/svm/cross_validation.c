@@ -64,7 +64,7 @@ static gb_status train_and_predict(validation *work, const gb_svm_classes *class
     gb_rows rows;
     gb_svm_contents model = {0};
     gb_svm_predictor *predictor = NULL;
-    gb_status status = gb_rows_copy(all, fold, &rows);
+    gb_status status = gb_rows_copy(all, fold, work->data->device->threads, &rows);
     if (status == GB_OK)
         status = gb_svm_fit(work->data, work->parameters, work->labels, classes, &work->shortfall,
                             &model);

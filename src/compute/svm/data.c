@@ -16,7 +16,7 @@ static gb_status open_stored(gb_svm_data *data, bool sparse) {
     gb_rows_free(&data->copy);
     if (sparse != (rows->starts != NULL)) {
         gb_rows_choice all = {.count = rows->rows, .precision = rows->precision, .sparse = sparse};
-        GB_TRY(gb_rows_copy(rows, all, &data->copy));
+        GB_TRY(gb_rows_copy(rows, all, data->device->threads, &data->copy));
         rows = &data->copy;
     }
     return GB_RUN(data->device, gb_cpu_svm_open_data, gb_cuda_svm_open_data, data->where, rows,

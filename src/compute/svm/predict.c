@@ -76,7 +76,7 @@ static gb_status send_as(gb_svm_predictor *self, gb_precision precision, bool sp
     gb_svm_contents model = self->model;
     if (!has_form(&model.vectors, precision, sparse)) {
         gb_rows_choice all = {NULL, 0, model.vectors.rows, precision, sparse};
-        GB_TRY(gb_rows_copy(&self->model.vectors, all, &self->copy));
+        GB_TRY(gb_rows_copy(&self->model.vectors, all, self->device->threads, &self->copy));
         model.vectors = self->copy;
     }
     self->vectors = model.vectors;
@@ -146,7 +146,7 @@ static gb_status predict_converted(gb_svm_predictor *self, const gb_svm_query *q
         part.values = query->values ? query->values + first * pairs : NULL;
         gb_rows_choice run = {NULL, first, gb_min(step, rows->rows - first),
                               self->vectors.precision, sparse};
-        status = gb_rows_copy(rows, run, &part.rows);
+        status = gb_rows_copy(rows, run, self->device->threads, &part.rows);
         if (status == GB_OK)
             status =
                 GB_RUN(self->device, gb_cpu_svm_predict, gb_cuda_svm_predict, self->handle, &part);

@@ -1,6 +1,7 @@
 #include "compute/svm/rows.h"
 
 #include "base/status.h"
+#include "base/threads.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +14,10 @@ enum {
     /* Rows that would take a gigabyte as floats are kept sparse from a lower ratio on. */
     MANY_VALUES = 1 << 28,
     FEATURES_PER_NON_ZERO_OF_MANY = 8,
-    SAMPLED_ROWS = 64
+    SAMPLED_ROWS = 64,
+    /* A copy this long takes milliseconds, so a thread that has lost its core cannot double it. */
+    THREADED_VALUES = 1 << 21,
+    ROWS_AT_ONCE = 16
 };
 
 bool gb_sparse_suits(size_t rows, size_t features, size_t non_zeros) {
@@ -58,31 +62,45 @@ static void copy_dense_row(const gb_rows *rows, size_t row, gb_precision precisi
                  gb_element(rows->values, rows->precision, i));
 }
 
-static gb_status copy_dense(const gb_rows *rows, gb_rows_choice choice, gb_rows *copy) {
+static int team_for(const gb_rows *rows, gb_rows_choice choice, int threads) {
+    bool dense_somewhere = !rows->starts || !choice.sparse;
+    if (!dense_somewhere || gb_product(choice.count, rows->features) < THREADED_VALUES)
+        return 1;
+    return gb_team(threads > 0 ? threads : gb_usable_cores());
+}
+
+static gb_status copy_dense(const gb_rows *rows, gb_rows_choice choice, int threads,
+                            gb_rows *copy) {
     size_t bytes = gb_product(rows->features, gb_element_size(choice.precision));
     char *values = gb_host_allocate(choice.count, bytes);
     copy->values = values;
     if (!values)
         return GB_NO_MEMORY;
+#pragma omp parallel for num_threads(threads) schedule(dynamic, ROWS_AT_ONCE)
     for (size_t i = 0; i < choice.count; i++)
         copy_dense_row(rows, chosen_row(choice, i), choice.precision, values + i * bytes);
     return GB_OK;
 }
 
-static gb_status copy_sparse(const gb_rows *rows, gb_rows_choice choice, gb_rows *copy) {
+static gb_status copy_sparse(const gb_rows *rows, gb_rows_choice choice, int threads,
+                             gb_rows *copy) {
     size_t *starts = gb_host_allocate(choice.count + 1, sizeof *starts);
     copy->starts = starts;
     if (!starts)
         return GB_NO_MEMORY;
     starts[0] = 0;
+#pragma omp parallel for num_threads(threads) schedule(dynamic, ROWS_AT_ONCE)
     for (size_t i = 0; i < choice.count; i++)
-        starts[i + 1] = starts[i] + count_non_zeros(rows, chosen_row(choice, i));
+        starts[i + 1] = count_non_zeros(rows, chosen_row(choice, i));
+    for (size_t i = 0; i < choice.count; i++)
+        starts[i + 1] += starts[i];
     void *values = gb_host_allocate(starts[choice.count], gb_element_size(choice.precision));
     uint32_t *columns = gb_host_allocate(starts[choice.count], sizeof *columns);
     copy->values = values;
     copy->columns = columns;
     if (!values || !columns)
         return GB_NO_MEMORY;
+#pragma omp parallel for num_threads(threads) schedule(dynamic, ROWS_AT_ONCE)
     for (size_t i = 0; i < choice.count; i++) {
         size_t start = gb_rows_start(rows, chosen_row(choice, i));
         for (size_t from = start, to = starts[i]; to < starts[i + 1]; from++) {
@@ -96,10 +114,12 @@ static gb_status copy_sparse(const gb_rows *rows, gb_rows_choice choice, gb_rows
     return GB_OK;
 }
 
-gb_status gb_rows_copy(const gb_rows *rows, gb_rows_choice choice, gb_rows *copy) {
+gb_status gb_rows_copy(const gb_rows *rows, gb_rows_choice choice, int threads, gb_rows *copy) {
     *copy =
         (gb_rows){.rows = choice.count, .features = rows->features, .precision = choice.precision};
-    return choice.sparse ? copy_sparse(rows, choice, copy) : copy_dense(rows, choice, copy);
+    threads = team_for(rows, choice, threads);
+    return choice.sparse ? copy_sparse(rows, choice, threads, copy)
+                         : copy_dense(rows, choice, threads, copy);
 }
 
 void gb_rows_free(gb_rows *rows) {

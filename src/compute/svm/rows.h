@@ -31,8 +31,8 @@ typedef struct {
     bool sparse;
 } gb_rows_choice;
 
-/* `copy` needs gb_rows_free() also after a failure. */
-gb_status gb_rows_copy(const gb_rows *rows, gb_rows_choice choice, gb_rows *copy);
+/* `threads` may be 0 for every usable core. `copy` needs gb_rows_free() also after a failure. */
+gb_status gb_rows_copy(const gb_rows *rows, gb_rows_choice choice, int threads, gb_rows *copy);
 void gb_rows_free(gb_rows *rows);
 
 #endif

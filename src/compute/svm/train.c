@@ -226,18 +226,19 @@ gb_status gb_svm_fit(gb_svm_data *data, const gb_svm_parameters *parameters, con
     return keep_support(classes, table, model);
 }
 
-static gb_status copy_vectors(const gb_rows *rows, gb_svm_contents *model) {
+static gb_status copy_vectors(const gb_device *device, const gb_rows *rows,
+                              gb_svm_contents *model) {
     gb_rows_choice support = {.listed = model->support,
                               .count = model->vectors.rows,
                               .precision = rows->precision,
                               .sparse = rows->starts != NULL};
-    return gb_rows_copy(rows, support, &model->vectors);
+    return gb_rows_copy(rows, support, device->threads, &model->vectors);
 }
 
 gb_status gb_svm_fetch_vectors(gb_svm_data *data, gb_svm_contents *model) {
     const gb_rows *rows;
     GB_TRY(gb_svm_host_rows(data, &rows));
-    return copy_vectors(rows, model);
+    return copy_vectors(data->device, rows, model);
 }
 
 void gb_svm_contents_free(gb_svm_contents *model) {
@@ -293,7 +294,7 @@ gb_status gb_svm_train(gb_device *device, const gb_svm_parameters *parameters,
     gb_svm_shortfall shortfall = {0};
     gb_status status = fit_all_rows(data, parameters, labels, &shortfall, &fitted);
     if (status == GB_OK)
-        status = copy_vectors(&data->given, &fitted);
+        status = copy_vectors(device, &data->given, &fitted);
     gb_svm_data_close(data);
     if (status != GB_OK) {
         gb_svm_contents_free(&fitted);

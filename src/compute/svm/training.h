@@ -3,6 +3,7 @@
 #define GB_SVM_TRAINING_H
 
 #include "compute/svm/classes.h"
+#include "compute/svm/contents.h"
 #include "compute/svm/rows.h"
 
 struct gb_svm_data {
@@ -47,11 +48,6 @@ gb_status gb_svm_fit(gb_svm_data *data, const gb_svm_parameters *parameters, con
 
 /* Copies a fitted model's vectors out of its training rows. */
 gb_status gb_svm_fetch_vectors(gb_svm_data *data, gb_svm_contents *model);
-
-void gb_svm_contents_free(gb_svm_contents *model);
-
-/* The same arrays, under the wider struct. */
-gb_svm_contents gb_svm_contents_of(const gb_svm_model *model);
 
 /* A predictor that frees `model` when it is closed, or at once after a failure. */
 gb_status gb_svm_adopt(gb_device *device, gb_svm_contents *model, gb_svm_predictor **predictor);

@@ -3,89 +3,19 @@
 #include "base/capacity.h"
 #include "base/host.h"
 #include "base/notes.h"
+#include "compute/svm/rows.h"
 #include "io/allocate.h"
+#include "io/libsvm/pairs.h"
 #include "io/table/cells.h"
 #include "io/text/rows.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { HAS_INDEX_ZERO, HAS_MARKED_ROW };
 
-static gb_status refuse_number(io_span word, gb_precision precision) {
-    io_cell_kind kind = io_read_cell(word, precision).kind;
-    if (kind == IO_CELL_EMPTY)
-        return gb_fail(GB_INVALID, "the number is missing");
-    /* A decimal comma is none here: "1,2" is how LIBSVM's tools write two labels. */
-    return io_refuse_cell(word, kind == IO_CELL_REAL ? IO_CELL_WORD : kind, precision);
-}
-
-gb_status io_take_number(io_span *rest, const char *what, double *value) {
-    io_span word = io_next_word(rest);
-    io_number number = io_parse_double(word.begin, word.end, value);
-    if (number.outcome == IO_NUMBER_OK && number.end == word.end)
-        return GB_OK;
-    gb_status status = refuse_number(word, GB_F64);
-    return gb_fail(status, "%s: %s", what, gb_last_error());
-}
-
-void io_scan_indices(io_span pairs, io_indices *seen) {
-    const char *next = pairs.begin;
-    for (const char *colon; (colon = memchr(next, ':', (size_t)(pairs.end - next)));) {
-        const char *digits = colon;
-        while (digits > next && io_is_digit(digits[-1]))
-            digits--;
-        next = colon + 1;
-        if (digits == colon || (digits > pairs.begin && !io_is_blank(digits[-1])))
-            continue;
-        uint64_t index = SIZE_MAX;
-        io_parse_count(digits, colon, &index);
-        seen->largest = gb_max(seen->largest, index);
-        seen->has_zero |= index == 0;
-    }
-}
-
-static gb_status take_pair(io_span *rest, gb_precision precision, uint64_t *index, double *value) {
-    io_number number = io_parse_count(rest->begin, rest->end, index);
-    if (number.outcome != IO_NUMBER_OK || number.end == rest->end || *number.end != ':')
-        return gb_fail(GB_INVALID, "'%s' is not index:value with a whole index of 0 or more",
-                       io_show(io_next_word(rest)).text);
-    rest->begin = number.end + 1;
-    number = io_parse_real(*rest, precision, value);
-    if (number.outcome != IO_NUMBER_OK || (number.end < rest->end && !io_is_blank(*number.end))) {
-        bool absent = io_is_empty(*rest) || io_is_blank(*rest->begin);
-        gb_status status = refuse_number(absent ? io_span_of("") : io_next_word(rest), precision);
-        return gb_fail(status, "index %zu: %s", (size_t)*index, gb_last_error());
-    }
-    rest->begin = number.end;
-    return GB_OK;
-}
-
-gb_status io_parse_pairs(io_span pairs, size_t first_index, gb_precision precision, size_t features,
-                         void *row) {
-    /* No value is NaN, so NaN marks the features that have not been given yet. */
-    memset(row, 0xff, features * gb_element_size(precision));
-    while ((pairs.begin = io_skip_blanks(pairs.begin, pairs.end)) < pairs.end) {
-        if (*pairs.begin == 'q' && io_starts_with(pairs, "qid:")) {
-            io_next_word(&pairs);
-            continue;
-        }
-        uint64_t index = 0;
-        double value = 0;
-        GB_TRY(take_pair(&pairs, precision, &index, &value));
-        if (index < first_index || index - first_index >= features)
-            return gb_fail(GB_INVALID, "index %zu is outside the %zu features", (size_t)index,
-                           features);
-        if (!isnan(gb_element(row, precision, index - first_index)))
-            return gb_fail(GB_INVALID, "index %zu is repeated", (size_t)index);
-        gb_store(row, precision, index - first_index, value);
-    }
-    for (size_t i = 0; i < features; i++)
-        if (isnan(gb_element(row, precision, i)))
-            gb_store(row, precision, i, 0);
-    return GB_OK;
-}
+/* With every digit of a double. A file with more than this for each pair is merely read dense. */
+enum { LONGEST_PAIR = 40 };
 
 static io_span without_comment(io_span line) {
     const char *marker = memchr(line.begin, '#', io_length(line));
@@ -164,8 +94,9 @@ static bool note_marked_row(const io_row *row, const void *unused) {
 }
 
 typedef struct {
-    gb_precision precision;
+    io_pair_format format;
     io_samples *samples;
+    io_sparse_room sparse; /* empty for dense rows */
 } reading;
 
 static gb_status scan_row(const io_row *row, void *context) {
@@ -190,36 +121,61 @@ static gb_status read_row(const io_row *row, void *context) {
                        io_show(io_next_word(&rest)).text);
     if (samples->labels)
         GB_TRY(io_take_number(&rest, "label", &samples->labels[row->index]));
-    size_t features = samples->features.columns;
-    char *values = samples->features.values;
-    return io_parse_pairs(rest, samples->zero_based ? 0 : 1, job->precision, features,
-                          values + row->index * features * gb_element_size(job->precision));
+    if (job->sparse.starts)
+        return io_parse_sparse_pairs(rest, job->format, &job->sparse, row->index);
+    size_t row_bytes = job->format.features * gb_element_size(job->format.precision);
+    return io_parse_pairs(rest, job->format,
+                          (char *)samples->features.values + row->index * row_bytes);
 }
 
-static gb_status allocate(const io_rows *rows, const io_samples_options *options,
-                          io_samples *samples) {
+static gb_status count_row(const io_row *row, void *starts) {
+    ((size_t *)starts)[row->index + 1] = io_count_pairs(without_comment(row->text));
+    return GB_OK;
+}
+
+/* Leaves `job->sparse` empty if the rows are better dense. */
+static gb_status allocate_sparse(io_rows *rows, reading *job) {
+    size_t count = rows->count, features = job->format.features, pairs = 0;
+    if (!gb_sparse_suits(count, features, (rows->text->end - rows->text->start) / LONGEST_PAIR))
+        return GB_OK;
+    size_t *starts = job->sparse.starts = gb_host_allocate(count + 1, sizeof *starts);
+    if (!starts)
+        return GB_NO_MEMORY;
+    GB_TRY(io_visit_rows(rows, IO_THREADED, count_row, starts));
+    for (size_t row = 0; row < count; row++)
+        pairs += starts[row + 1];
+    if (!gb_sparse_suits(count, features, pairs)) {
+        free(starts);
+        job->sparse.starts = NULL;
+        return GB_OK;
+    }
+    GB_TRY(io_check_memory(
+        rows->text->name,
+        (double)pairs * (double)(sizeof(uint32_t) + gb_element_size(job->format.precision))));
+    return io_allocate_pairs(&job->sparse, count, job->format.precision);
+}
+
+static gb_status allocate(io_rows *rows, const io_samples_options *options, reading *job) {
     const io_text *text = rows->text;
+    io_samples *samples = job->samples;
     size_t largest = rows->findings.largest, line = rows->findings.largest_line;
     bool has_zero = rows->findings.marked_line[HAS_INDEX_ZERO];
     samples->zero_based = options->zero_based || has_zero;
-    double bytes =
-        (double)rows->count * (double)largest * (double)gb_element_size(options->precision);
-    if (largest > IO_MAX_FEATURES)
-        return io_fail_at(text, line,
-                          "index %zu%s is above the limit of %d features: rows are held dense, so "
-                          "they would need %s of memory, and %s is available",
-                          largest, largest == SIZE_MAX ? " or more" : "", IO_MAX_FEATURES,
-                          io_show_bytes(bytes).text,
-                          io_show_bytes((double)gb_host_available_memory()).text);
+    if (io_check_largest_index(largest) != GB_OK)
+        return io_fail_at(text, line, "%s", gb_last_error());
     size_t features = largest + (has_zero || (samples->zero_based && largest > 0));
     features = gb_max(features, options->min_features);
     if (features == 0)
         return io_fail_at(text, text->head[0].number, "no row has a feature (index:value)");
+    job->format = (io_pair_format){samples->zero_based ? 0 : 1, features, options->precision};
 
+    if (options->may_be_sparse)
+        GB_TRY(allocate_sparse(rows, job));
     char where[GB_MESSAGE_SIZE];
     snprintf(where, sizeof where, "%s, whose largest index is on line %zu", text->name, line);
-    GB_TRY(io_allocate_matrix(line ? where : text->name, rows->count, features, options->precision,
-                              &samples->features));
+    if (!job->sparse.starts)
+        GB_TRY(io_allocate_matrix(line ? where : text->name, rows->count, features,
+                                  options->precision, &samples->features));
     if (options->label_optional && lacks_label(text->head[0].text))
         return GB_OK;
     samples->labels = gb_host_allocate(rows->count, sizeof *samples->labels);
@@ -229,18 +185,26 @@ static gb_status allocate(const io_rows *rows, const io_samples_options *options
 gb_status io_read_sparse(const io_text *text, const io_samples_options *options,
                          io_samples *samples) {
     io_rows rows = {.text = text, .judge = note_marked_row};
-    reading job = {options->precision, samples};
-    gb_status status = io_count_judged_rows(&rows, sizeof *samples->labels,
-                                            gb_element_size(options->precision), scan_row, NULL);
+    reading job = {.samples = samples};
+    size_t feature_bytes = options->may_be_sparse ? 0 : gb_element_size(options->precision);
+    gb_status status =
+        io_count_judged_rows(&rows, sizeof *samples->labels, feature_bytes, scan_row, NULL);
     if (status == GB_OK && rows.findings.marked_line[HAS_MARKED_ROW])
         io_note("%s, line %zu: lines like this could be rows, and were skipped as comments",
                 text->name, rows.findings.marked_line[HAS_MARKED_ROW]);
     if (status == GB_OK && rows.count == 0)
         status = gb_fail(GB_INVALID, "%s has no data: it holds only comments", text->name);
     if (status == GB_OK)
-        status = allocate(&rows, options, samples);
+        status = allocate(&rows, options, &job);
     if (status == GB_OK)
         status = io_visit_rows(&rows, IO_THREADED, read_row, &job);
+    if (status == GB_OK && job.sparse.starts)
+        io_drop_zeros(&job.sparse, rows.count, options->precision);
+    if (job.sparse.starts) {
+        samples->features = (io_matrix){rows.count, job.format.features, job.sparse.values};
+        samples->starts = job.sparse.starts;
+        samples->columns = job.sparse.columns;
+    }
     free(rows.blocks);
     return status;
 }

@@ -4,17 +4,20 @@
 #define IO_SVM_MODEL_H
 
 #include "base/span.h"
+#include "compute/svm/contents.h"
 #include "io/svm_encoding.h"
 
 #include <stdio.h>
 
 /* Replaces the file atomically. Class labels must fit an int, as io_read_training_set()'s do. */
-gb_status io_write_svm_model(const char *path, const gb_svm_model *model,
+gb_status io_write_svm_model(const char *path, const gb_svm_contents *model,
                              const io_svm_encoding *encoding);
-gb_status io_print_svm_model(FILE *out, const gb_svm_model *model, const io_svm_encoding *encoding);
+gb_status io_print_svm_model(FILE *out, const gb_svm_contents *model,
+                             const io_svm_encoding *encoding);
 
-/* `model` and `encoding` need freeing also after a failure. */
-gb_status io_read_svm_model(const char *path, gb_precision precision, gb_svm_model *model,
+/* The vectors are sparse, as they are in the file. `model` needs gb_svm_contents_free(), and
+ * `encoding` its own, also after a failure. */
+gb_status io_read_svm_model(const char *path, gb_precision precision, gb_svm_contents *model,
                             io_svm_encoding *encoding);
 
 /* The encoding as one line of JSON, to be released with free(). NULL where the model says all. */

@@ -1,7 +1,7 @@
 #include "base/host.h"
 #include "base/number.h"
 #include "base/status.h"
-#include "io/libsvm/sparse.h"
+#include "io/libsvm/pairs.h"
 #include "io/libsvm/svm_model.h"
 
 #include <cJSON.h>
@@ -170,7 +170,7 @@ static gb_status read_notes(const cJSON *notes, io_svm_encoding *encoding) {
     if (version != FIRST_VERSION && version != ONE_HOT_VERSION)
         return damaged("version");
     double features = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(notes, "features"));
-    if (!(features >= 1 && features <= IO_MAX_FEATURES + 1 && features == floor(features)))
+    if (!(features >= 1 && features <= IO_MAX_FEATURES + 1.0 && features == floor(features)))
         return damaged("features");
     encoding->features = (size_t)features;
     GB_TRY(read_text(notes, "label_column", &encoding->label_column));

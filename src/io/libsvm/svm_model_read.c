@@ -3,9 +3,9 @@
 #include "base/notes.h"
 #include "compute/svm/classes.h"
 #include "io/allocate.h"
-#include "io/libsvm/sparse.h"
+#include "io/libsvm/pairs.h"
 #include "io/libsvm/svm_model.h"
-#include "io/svm_features.h"
+#include "io/text/text.h"
 
 #include <limits.h>
 #include <math.h>
@@ -27,7 +27,7 @@ typedef struct {
         io_span values;
         size_t line; /* 0 when the keyword is absent */
     } header[KEYWORDS];
-    gb_svm_model *model;
+    gb_svm_contents *model;
     io_svm_encoding *encoding;
 } reader;
 
@@ -109,8 +109,8 @@ static gb_status read_kind(reader *in) {
     if (!io_is_listed(word, "rbf"))
         return gb_fail(GB_INVALID, "kernel_type %s is not supported, only rbf", io_show(word).text);
     GB_TRY(find_values(in, GAMMA, 1, &word));
-    GB_TRY(io_take_number(&word, "gamma", &in->model->gamma));
-    if (in->model->gamma < 0)
+    GB_TRY(io_take_number(&word, "gamma", &in->model->kernel.gamma));
+    if (in->model->kernel.gamma < 0)
         return gb_fail(GB_INVALID, "gamma is below 0");
     GB_TRY(read_count(in, NR_CLASS, &in->model->class_count));
     if (in->model->class_count < 2)
@@ -190,9 +190,7 @@ static gb_status scan_vectors(reader *in) {
     GB_TRY(next_line(in, &line));
     for (; !io_is_empty(line); count++) {
         io_scan_indices(line, &seen);
-        if (seen.largest > IO_MAX_FEATURES)
-            return gb_fail(GB_INVALID, "index %zu is above the limit of %d features", seen.largest,
-                           IO_MAX_FEATURES);
+        GB_TRY(io_check_largest_index(seen.largest));
         GB_TRY(next_line(in, &line));
     }
     if (count != expected)
@@ -211,13 +209,29 @@ static gb_status scan_vectors(reader *in) {
     return GB_OK;
 }
 
+static gb_status allocate_vectors(reader in, gb_precision precision, io_sparse_room *room) {
+    size_t count = in.model->vectors.rows;
+    room->starts = gb_host_allocate(count + 1, sizeof *room->starts);
+    if (!room->starts)
+        return GB_NO_MEMORY;
+    for (size_t row = 0; row < count; row++) {
+        io_span line;
+        GB_TRY(next_line(&in, &line));
+        room->starts[row + 1] = io_count_pairs(line);
+    }
+    return io_allocate_pairs(room, count, precision);
+}
+
 static gb_status read_vectors(reader *in, gb_precision precision) {
-    gb_svm_model *model = in->model;
-    size_t count = model->vectors.rows, features = in->encoding->features;
-    size_t layers = model->class_count - 1;
-    io_matrix vectors, coefficients;
-    GB_TRY(io_allocate_matrix("the support vectors", count, features, precision, &vectors));
-    model->vectors = io_matrix_samples(&vectors, precision);
+    gb_svm_contents *model = in->model;
+    size_t count = model->vectors.rows, layers = model->class_count - 1;
+    io_pair_format format = {in->encoding->zero_based ? 0 : 1, in->encoding->features, precision};
+    io_sparse_room room = {0};
+    gb_status status = allocate_vectors(*in, precision, &room);
+    model->vectors =
+        (gb_rows){count, format.features, precision, room.values, room.starts, room.columns};
+    GB_TRY(status);
+    io_matrix coefficients;
     GB_TRY(io_allocate_matrix("the coefficients", layers, count, GB_F64, &coefficients));
     model->coefficients = coefficients.values;
     for (size_t row = 0; row < count; row++) {
@@ -226,10 +240,9 @@ static gb_status read_vectors(reader *in, gb_precision precision) {
         for (size_t layer = 0; layer < layers; layer++)
             GB_TRY(io_take_number(&line, "coefficient",
                                   (double *)coefficients.values + layer * count + row));
-        GB_TRY(
-            io_parse_pairs(line, in->encoding->zero_based ? 0 : 1, precision, features,
-                           (char *)vectors.values + row * features * gb_element_size(precision)));
+        GB_TRY(io_parse_sparse_pairs(line, format, &room, row));
     }
+    io_drop_zeros(&room, count, precision);
     return GB_OK;
 }
 
@@ -247,9 +260,9 @@ static gb_status read_model(reader *in, gb_precision precision) {
     return read_vectors(in, precision);
 }
 
-gb_status io_read_svm_model(const char *path, gb_precision precision, gb_svm_model *model,
+gb_status io_read_svm_model(const char *path, gb_precision precision, gb_svm_contents *model,
                             io_svm_encoding *encoding) {
-    *model = (gb_svm_model){0};
+    *model = (gb_svm_contents){0};
     *encoding = (io_svm_encoding){0};
     char *text;
     size_t length;

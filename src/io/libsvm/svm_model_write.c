@@ -3,24 +3,27 @@
 #include "base/number.h"
 #include "base/status.h"
 #include "compute/svm/classes.h"
+#include "compute/svm/rows.h"
 #include "io/libsvm/svm_model.h"
 
 #include <stdlib.h>
 
 typedef struct {
-    const gb_svm_model *model;
+    const gb_svm_contents *model;
     const io_svm_encoding *encoding;
 } model_file;
 
 static void put_double(FILE *out, const char *before, double value, const char *after) {
     char text[IO_NUMBER_SIZE];
-    fprintf(out, "%s%.*s%s", before, (int)(io_format_double(text, value) - text), text, after);
+    fputs_unlocked(before, out);
+    fwrite_unlocked(text, 1, (size_t)(io_format_double(text, value) - text), out);
+    fputs_unlocked(after, out);
 }
 
-static void write_header(FILE *out, const gb_svm_model *model) {
+static void write_header(FILE *out, const gb_svm_contents *model) {
     bool classify = model->task == GB_SVM_CLASSIFY;
     fprintf(out, "svm_type %s\nkernel_type rbf\n", classify ? "c_svc" : "epsilon_svr");
-    put_double(out, "gamma ", model->gamma, "\n");
+    put_double(out, "gamma ", model->kernel.gamma, "\n");
     fprintf(out, "nr_class %zu\ntotal_sv %zu\nrho", model->class_count, model->vectors.rows);
     for (size_t i = 0; i < gb_svm_pair_count(model->class_count); i++)
         put_double(out, " ", model->rho[i], "");
@@ -35,28 +38,41 @@ static void write_header(FILE *out, const gb_svm_model *model) {
     fputc('\n', out);
 }
 
-static void write_vector(FILE *out, const gb_svm_model *model, size_t first_index, size_t row) {
-    const gb_samples *vectors = &model->vectors;
+static void put_pair(FILE *out, size_t index, gb_precision precision, double value) {
+    char pair[2 * IO_NUMBER_SIZE + 2];
+    char *end = io_format_count(pair, index);
+    *end++ = ':';
+    end = precision == GB_F64 ? io_format_double(end, value) : io_format_float(end, (float)value);
+    *end++ = ' ';
+    fwrite_unlocked(pair, 1, (size_t)(end - pair), out);
+}
+
+/* The first vector spells out the ends of the range of indices, even where it is 0. */
+static void write_vector(FILE *out, const gb_svm_contents *model, size_t first_index, size_t row) {
+    const gb_rows *vectors = &model->vectors;
     for (size_t layer = 0; layer + 1 < model->class_count; layer++)
         put_double(out, "", model->coefficients[layer * vectors->rows + row], " ");
-    for (size_t k = 0; k < vectors->features; k++) {
-        double value = gb_element(vectors->values, vectors->precision, row * vectors->features + k);
-        /* The first vector spells out the ends of the range of indices, even where it is 0. */
-        bool marks_range = row == 0 && (k + 1 == vectors->features || k + first_index == 0);
-        if (value == 0 && !marks_range)
+    size_t start = gb_rows_start(vectors, row), written = 0; /* the columns before this one */
+    bool owes_zero = row == 0 && first_index == 0;
+    for (size_t i = start; i < gb_rows_start(vectors, row + 1); i++) {
+        size_t column = vectors->starts ? vectors->columns[i] : i - start;
+        double value = gb_element(vectors->values, vectors->precision, i);
+        if (value == 0)
             continue;
-        char pair[2 * IO_NUMBER_SIZE + 2];
-        char *end = io_format_count(pair, k + first_index);
-        *end++ = ':';
-        end = vectors->precision == GB_F64 ? io_format_double(end, value)
-                                           : io_format_float(end, (float)value);
-        *end++ = ' ';
-        fwrite(pair, 1, (size_t)(end - pair), out);
+        if (owes_zero && column > 0)
+            put_pair(out, 0, vectors->precision, 0);
+        owes_zero = false;
+        put_pair(out, column + first_index, vectors->precision, value);
+        written = column + 1;
     }
+    if (owes_zero && vectors->features > 1)
+        put_pair(out, 0, vectors->precision, 0);
+    if (row == 0 && written < vectors->features)
+        put_pair(out, vectors->features - 1 + first_index, vectors->precision, 0);
     fputc('\n', out);
 }
 
-gb_status io_print_svm_model(FILE *out, const gb_svm_model *model,
+gb_status io_print_svm_model(FILE *out, const gb_svm_contents *model,
                              const io_svm_encoding *encoding) {
     char *notes;
     GB_TRY(io_format_svm_notes(encoding, &notes));
@@ -73,7 +89,7 @@ static gb_status write_file(FILE *out, const void *content) {
     return io_print_svm_model(out, file->model, file->encoding);
 }
 
-gb_status io_write_svm_model(const char *path, const gb_svm_model *model,
+gb_status io_write_svm_model(const char *path, const gb_svm_contents *model,
                              const io_svm_encoding *encoding) {
     return io_write_atomically(path, write_file, &(model_file){model, encoding});
 }

@@ -6,7 +6,7 @@ function prediction = cuSVMPredict(varargin)
 %
 %   With REGIND = 0 the values are labels, +1 or -1. With REGIND = 1 they are
 %   regression values or, for a classifier, decision values. They are single if
-%   TEST and SVS are, and double otherwise.
+%   TEST and SVS are, and double otherwise. Either may be sparse.
 %
 %   See also cuSVMTrain, gbdevice.
 prediction = gbmex('predict', varargin{:});

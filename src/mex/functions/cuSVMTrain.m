@@ -13,7 +13,7 @@ function [alphas, beta, svs] = cuSVMTrain(varargin)
 %   The rows of SVS are the support vectors, and ALPHAS holds their signed
 %   coefficients, the positive ones first. The decision value of a sample is
 %   sum(ALPHAS .* kernel values) + BETA. The results have the class of TRAIN,
-%   which is single or double.
+%   which is single or double. If TRAIN is sparse, so is SVS.
 %
 %   See also cuSVMPredict, gbload, gbdevice.
 [alphas, beta, svs] = gbmex('train', varargin{:});

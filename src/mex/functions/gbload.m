@@ -6,6 +6,8 @@
 %   label, class or target.
 %
 %   GBLOAD(FILE, 'single') gives A or X as single instead of double.
+%   GBLOAD(FILE, 'sparse') gives a sparse matrix. A wide LIBSVM file then takes
+%   memory only for its non-zeros.
 %
 %   GBLOAD(FILE, NAME, VALUE, ...) and GBLOAD(FILE, 'single', NAME, VALUE, ...)
 %   settle what a table leaves open, as the program's options do:

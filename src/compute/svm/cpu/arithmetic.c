@@ -130,8 +130,15 @@ typedef struct {
     svm_metric products; /* the kernel if products will do */
     const double *origin;
     size_t nonzeros;
-    double squared_radius, spread;
+    double squared_radius, spread, wanted_error;
 } outlook;
+
+static bool products_will_do(const outlook *look, gb_precision precision) {
+    if (precision != GB_F64)
+        return look->spread <= FLOAT_PRODUCT_SPREAD;
+    return look->spread <= DOUBLE_PRODUCT_SPREAD &&
+           ROUNDINGS * look->spread * DBL_EPSILON / 2 <= look->wanted_error;
+}
 
 static svm_kernel choose(const outlook *look, gb_precision precision, gb_precision given) {
     svm_kernel kernel = {.routines = routines_for(look->machine.level, precision),
@@ -139,7 +146,7 @@ static svm_kernel choose(const outlook *look, gb_precision precision, gb_precisi
                          .dictionary = look->dictionary,
                          .worker = look->machine.worker};
     double roundings = ROUNDINGS;
-    if (look->spread <= (precision == GB_F64 ? DOUBLE_PRODUCT_SPREAD : FLOAT_PRODUCT_SPREAD)) {
+    if (products_will_do(look, precision)) {
         roundings += ROUNDINGS * look->spread;
     } else {
         kernel.metric.form = SVM_DIFFERENCES;
@@ -174,9 +181,10 @@ static bool float_will_do(const outlook *look, gb_precision given) {
 }
 
 gb_status gb_svm_kernels_open(svm_kernels *kernels, svm_machine machine, const svm_points *points,
-                              const svm_dictionary *dictionary, gb_svm_kernel function) {
+                              const svm_dictionary *dictionary, gb_svm_kernel function,
+                              double wanted_error) {
     size_t features = points->rows.features;
-    outlook look = {.machine = machine, .dictionary = dictionary};
+    outlook look = {.machine = machine, .dictionary = dictionary, .wanted_error = wanted_error};
     double *centre = kernels->centres = NULL;
     if (!dictionary) {
         centre = kernels->centres = gb_host_allocate(features + 1, 2 * sizeof(double));

@@ -28,9 +28,11 @@ typedef struct {
     double *centres;
 } svm_kernels;
 
-/* arithmetic.c. Both refuse NaN and infinity. `dictionary` is NULL for dense rows. */
+/* arithmetic.c. Both refuse NaN and infinity. `dictionary` is NULL for dense rows. The exact
+ * kernel takes differences if products could be off by more than `wanted_error`. */
 gb_status gb_svm_kernels_open(svm_kernels *kernels, svm_machine machine, const svm_points *points,
-                              const svm_dictionary *dictionary, gb_svm_kernel function);
+                              const svm_dictionary *dictionary, gb_svm_kernel function,
+                              double wanted_error);
 void gb_svm_kernels_close(svm_kernels *kernels);
 gb_status gb_svm_require_finite(const svm_points *points, gb_worker *worker);
 

@@ -299,7 +299,8 @@ static gb_status pack(model *self, svm_machine machine, bool in_double) {
     unpack(self);
     svm_points points = {.rows = *vectors, .count = vectors->rows};
     GB_TRY(gb_svm_kernels_open(&self->kernels, machine, &points,
-                               vectors->starts ? &self->dictionary : NULL, self->contents.kernel));
+                               vectors->starts ? &self->dictionary : NULL, self->contents.kernel,
+                               INFINITY));
     GB_TRY(gb_svm_packed_open(&self->packed, kernel, points.count, SVM_AS_ROWS));
     gb_svm_pack_panels(kernel, &points, NULL, 0, points.count, &self->packed);
     self->packed_for = kernel;

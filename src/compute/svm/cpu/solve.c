@@ -33,6 +33,8 @@ enum {
 /* Shares of the tolerance to iterate to, before and after a failed check. The rest is for the
  * errors that the check will find. */
 static const double FIRST_INNER_TOLERANCE = 0.85, LATER_INNER_TOLERANCE = 0.7;
+/* Of the tolerance: what the exact kernel's rounding should stay within. */
+static const double ROUNDING_SHARE = 0.05;
 /* A few outliers set the extremes, so shrinking is bolder than LIBSVM's by this share of the gap.
  */
 static const double SHRINKING_TRIM = 0.1;
@@ -236,8 +238,11 @@ static gb_status optimise(solver *self, bool *converged) {
 static gb_status set_out(solver *self) {
     svm_dual *dual = &self->dual;
     const gb_svm_problem *problem = dual->problem;
+    double largest_norm =
+        fmax(problem->c_positive, problem->c_negative) * sqrt((double)problem->count);
     GB_TRY(gb_svm_kernels_open(&self->kernels, self->setting->machine, &dual->points,
-                               self->setting->dictionary, problem->kernel));
+                               self->setting->dictionary, problem->kernel,
+                               ROUNDING_SHARE * problem->tolerance / largest_norm));
     dual->gradients = gb_host_allocate(problem->count, sizeof(double));
     dual->error_bounds = gb_host_allocate(problem->count, sizeof(double));
     self->chosen = gb_host_allocate(problem->count, sizeof(uint32_t));
@@ -267,6 +272,8 @@ gb_status gb_svm_solve_problem(svm_setting *setting, const gb_svm_problem *probl
         status = optimise(&self, &report->converged);
     if (status == GB_OK) {
         gb_svm_dual_summarise(&self.dual, &report->solution);
+        if (!report->converged) /* so the gap that it could not rule out is the one to report */
+            report->solution.kkt_gap = svm_gap(gb_svm_dual_extremes(&self.dual, true));
         snprintf(report->solution.solver, sizeof report->solution.solver, "%s%s", self.method->name,
                  in_double(&self) ? " (double)" : "");
     }
