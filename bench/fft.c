@@ -1,7 +1,4 @@
 /* One-dimensional complex transforms, out of place, checked against an extended-precision one. */
-#include "base/capacity.h"
-#include "base/host.h"
-#include "base/status.h"
 #include "bench/support/exact_fft.h"
 #include "bench/support/operands.h"
 
@@ -13,38 +10,20 @@ enum { IN, OUT };
 #define MOST_POINTS ((size_t)1 << 53)
 
 typedef struct {
-    uint64_t batch;
-} fft_options;
+    gb_fft_shape shape;
+    double *expected;
+} transform;
 
-static const option option_rows[] = {
-    {.name = "batch",
-     .type = OPTION_WHOLE,
-     .offset = offsetof(fft_options, batch),
-     .initial = "1",
-     .min = 1,
-     .max = 1e12,
-     .in_id = true,
-     .value_name = "N",
-     .help = "transforms in each call; a file given as --input holds them one after another"},
-    {0},
-};
-
-static size_t batch_of(const case_spec *spec) {
-    return ((const fft_options *)spec->parameters)->batch;
+static size_t batch_of(const gb_case *problem) {
+    return (size_t)gb_option_value(problem, "batch");
 }
 
-static gb_status accept_size(case_size *size) {
-    if (size->count == 3)
+static gb_status accept_size(size_t *size, size_t *dimensions) {
+    if (*dimensions > 2)
         return gb_fail(GB_INVALID, "an FFT's size is its points, as N or as a product AxB");
-    size_t points = gb_product(size->dimensions[0], size->count == 2 ? size->dimensions[1] : 1);
-    *size = (case_size){{points}, 1};
-    return points <= MOST_POINTS ? GB_OK : gb_fail(GB_INVALID, "the product is too large");
-}
-
-static size_t recipes(const case_spec *spec, io_recipe files[MAX_CASE_FILES]) {
-    size_t rows = gb_product(spec->size.dimensions[0], batch_of(spec));
-    files[IN] = (io_recipe){IO_SIGNAL, "x", rows, 2, spec->seed};
-    return 1;
+    size[0] = gb_product(size[0], *dimensions == 2 ? size[1] : 1);
+    *dimensions = 1;
+    return size[0] <= MOST_POINTS ? GB_OK : gb_fail(GB_INVALID, "the product is too large");
 }
 
 /* The two arrays and the reference; then, at different times, the reference's working memory, or
@@ -55,84 +34,101 @@ static double memory_for(size_t points, size_t batch, gb_precision precision) {
     return 2 * array + values * sizeof(double) + fmax(exact_fft_memory(points), 3 * array);
 }
 
-static double memory_needed(const case_spec *spec) {
-    return memory_for(spec->size.dimensions[0], batch_of(spec), spec->precision);
+static gb_status declare(gb_case *problem) {
+    gb_file *signal = gb_add_file(problem, "x", gb_product(problem->size[0], batch_of(problem)), 2);
+    signal->kind = "signal";
+    signal->stream = 1;
+    problem->memory = memory_for(problem->size[0], batch_of(problem), problem->precision);
+    return GB_OK;
 }
 
-static gb_status load(const case_spec *spec, const char *const *paths, size_t path_count,
-                      gb_device *cpu, problem *loaded) {
-    (void)path_count, (void)cpu;
-    io_matrix signal;
-    GB_TRY(io_read_signal(paths[0], NULL, spec->precision, &signal));
-    GB_TRY(add_operand(loaded, &signal, spec->precision));
-    size_t batch = batch_of(spec), points = signal.rows / batch;
+static gb_status load(gb_case *problem) {
+    gb_matrix signal;
+    GB_TRY(gb_read_signal(problem, 0, &signal));
+    add_operand(problem, "x", &signal);
+    size_t batch = batch_of(problem), points = signal.rows / batch;
     if (signal.rows % batch != 0)
-        return gb_fail(GB_INVALID, "%s has %zu points, which --batch %zu does not divide", paths[0],
-                       signal.rows, batch);
-    GB_TRY(io_check_memory(paths[0], memory_for(points, batch, spec->precision) -
-                                         (double)loaded->arrays[IN].bytes));
-    gb_fft_shape *shape = (gb_fft_shape *)loaded->shape;
-    *shape = (gb_fft_shape){points, batch, spec->precision, false};
-    loaded->size = (case_size){{points}, 1};
-    loaded->flops = 5 * (double)signal.rows * log2((double)points); /* the customary count */
-    GB_TRY(problem_add_output(loaded, loaded->arrays[IN].bytes, false));
-    loaded->reference = gb_host_allocate(2 * signal.rows, sizeof(double));
-    return loaded->reference ? exact_fft(shape, signal.values, loaded->reference) : GB_NO_MEMORY;
+        return gb_fail(GB_INVALID, "%s has %zu points, which --batch %zu does not divide",
+                       problem->paths[0], signal.rows, batch);
+    double read = 2 * (double)signal.rows * (double)gb_element_size(problem->precision);
+    GB_TRY(
+        gb_check_memory(problem->paths[0], memory_for(points, batch, problem->precision) - read));
+    GB_TRY(gb_set_size(problem, &points, 1));
+    gb_add_array(problem, "y", GB_OUTPUT, GB_COMPLEX, batch, points);
+    problem->operations = 5 * (double)signal.rows * log2((double)points); /* the customary count */
+    transform *self = problem->state = gb_case_allocate(problem, 1, sizeof *self);
+    if (!self || !(self->expected = gb_case_allocate(problem, 2 * signal.rows, sizeof(double))))
+        return GB_NO_MEMORY;
+    self->shape = (gb_fft_shape){points, batch, problem->precision, false};
+    return exact_fft(&self->shape, signal.values, self->expected);
 }
 
-static gb_status plan(gb_device *device, const void *shape, double seconds) {
-    return gb_fft_plan(device, shape, seconds);
+static gb_status plan(gb_call *call) {
+    const transform *self = call->problem->state;
+    return gb_fft_plan(call->device, &self->shape, call->plan_seconds);
 }
 
-static gb_status run(gb_device *device, gb_location where, const void *shape, void *const *arrays) {
-    return gb_fft(device, where, shape, arrays[IN], arrays[OUT]);
+static gb_status run(const gb_call *call) {
+    const transform *self = call->problem->state;
+    return gb_fft(call->device, call->where, &self->shape, call->arrays[IN], call->arrays[OUT]);
 }
 
-static double relative_error(const problem *loaded, size_t first, size_t count) {
-    gb_precision precision = ((const gb_fft_shape *)loaded->shape)->precision;
-    const double *expected = loaded->reference;
+static double relative_error(const transform *self, const void *found, size_t first, size_t count) {
+    gb_precision precision = self->shape.precision;
+    const double *expected = self->expected;
     /* Values too small for the precision are not errors. */
-    long double smallest = (precision == GB_F64 ? DBL_MIN : FLT_MIN) / unit_roundoff(precision);
+    long double smallest = (precision == GB_F64 ? DBL_MIN : FLT_MIN) / gb_unit_roundoff(precision);
     long double errors = 0, squares = smallest * smallest * (long double)count;
     for (size_t i = first; i < first + count; i++) {
-        long double error = gb_element(loaded->arrays[OUT].data, precision, i) - expected[i];
+        long double error = gb_element(found, precision, i) - expected[i];
         errors += error * error;
         squares += (long double)expected[i] * expected[i];
     }
     return (double)sqrtl(errors / squares);
 }
 
-static gb_status check(problem *loaded, check_outcome *outcome) {
-    const gb_fft_shape *shape = (const gb_fft_shape *)loaded->shape;
+static gb_status check(const gb_call *call, gb_outcome *outcome) {
+    const transform *self = call->problem->state;
+    const gb_fft_shape *shape = &self->shape;
     double error = 0;
     for (size_t i = 0; i < shape->batch; i++)
-        error =
-            worse_error(error, relative_error(loaded, 2 * i * shape->points, 2 * shape->points));
+        error = gb_worse_error(error, relative_error(self, call->arrays[OUT], 2 * i * shape->points,
+                                                     2 * shape->points));
     /* The usual bound for an FFT: a few roundings for each of its log2(n) stages. */
-    check_within(outcome, "the worst transform's relative error", error,
-                 8 * unit_roundoff(shape->precision) * (1 + log2((double)shape->points)));
+    gb_check_within(outcome, error,
+                    8 * gb_unit_roundoff(shape->precision) * (1 + log2((double)shape->points)),
+                    "the worst transform's relative error");
     return GB_OK;
 }
 
-const workload fft_workload = {
-    .name = "fft",
-    .title = "FFT",
-    .size_label = "points",
-    .size_help = "the points of one transform, of any number; AxB is their product",
-    .input_help = "a signal: one real column, two columns, or numbers like 1+2i",
-    .example = "gpubench fft --sizes 1024x32,65537\ngpubench fft --sizes 4096 --batch 256",
-    .default_sizes = "1024x8,1024x32,1024x128,1024x512,1024x1024",
-    .search_range = "256:1048576",
-    .doubling_cost = 2.5,
-    .precisions = 1U << GB_F32 | 1U << GB_F64,
-    .inputs_per_case = 1,
-    .parameters = option_rows,
-    .routines = "fft",
-    .accept_size = accept_size,
-    .recipes = recipes,
-    .memory_needed = memory_needed,
-    .load = load,
-    .plan = plan,
-    .run = run,
-    .check = check,
-};
+GB_WORKLOAD(workload) {
+    workload->name = "fft";
+    workload->title = "FFT";
+    workload->size_label = "points";
+    workload->size_help = "the points of one transform, of any number; AxB is their product";
+    workload->input_help = "a signal: one real column, two columns, or numbers like 1+2i";
+    workload->example = "gpubench fft --sizes 1024x32,65537\ngpubench fft --sizes 4096 --batch 256";
+    workload->default_sizes = "1024x8,1024x32,1024x128,1024x512,1024x1024";
+    workload->search_range = "256:1048576";
+    workload->doubling_cost = 2.5;
+    workload->precisions = 1U << GB_F32 | 1U << GB_F64;
+    workload->files_per_case = 1;
+    workload->accept_size = accept_size;
+    workload->time_limit = 0;
+    workload->declare = declare;
+    workload->load = load;
+    workload->check = check;
+
+    gb_option *batch = gb_add_option(
+        workload, "batch", GB_OPTION_WHOLE, "1",
+        "transforms in each call; a file given as --input holds them one after another");
+    batch->min = 1;
+    batch->max = 1e12;
+    batch->value_name = "N";
+
+    gb_implementation *cpu = gb_add_implementation(workload, "fftw", GB_ON_CPU, run);
+    gb_implementation *gpu = gb_add_implementation(workload, "cufft", GB_ON_GPU, run);
+    cpu->set_up = gpu->set_up = plan;
+    cpu->routines = "fft";
+    gpu->takes_host_arrays = true;
+}

@@ -2,9 +2,6 @@
  *
  * Its check costs O(n^2): for a random vector t, C t must equal A (B t), which is worked out in
  * extended precision when the case is loaded. A wrong element shows in its row of C t. */
-#include "base/checksum.h"
-#include "base/host.h"
-#include "base/status.h"
 #include "bench/support/operands.h"
 
 #include <float.h>
@@ -12,6 +9,7 @@
 #include <stdlib.h>
 
 enum { A, B, C };
+enum { NEAR_PEAK_FROM = 1000 };
 
 /* Of a row of B or of C. */
 typedef struct {
@@ -32,33 +30,27 @@ typedef struct {
     row_forecast rows[];
 } product_reference;
 
-static gb_matmul_shape shape_of(const case_spec *spec) {
-    const size_t *sides = spec->size.dimensions;
-    return spec->size.count == 1 ? (gb_matmul_shape){sides[0], sides[0], sides[0], spec->precision}
-                                 : (gb_matmul_shape){sides[0], sides[1], sides[2], spec->precision};
+static gb_matmul_shape shape_of(const gb_case *problem) {
+    return (gb_matmul_shape){problem->size[0], problem->size[1], problem->size[2],
+                             problem->precision};
 }
 
-static gb_status accept_size(case_size *size) {
-    const size_t *sides = size->dimensions;
-    if (size->count == 2)
+static gb_status accept_size(size_t *size, size_t *dimensions) {
+    if (*dimensions != 1 && *dimensions != 3)
         return gb_fail(GB_INVALID, "a product is N for square matrices, or MxKxN");
-    if (size->count == 3 && sides[0] == sides[1] && sides[1] == sides[2])
-        size->count = 1;
+    if (*dimensions == 3 && size[0] == size[1] && size[1] == size[2])
+        *dimensions = 1;
     return GB_OK;
 }
 
-static size_t recipes(const case_spec *spec, io_recipe files[MAX_CASE_FILES]) {
-    gb_matmul_shape shape = shape_of(spec);
-    files[A] = (io_recipe){IO_MATRIX, "a", shape.m, shape.k, spec->seed};
-    files[B] = (io_recipe){IO_MATRIX, "b", shape.k, shape.n, spec->seed};
-    return 2;
-}
-
-static double memory_needed(const case_spec *spec) {
-    gb_matmul_shape shape = shape_of(spec);
+static gb_status declare(gb_case *problem) {
+    gb_matmul_shape shape = shape_of(problem);
+    gb_add_file(problem, "a", shape.m, shape.k);
+    gb_add_file(problem, "b", shape.k, shape.n);
     double m = (double)shape.m, k = (double)shape.k, n = (double)shape.n;
-    return (m * k + k * n + m * n) * (double)gb_element_size(shape.precision) +
-           m * sizeof(row_forecast) + k * sizeof(row_summary) + n * sizeof(double);
+    problem->memory = (m * k + k * n + m * n) * (double)gb_element_size(shape.precision) +
+                      m * sizeof(row_forecast) + k * sizeof(row_summary) + n * sizeof(double);
+    return GB_OK;
 }
 
 static row_summary summarise_row(const void *matrix, gb_precision precision, size_t row,
@@ -88,55 +80,53 @@ static row_forecast forecast_row(const void *a, const gb_matmul_shape *shape, si
     return (row_forecast){projection, sqrtl(squares), longest, sqrtl(passing / (2 * shape->k))};
 }
 
-static gb_status make_reference(problem *loaded, const gb_matmul_shape *shape) {
-    product_reference *reference = loaded->reference = gb_host_allocate(
-        sizeof *reference + shape->m * sizeof(row_forecast) + shape->n * sizeof(double), 1);
+static gb_status make_reference(gb_case *problem, const gb_matmul_shape *shape) {
+    product_reference *reference = problem->state = gb_case_allocate(
+        problem, sizeof *reference + shape->m * sizeof(row_forecast) + shape->n * sizeof(double),
+        1);
     row_summary *of_b = reference ? gb_host_allocate(shape->k, sizeof *of_b) : NULL;
     if (!of_b)
         return GB_NO_MEMORY;
     reference->probe = (double *)(reference->rows + shape->m);
     for (size_t j = 0; j < shape->n; j++) { /* far from 0, so that no column is overlooked */
-        uint64_t bits = io_checksum(loaded->checksum, &j, sizeof j);
+        uint64_t bits = gb_random_bits(problem->seed, j);
         reference->probe[j] = (bits & 1 ? 1 : -1) * (0.75 + ldexp((double)(bits >> 11), -54));
     }
-#pragma omp parallel num_threads(gb_usable_cores())
+#pragma omp parallel num_threads(gb_team(gb_usable_cores()))
     {
 #pragma omp for
         for (size_t i = 0; i < shape->k; i++)
-            of_b[i] = summarise_row(loaded->arrays[B].data, shape->precision, i, shape->n,
+            of_b[i] = summarise_row(problem->arrays[B]->data, shape->precision, i, shape->n,
                                     reference->probe);
 #pragma omp for
         for (size_t i = 0; i < shape->m; i++)
-            reference->rows[i] = forecast_row(loaded->arrays[A].data, shape, i, of_b);
+            reference->rows[i] = forecast_row(problem->arrays[A]->data, shape, i, of_b);
     }
     free(of_b);
     return GB_OK;
 }
 
-static gb_status load(const case_spec *spec, const char *const *paths, size_t path_count,
-                      gb_device *cpu, problem *loaded) {
-    (void)cpu;
-    io_matrix a, b;
-    GB_TRY(read_operands(spec, paths, path_count, loaded, &a, &b));
+static gb_status load(gb_case *problem) {
+    gb_matrix a, b;
+    GB_TRY(read_operands(problem, &a, &b));
     if (a.columns != b.rows)
         return gb_fail(GB_INVALID,
                        "%s is %zu x %zu and %s is %zu x %zu: a product needs as many columns in "
                        "the first as rows in the second",
-                       paths[0], a.rows, a.columns, paths[path_count - 1], b.rows, b.columns);
-    gb_matmul_shape *shape = (gb_matmul_shape *)loaded->shape;
-    *shape = (gb_matmul_shape){a.rows, a.columns, b.columns, spec->precision};
-    loaded->size = (case_size){{shape->m, shape->k, shape->n}, 3};
-    GB_TRY(accept_size(&loaded->size));
-    loaded->flops = 2 * (double)shape->m * (double)shape->k * (double)shape->n;
-    loaded->near_peak = gb_min(shape->m, gb_min(shape->k, shape->n)) >= 1000;
-    GB_TRY(problem_add_output(
-        loaded, gb_product(gb_product(shape->m, shape->n), gb_element_size(shape->precision)),
-        false));
-    return make_reference(loaded, shape);
+                       problem->paths[0], a.rows, a.columns,
+                       problem->paths[problem->path_count - 1], b.rows, b.columns);
+    GB_TRY(gb_set_size(problem, (size_t[]){a.rows, a.columns, b.columns}, 3));
+    gb_matmul_shape shape = shape_of(problem);
+    gb_add_array(problem, "c", GB_OUTPUT, GB_REAL, shape.m, shape.n);
+    problem->operations = 2 * (double)shape.m * (double)shape.k * (double)shape.n;
+    problem->near_peak = gb_min(shape.m, gb_min(shape.k, shape.n)) >= NEAR_PEAK_FROM;
+    return make_reference(problem, &shape);
 }
 
-static gb_status run(gb_device *device, gb_location where, const void *shape, void *const *arrays) {
-    return gb_matmul(device, where, shape, arrays[A], arrays[B], arrays[C]);
+static gb_status run(const gb_call *call) {
+    gb_matmul_shape shape = shape_of(call->problem);
+    return gb_matmul(call->device, call->where, &shape, call->arrays[A], call->arrays[B],
+                     call->arrays[C]);
 }
 
 /* What a row's error is relative to. For terms of random sign that is the row's length. Terms of
@@ -145,7 +135,7 @@ static gb_status run(gb_device *device, gb_location where, const void *shape, vo
 static long double error_scale(const gb_matmul_shape *shape, row_forecast expected,
                                long double length) {
     long double smallest = (shape->precision == GB_F64 ? DBL_MIN : FLT_MIN) /
-                           (long double)unit_roundoff(shape->precision);
+                           (long double)gb_unit_roundoff(shape->precision);
     long double typical = expected.typical + smallest * sqrtl((long double)(shape->k * shape->n));
     long double coherence = fmaxl(fminl(length, expected.longest), expected.passing) / typical;
     return typical *
@@ -155,44 +145,46 @@ static long double error_scale(const gb_matmul_shape *shape, row_forecast expect
 /* Rounding errors grow like a random walk over the k terms; this is some 25 standard deviations of
  * it, yet a tenth of what TF32 does to the factors, so f32 cannot pass with TF32's arithmetic. */
 static double tolerance(const gb_matmul_shape *shape) {
-    double summing = 8 * unit_roundoff(shape->precision) * (1 + sqrt((double)shape->k));
+    double summing = 8 * gb_unit_roundoff(shape->precision) * (1 + sqrt((double)shape->k));
     return shape->precision == GB_TF32 ? summing + 0x1p-8 : summing;
 }
 
-static gb_status check(problem *loaded, check_outcome *outcome) {
-    const gb_matmul_shape *shape = (const gb_matmul_shape *)loaded->shape;
-    const product_reference *reference = loaded->reference;
+static gb_status check(const gb_call *call, gb_outcome *outcome) {
+    const gb_matmul_shape sides = shape_of(call->problem), *shape = &sides;
+    const product_reference *reference = call->problem->state;
     double error = 0;
-#pragma omp parallel for num_threads(gb_usable_cores()) reduction(worst : error)
+#pragma omp parallel for num_threads(gb_team(gb_usable_cores())) reduction(worst : error)
     for (size_t i = 0; i < shape->m; i++) {
         row_summary found =
-            summarise_row(loaded->arrays[C].data, shape->precision, i, shape->n, reference->probe);
+            summarise_row(call->arrays[C], shape->precision, i, shape->n, reference->probe);
         long double difference = fabsl(found.projection - reference->rows[i].projection);
-        error = worse_error(
+        error = gb_worse_error(
             error, (double)(difference / error_scale(shape, reference->rows[i], found.length)));
     }
-    check_within(outcome, "the worst row's relative error", error, tolerance(shape));
+    gb_check_within(outcome, error, tolerance(shape), "the worst row's relative error");
     return GB_OK;
 }
 
-const workload matmul_workload = {
-    .name = "matmul",
-    .title = "Matrix product",
-    .size_label = "size",
-    .size_help = "N for two N x N matrices, or MxKxN for an M x K times a K x N",
-    .input_help = "the files of A and B, or one file for A times A",
-    .example = "gpubench matmul --sizes 500,5000\ngpubench matmul --input a.csv --input b.csv "
-               "--precision f32,f64",
-    .default_sizes = "500,800,1000,3000,5000",
-    .search_range = "16:4096",
-    .doubling_cost = 8,
-    .precisions = 1U << GB_F32 | 1U << GB_F64 | 1U << GB_TF32,
-    .inputs_per_case = 2,
-    .routines = "blas",
-    .accept_size = accept_size,
-    .recipes = recipes,
-    .memory_needed = memory_needed,
-    .load = load,
-    .run = run,
-    .check = check,
-};
+GB_WORKLOAD(workload) {
+    workload->name = "matmul";
+    workload->title = "Matrix product";
+    workload->size_label = "size";
+    workload->size_help = "N for two N x N matrices, or MxKxN for an M x K times a K x N";
+    workload->input_help = "the files of A and B, or one file for A times A";
+    workload->example =
+        "gpubench matmul --sizes 500,5000\ngpubench matmul --input a.csv --input b.csv "
+        "--precision f32,f64";
+    workload->default_sizes = "500,800,1000,3000,5000";
+    workload->search_range = "16:4096";
+    workload->doubling_cost = 8;
+    workload->precisions = 1U << GB_F32 | 1U << GB_F64 | 1U << GB_TF32;
+    workload->files_per_case = 2;
+    workload->accept_size = accept_size;
+    workload->time_limit = 0;
+    workload->declare = declare;
+    workload->load = load;
+    workload->check = check;
+    workload->dimensions = 3;
+    gb_add_implementation(workload, "openblas", GB_ON_CPU, run)->routines = "blas";
+    gb_add_implementation(workload, "cublas", GB_ON_GPU, run)->takes_host_arrays = true;
+}

@@ -4,259 +4,228 @@
  * for each pair of more classes. Their rows, targets and coefficients lie end to end. */
 #include "bench/support/svm_case.h"
 
-#include "base/host.h"
-#include "base/status.h"
-#include "compute/svm/training.h"
-
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { SAMPLES, STARTS, ROWS, TARGETS, COEFFICIENTS, SOLUTIONS };
+enum { SAMPLES, COEFFICIENTS, REPORTS };
 
 typedef struct {
-    gb_svm_parameters parameters; /* its pointers are NULL */
-    size_t rows, features, problems;
-    gb_precision precision;
-} training_shape;
-
-_Static_assert(sizeof(training_shape) <= SHAPE_BYTES, "the shape must fit in a problem");
+    double gap, objective, support_vectors, held_out_score, training_score;
+} verdict;
 
 typedef struct {
-    svm_data data; /* but the training features, which belong to the harness */
-    gb_svm_classes classes;
+    gb_svm_parameters parameters;
+    svm_data data;
+    size_t class_count, problem_count, total;
+    double *class_labels;
+    size_t *starts; /* of each problem in the next two, and their end */
+    uint32_t *rows;
+    double *targets;
+    gb_svm_problem *problems;
     /* Solvers repeat themselves bit for bit, so most timings end with the outputs of the last. */
-    void *judged;
-    check_outcome verdict;
-} training_reference;
+    char *passed_outputs;
+    verdict passed;
+} training;
 
-static gb_status accept_size(case_size *size) {
-    if (size->count != 1 || size->dimensions[0] < 2)
+static gb_status accept_size(size_t *size, size_t *dimensions) {
+    if (*dimensions != 1 || size[0] < 2)
         return gb_fail(GB_INVALID, "a size of svm-train is one number of rows, 2 or more");
     return GB_OK;
 }
 
-static size_t held_out_rows(const case_spec *spec) {
-    return gb_min(gb_max(spec->size.dimensions[0], 2000), 10000);
+static gb_status declare(gb_case *problem) {
+    return svm_declare(problem, problem->size[0], gb_min(gb_max(problem->size[0], 2000), 10000));
 }
 
-static size_t recipes(const case_spec *spec, io_recipe files[MAX_CASE_FILES]) {
-    return svm_recipes(spec, spec->size.dimensions[0], held_out_rows(spec), files);
-}
-
-static double memory_needed(const case_spec *spec) {
-    return svm_memory_needed(spec, spec->size.dimensions[0], held_out_rows(spec));
+/* In LIBSVM's order: as they first appear, but +1 before -1 where there are no others. */
+static void list_classes(training *self) {
+    const gb_labelled_samples *set = &self->data.training;
+    double *labels = self->class_labels;
+    for (size_t row = 0; row < set->samples.rows; row++) {
+        size_t known = 0;
+        while (known < self->class_count && labels[known] != set->labels[row])
+            known++;
+        labels[known] = set->labels[row];
+        self->class_count += known == self->class_count;
+    }
+    if (self->class_count == 2 && labels[0] == -1 && labels[1] == 1)
+        labels[0] = 1, labels[1] = -1;
 }
 
 /* One problem keeps the rows in the order of the file. */
-static void list_all_rows(const training_reference *reference, gb_svm_task task, size_t *starts,
-                          uint32_t *rows, double *targets) {
-    const io_samples *set = &reference->data.training;
-    starts[1] = set->features.rows;
-    for (size_t i = 0; i < starts[1]; i++) {
-        rows[i] = (uint32_t)i;
-        targets[i] = task == GB_SVM_REGRESS                           ? set->labels[i]
-                     : set->labels[i] == reference->classes.labels[0] ? 1
-                                                                      : -1;
+static void list_all_rows(training *self) {
+    const gb_labelled_samples *set = &self->data.training;
+    self->starts[1] = set->samples.rows;
+    for (size_t i = 0; i < set->samples.rows; i++) {
+        self->rows[i] = (uint32_t)i;
+        self->targets[i] = self->parameters.task == GB_SVM_REGRESS   ? set->labels[i]
+                           : set->labels[i] == self->class_labels[0] ? 1
+                                                                     : -1;
     }
 }
 
-static void list_pairs(const gb_svm_classes *classes, size_t *starts, uint32_t *rows,
-                       double *targets) {
-    size_t next = 0;
-    for (size_t first = 0; first < classes->count; first++)
-        for (size_t second = first + 1; second < classes->count; second++) {
+static void list_pairs(training *self) {
+    const gb_labelled_samples *set = &self->data.training;
+    size_t next = 0, *starts = self->starts;
+    for (size_t first = 0; first < self->class_count; first++)
+        for (size_t second = first + 1; second < self->class_count; second++) {
             for (size_t group = first; group <= second; group += second - first)
-                for (size_t i = classes->starts[group]; i < classes->starts[group + 1]; i++) {
-                    rows[next] = classes->rows[i];
-                    targets[next++] = group == first ? 1 : -1;
-                }
+                for (size_t row = 0; row < set->samples.rows; row++)
+                    if (set->labels[row] == self->class_labels[group]) {
+                        self->rows[next] = (uint32_t)row;
+                        self->targets[next++] = group == first ? 1 : -1;
+                    }
             *++starts = next;
         }
 }
 
-static gb_status add_host_input(problem *loaded, size_t count, size_t element_size) {
-    return problem_add_input(loaded, gb_host_allocate(count, element_size), count * element_size,
-                             true);
+static gb_status list_problems(gb_case *problem, training *self) {
+    size_t rows = self->data.training.samples.rows;
+    if (!(self->class_labels = gb_case_allocate(problem, rows, sizeof(double))))
+        return GB_NO_MEMORY;
+    if (self->parameters.task == GB_SVM_CLASSIFY)
+        list_classes(self);
+    self->class_count = gb_max(self->class_count, 2);
+    self->problem_count = svm_pair_count(self->class_count);
+    self->total = (self->class_count - 1) * rows;
+    GB_TRY(svm_check_room_for_values(rows + self->data.held_out.samples.rows, self->class_count));
+    if (!(self->starts = gb_case_allocate(problem, self->problem_count + 1, sizeof(size_t))) ||
+        !(self->rows = gb_case_allocate(problem, self->total, sizeof(uint32_t))) ||
+        !(self->targets = gb_case_allocate(problem, self->total, sizeof(double))) ||
+        !(self->problems = gb_case_allocate(problem, self->problem_count, sizeof(gb_svm_problem))))
+        return GB_NO_MEMORY;
+    (self->problem_count == 1 ? list_all_rows : list_pairs)(self);
+    return GB_OK;
 }
 
-static gb_status add_problems(problem *loaded, training_shape *shape,
-                              training_reference *reference) {
-    gb_svm_task task = shape->parameters.task;
-    gb_svm_classes *classes = &reference->classes;
-    GB_TRY(gb_svm_group(task == GB_SVM_CLASSIFY ? reference->data.training.labels : NULL, NULL,
-                        shape->rows, classes));
-    size_t class_count = gb_max(classes->count, 2), total = (class_count - 1) * shape->rows;
-    shape->problems = gb_svm_pair_count(class_count);
-    GB_TRY(svm_check_room_for_values(shape->rows + reference->data.held_out.features.rows,
-                                     class_count));
-    GB_TRY(add_host_input(loaded, shape->problems + 1, sizeof(size_t)));
-    GB_TRY(add_host_input(loaded, total, sizeof(uint32_t)));
-    GB_TRY(add_host_input(loaded, total, sizeof(double)));
-    size_t *starts = loaded->arrays[STARTS].data;
-    starts[0] = 0;
-    if (shape->problems == 1)
-        list_all_rows(reference, task, starts, loaded->arrays[ROWS].data,
-                      loaded->arrays[TARGETS].data);
-    else
-        list_pairs(classes, starts, loaded->arrays[ROWS].data, loaded->arrays[TARGETS].data);
-    GB_TRY(problem_add_output(loaded, total * sizeof(double), true));
-    return problem_add_output(loaded, shape->problems * sizeof(gb_svm_solution), true);
+static gb_status load(gb_case *problem) {
+    training *self = problem->state = gb_case_allocate(problem, 1, sizeof *self);
+    if (!self)
+        return GB_NO_MEMORY;
+    self->parameters = svm_parameters_of(problem);
+    GB_TRY(svm_data_read(problem, &self->data));
+    GB_TRY(list_problems(problem, self));
+    const gb_samples *samples = &self->data.training.samples;
+    gb_add_array(problem, "samples", GB_INPUT, GB_REAL, samples->rows, samples->features)->data =
+        (void *)samples->values;
+    gb_add_array(problem, "coefficients", GB_OUTPUT, GB_DOUBLE, self->total, 1)->stays_on_host =
+        true;
+    gb_add_array(problem, "reports", GB_OUTPUT, GB_BYTES, self->problem_count,
+                 sizeof(gb_svm_report))
+        ->stays_on_host = true;
+    problem->bytes =
+        (double)(samples->rows * samples->features * gb_element_size(samples->precision));
+    return gb_set_size(problem, &samples->rows, 1);
 }
 
-static gb_status load(const case_spec *spec, const char *const *paths, size_t path_count,
-                      gb_device *cpu, problem *loaded) {
-    (void)cpu;
-    training_reference *reference = loaded->reference = calloc(1, sizeof *reference);
-    if (!reference)
-        return gb_fail(GB_NO_MEMORY, "out of host memory");
-    GB_TRY(svm_data_read(spec, paths, path_count, &reference->data));
-    io_samples *training = &reference->data.training;
-    loaded->checksum = svm_checksum(svm_checksum(0, training, spec->precision),
-                                    &reference->data.held_out, spec->precision);
-    training_shape *shape = (training_shape *)loaded->shape;
-    *shape = (training_shape){.parameters = svm_parameters_of(spec),
-                              .rows = training->features.rows,
-                              .features = training->features.columns,
-                              .precision = spec->precision};
-    loaded->size = (case_size){{shape->rows}, 1};
-    void *values = training->features.values;
-    training->features.values = NULL;
-    GB_TRY(problem_add_input(
-        loaded, values, shape->rows * shape->features * gb_element_size(shape->precision), false));
-    /* The operations depend on the solver's path, so the rate is that of the training data. */
-    loaded->bytes = (double)loaded->arrays[0].bytes;
-    return add_problems(loaded, shape, reference);
-}
-
-static gb_status run(gb_device *device, gb_location where, const void *untyped,
-                     void *const *arrays) {
-    const training_shape *shape = untyped;
-    gb_svm_parameters parameters = shape->parameters;
-    if (gb_is_gpu(device))
-        parameters.solver = GB_SVM_FASTEST;
-    gb_samples samples = {shape->rows, shape->features, shape->precision, arrays[SAMPLES]};
-    const size_t *starts = arrays[STARTS];
-    const double *targets = arrays[TARGETS];
-    double *coefficients = arrays[COEFFICIENTS];
-    gb_svm_solution *solutions = arrays[SOLUTIONS];
-    if (shape->problems == 1)
-        return gb_svm_solve(device, where, &parameters, &samples, targets, coefficients, solutions);
-
-    gb_rows rows = gb_rows_of(&samples);
-    gb_svm_data *data;
-    GB_TRY(gb_svm_data_open(device, where, &rows, &data));
-    gb_svm_problem *pairs = gb_host_allocate(shape->problems, sizeof *pairs);
-    gb_svm_report *reports = gb_host_allocate(shape->problems, sizeof *reports);
-    for (size_t i = 0; pairs && i < shape->problems; i++) {
-        pairs[i] = gb_svm_pose(&parameters, 1, -1);
-        pairs[i].subset = (const uint32_t *)arrays[ROWS] + starts[i];
-        pairs[i].count = starts[i + 1] - starts[i];
-        pairs[i].targets = targets + starts[i];
-        pairs[i].coefficients = coefficients + starts[i];
-    }
-    gb_svm_batch batch = {pairs, shape->problems, parameters.solver, parameters.memory_budget};
-    gb_status status = pairs && reports ? gb_svm_solve_batch(data, &batch, reports) : GB_NO_MEMORY;
-    for (size_t i = 0; status == GB_OK && i < shape->problems; i++)
-        solutions[i] = reports[i].solution;
+static gb_status run(const gb_call *call) {
+    training *self = call->problem->state;
+    const gb_svm_parameters *p = &self->parameters;
+    const gb_samples *samples = &self->data.training.samples;
+    for (size_t i = 0; i < self->problem_count; i++)
+        self->problems[i] = (gb_svm_problem){
+            .task = p->task,
+            .kernel = {.type = GB_SVM_RBF, .gamma = p->gamma},
+            .subset = self->problem_count > 1 ? self->rows + self->starts[i] : NULL,
+            .count = self->starts[i + 1] - self->starts[i],
+            .targets = self->targets + self->starts[i],
+            .c_positive = p->c,
+            .c_negative = p->c,
+            .epsilon = p->task == GB_SVM_REGRESS ? p->epsilon : 0,
+            .tolerance = p->tolerance,
+            .coefficients = (double *)call->arrays[COEFFICIENTS] + self->starts[i]};
+    gb_rows rows = {
+        samples->rows, samples->features, samples->precision, call->arrays[SAMPLES], NULL, NULL};
+    gb_svm_batch batch = {self->problems, self->problem_count,
+                          gb_is_gpu(call->device) ? GB_SVM_FASTEST : p->solver, p->memory_budget};
+    gb_svm_data *data = NULL;
+    GB_TRY(gb_svm_data_open(call->device, call->where, &rows, &data));
+    gb_status status = gb_svm_solve_batch(data, &batch, call->arrays[REPORTS]);
     gb_svm_data_close(data);
-    free(pairs);
-    free(reports);
     return status;
 }
 
 /* The rows of both sets are numbered together, the training rows first. */
 typedef struct {
-    gb_samples training, held_out;
     double *spread;   /* one problem's coefficients, at their training rows */
     double *sums;     /* its kernel sums, for all rows */
     double *own_sums; /* those of its own rows */
     double *values;   /* for all rows, the decision value of each problem */
     bool *is_vector;
-    double objective;
+    bool passed;
+    verdict found;
 } judging;
 
-static gb_status judge_problem(const problem *loaded, size_t index, judging *work,
-                               check_outcome *outcome) {
-    const training_shape *shape = (const training_shape *)loaded->shape;
-    const size_t *starts = (const size_t *)loaded->arrays[STARTS].data + index;
-    const uint32_t *rows = (const uint32_t *)loaded->arrays[ROWS].data + starts[0];
+static gb_status judge_problem(const gb_call *call, size_t index, judging *work,
+                               gb_outcome *outcome) {
+    const training *self = call->problem->state;
+    const gb_samples *own = &self->data.training.samples, *held_out = &self->data.held_out.samples;
+    const uint32_t *rows = self->rows + self->starts[index];
     svm_answer answer = {
-        .parameters = &shape->parameters,
-        .count = starts[1] - starts[0],
-        .targets = (const double *)loaded->arrays[TARGETS].data + starts[0],
-        .coefficients = (const double *)loaded->arrays[COEFFICIENTS].data + starts[0],
+        .parameters = &self->parameters,
+        .count = self->starts[index + 1] - self->starts[index],
+        .targets = self->targets + self->starts[index],
+        .coefficients = (const double *)call->arrays[COEFFICIENTS] + self->starts[index],
         .sums = work->own_sums,
-        .solution = (const gb_svm_solution *)loaded->arrays[SOLUTIONS].data + index,
+        .solution = &((const gb_svm_report *)call->arrays[REPORTS])[index].solution,
     };
-    memset(work->spread, 0, shape->rows * sizeof *work->spread);
+    memset(work->spread, 0, own->rows * sizeof *work->spread);
     for (size_t i = 0; i < answer.count; i++) {
         work->spread[rows[i]] = answer.coefficients[i];
         work->is_vector[rows[i]] |= answer.coefficients[i] != 0;
     }
-    double gamma = shape->parameters.gamma, objective;
-    GB_TRY(svm_reference_sums(&work->training, work->spread, gamma, &work->training, work->sums,
-                              NULL));
-    GB_TRY(svm_reference_sums(&work->training, work->spread, gamma, &work->held_out,
-                              work->sums + shape->rows, NULL));
-    for (size_t i = 0; i < shape->rows + work->held_out.rows; i++)
-        work->values[i * shape->problems + index] = work->sums[i] - answer.solution->rho;
+    double gamma = self->parameters.gamma, gap, objective;
+    GB_TRY(svm_reference_sums(own, work->spread, gamma, own, work->sums, NULL));
+    GB_TRY(svm_reference_sums(own, work->spread, gamma, held_out, work->sums + own->rows, NULL));
+    for (size_t i = 0; i < own->rows + held_out->rows; i++)
+        work->values[i * self->problem_count + index] = work->sums[i] - answer.solution->rho;
     for (size_t i = 0; i < answer.count; i++)
         work->own_sums[i] = work->sums[rows[i]];
-    svm_check_answer(&answer, outcome, &objective);
-    work->objective += objective;
-    snprintf(outcome->solver, sizeof outcome->solver, "%.*s",
-             outcome->passed ? (int)sizeof outcome->solver - 1 : 0, answer.solution->solver);
+    work->passed = svm_check_answer(&answer, outcome, &gap, &objective);
+    work->found.gap = fmax(work->found.gap, gap);
+    work->found.objective += objective;
     return GB_OK;
 }
 
-/* The outcome is that of the first problem that fails, or else of the one with the largest gap. */
-static gb_status judge_problems(const problem *loaded, judging *work, check_outcome *outcome) {
-    const training_shape *shape = (const training_shape *)loaded->shape;
-    const training_reference *reference = loaded->reference;
-    for (size_t i = 0; i < shape->problems; i++) {
-        check_outcome one = {0};
-        GB_TRY(judge_problem(loaded, i, work, &one));
-        if (i == 0 || !one.passed || one.error > outcome->error)
-            *outcome = one;
-        if (!one.passed)
-            return GB_OK;
-    }
-    size_t vectors = 0;
-    for (size_t i = 0; i < shape->rows; i++)
-        vectors += work->is_vector[i];
-    gb_svm_model voters = {.task = shape->parameters.task,
-                           .class_count = gb_max(reference->classes.count, 2),
-                           .labels = reference->classes.labels};
-    svm_add_score(outcome, &voters, work->values + shape->rows * shape->problems,
-                  reference->data.held_out.labels, work->held_out.rows, true);
-    svm_add_score(outcome, &voters, work->values, reference->data.training.labels, shape->rows,
-                  false);
-    check_add_quality(outcome, "objective", work->objective);
-    check_add_quality(outcome, "kkt_gap", outcome->error);
-    check_add_quality(outcome, "support_vectors", (double)vectors);
+static gb_status judge_problems(const gb_call *call, judging *work, gb_outcome *outcome) {
+    const training *self = call->problem->state;
+    const svm_data *data = &self->data;
+    size_t rows = data->training.samples.rows;
+    memset(work->is_vector, 0, rows * sizeof(bool));
+    for (size_t i = 0; i < self->problem_count && work->passed; i++)
+        GB_TRY(judge_problem(call, i, work, outcome));
+    if (!work->passed)
+        return GB_OK;
+    for (size_t i = 0; i < rows; i++)
+        work->found.support_vectors += work->is_vector[i];
+    gb_svm_model voters = {.task = self->parameters.task,
+                           .class_count = self->class_count,
+                           .labels = self->class_labels};
+    work->found.held_out_score = svm_score(&voters, work->values + rows * self->problem_count,
+                                           data->held_out.labels, data->held_out.samples.rows);
+    work->found.training_score = svm_score(&voters, work->values, data->training.labels, rows);
     return GB_OK;
 }
 
-static gb_status judge(const problem *loaded, check_outcome *outcome) {
-    const training_shape *shape = (const training_shape *)loaded->shape;
-    const training_reference *reference = loaded->reference;
-    size_t all_rows = shape->rows + reference->data.held_out.features.rows;
+static gb_status judge(const gb_call *call, gb_outcome *outcome, bool *passed, verdict *found) {
+    const training *self = call->problem->state;
+    size_t rows = self->data.training.samples.rows,
+           all_rows = rows + self->data.held_out.samples.rows;
     judging work = {
-        .training = {shape->rows, shape->features, shape->precision, loaded->arrays[SAMPLES].data},
-        .held_out = io_matrix_samples(&reference->data.held_out.features, shape->precision),
-        .spread = gb_host_allocate(shape->rows, sizeof(double)),
+        .spread = gb_host_allocate(rows, sizeof(double)),
         .sums = gb_host_allocate(all_rows, sizeof(double)),
-        .own_sums = gb_host_allocate(shape->rows, sizeof(double)),
-        .values = gb_host_allocate(all_rows, shape->problems * sizeof(double)),
-        .is_vector = gb_host_allocate(shape->rows, sizeof(bool)),
+        .own_sums = gb_host_allocate(rows, sizeof(double)),
+        .values = gb_host_allocate(all_rows, self->problem_count * sizeof(double)),
+        .is_vector = gb_host_allocate(rows, sizeof(bool)),
+        .passed = true,
     };
-    gb_status status = GB_NO_MEMORY;
-    if (work.spread && work.sums && work.own_sums && work.values && work.is_vector) {
-        memset(work.is_vector, 0, shape->rows * sizeof(bool));
-        status = judge_problems(loaded, &work, outcome);
-    }
+    gb_status status = work.spread && work.sums && work.own_sums && work.values && work.is_vector
+                           ? judge_problems(call, &work, outcome)
+                           : GB_NO_MEMORY;
+    *passed = status == GB_OK && work.passed;
+    *found = work.found;
     free(work.spread);
     free(work.sums);
     free(work.own_sums);
@@ -265,55 +234,60 @@ static gb_status judge(const problem *loaded, check_outcome *outcome) {
     return status;
 }
 
-static gb_status check(problem *loaded, check_outcome *outcome) {
-    training_reference *reference = loaded->reference;
-    const problem_array *coefficients = &loaded->arrays[COEFFICIENTS];
-    const problem_array *solutions = &loaded->arrays[SOLUTIONS];
-    char *judged = reference->judged;
-    if (!judged || memcmp(judged, coefficients->data, coefficients->bytes) != 0 ||
-        memcmp(judged + coefficients->bytes, solutions->data, solutions->bytes) != 0) {
-        free(judged);
-        reference->judged = NULL;
-        GB_TRY(judge(loaded, &reference->verdict));
-        judged = reference->judged = gb_host_allocate(coefficients->bytes + solutions->bytes, 1);
-        if (!judged)
+static gb_status check(const gb_call *call, gb_outcome *outcome) {
+    training *self = call->problem->state;
+    const gb_svm_report *reports = call->arrays[REPORTS];
+    size_t bytes = self->total * sizeof(double),
+           report_bytes = self->problem_count * sizeof *reports;
+    if (!self->passed_outputs ||
+        memcmp(self->passed_outputs, call->arrays[COEFFICIENTS], bytes) != 0 ||
+        memcmp(self->passed_outputs + bytes, call->arrays[REPORTS], report_bytes) != 0) {
+        bool passed = false;
+        free(self->passed_outputs);
+        self->passed_outputs = NULL;
+        GB_TRY(judge(call, outcome, &passed, &self->passed));
+        if (!passed)
+            return GB_OK;
+        if (!(self->passed_outputs = gb_host_allocate(bytes + report_bytes, 1)))
             return GB_NO_MEMORY;
-        memcpy(judged, coefficients->data, coefficients->bytes);
-        memcpy(judged + coefficients->bytes, solutions->data, solutions->bytes);
+        memcpy(self->passed_outputs, call->arrays[COEFFICIENTS], bytes);
+        memcpy(self->passed_outputs + bytes, reports, report_bytes);
     }
-    *outcome = reference->verdict;
+    gb_check_within(outcome, self->passed.gap, self->parameters.tolerance,
+                    "the recomputed KKT gap");
+    gb_set_method(outcome, reports->solution.solver);
+    svm_set_score(outcome, self->parameters.task, true, self->passed.held_out_score);
+    svm_set_score(outcome, self->parameters.task, false, self->passed.training_score);
+    gb_set_metric(outcome, "objective", self->passed.objective);
+    gb_set_metric(outcome, "kkt_gap", self->passed.gap);
+    gb_set_metric(outcome, "support_vectors", self->passed.support_vectors);
     return GB_OK;
 }
 
-static void release(void *untyped) {
-    training_reference *reference = untyped;
-    if (!reference)
-        return;
-    svm_data_free(&reference->data);
-    gb_svm_classes_free(&reference->classes);
-    free(reference->judged);
-    free(reference);
+static void release(gb_case *problem) {
+    const training *self = problem->state;
+    if (self)
+        free(self->passed_outputs);
 }
 
-const workload svm_train_workload = {
-    .name = "svm-train",
-    .title = "SVM training",
-    .size_label = "rows",
-    .size_help = "training rows",
-    .input_help = "a training set (a LIBSVM file or a table) and, optionally, a held-out set",
-    .example = "gpubench svm-train --input a9a --input a9a.t -c 1 -g 0.01",
-    .default_sizes = "3000,5000,8000,10000,30000",
-    .search_range = "20:10000",
-    .doubling_cost = 6,
-    .precisions = 1U << GB_F32 | 1U << GB_F64,
-    .inputs_per_case = 2,
-    .parameters = svm_option_rows + 1,
-    .accept_size = accept_size,
-    .accept_case = svm_accept_case,
-    .recipes = recipes,
-    .memory_needed = memory_needed,
-    .load = load,
-    .run = run,
-    .check = check,
-    .release = release,
-};
+GB_WORKLOAD(workload) {
+    workload->name = "svm-train";
+    workload->title = "SVM training";
+    workload->size_label = "rows";
+    workload->size_help = "training rows";
+    workload->input_help =
+        "a training set (a LIBSVM file or a table) and, optionally, a held-out set";
+    workload->example = "gpubench svm-train --input a9a --input a9a.t -c 1 -g 0.01";
+    workload->default_sizes = "3000,5000,8000,10000,30000";
+    workload->search_range = "20:10000";
+    workload->doubling_cost = 6;
+    workload->precisions = 1U << GB_F32 | 1U << GB_F64;
+    workload->files_per_case = 2;
+    workload->accept_size = accept_size;
+    workload->time_limit = 0;
+    workload->declare = declare;
+    workload->load = load;
+    workload->check = check;
+    workload->release = release;
+    svm_describe(workload, run);
+}

@@ -20,10 +20,10 @@ static int fail(void) {
 }
 
 static int generate(const char *folder, const char *rows, const char *columns) {
-    io_recipe recipe = {IO_MATRIX, "a", strtoull(rows, NULL, 10), strtoull(columns, NULL, 10), 1};
+    gb_file file = io_uniform_matrix("a", strtoull(rows, NULL, 10), strtoull(columns, NULL, 10));
     char path[PATH_MAX];
     double start = now();
-    if (io_ensure_generated(folder, &recipe, path, NULL) != GB_OK)
+    if (io_ensure_generated(folder, &file, 1, path, NULL) != GB_OK)
         return fail();
     printf("%.6f\n%s\n", now() - start, path);
     return 0;

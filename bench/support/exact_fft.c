@@ -3,8 +3,6 @@
  */
 #include "bench/support/exact_fft.h"
 
-#include "base/host.h"
-
 #include <math.h>
 #include <stdlib.h>
 
@@ -57,7 +55,7 @@ static void transform(const workspace *space, exact *values) {
     }
     for (size_t half = 1; half < length; half *= 2) {
         size_t root_step = length / (2 * half);
-#pragma omp parallel for num_threads(space->threads)
+#pragma omp parallel for num_threads(gb_team(space->threads))
         for (size_t pair = 0; pair < length / 2; pair++) {
             size_t within = pair & (half - 1), low = 2 * pair - within;
             exact even = values[low],
@@ -70,12 +68,12 @@ static void transform(const workspace *space, exact *values) {
 
 static void prepare(const workspace *space) {
     size_t points = space->points, length = space->length;
-#pragma omp parallel for num_threads(space->threads)
+#pragma omp parallel for num_threads(gb_team(space->threads))
     for (size_t i = 0; i < length / 2; i++)
         space->roots[i] = root_of_unity(i, length);
     if (length == points)
         return;
-#pragma omp parallel for num_threads(space->threads)
+#pragma omp parallel for num_threads(gb_team(space->threads))
     for (size_t i = 0; i < points; i++)
         space->chirp[i] = root_of_unity(
             (size_t)((unsigned __int128)i * i % (2 * (unsigned __int128)points)), 2 * points);

@@ -2,7 +2,7 @@
 #ifndef BENCH_EXACT_FFT_H
 #define BENCH_EXACT_FFT_H
 
-#include "gpubench.h"
+#include "gpubench_workload.h"
 
 /* The forward transform of `in`, rounded to interleaved doubles. */
 gb_status exact_fft(const gb_fft_shape *shape, const void *in, double *out);

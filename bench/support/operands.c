@@ -1,28 +1,28 @@
 #include "bench/support/operands.h"
 
-#include "base/host.h"
-#include "base/status.h"
-
 #include <string.h>
 
-gb_status add_operand(problem *loaded, const io_matrix *matrix, gb_precision precision) {
-    size_t bytes = matrix->rows * matrix->columns * gb_element_size(precision);
-    GB_TRY(problem_add_input(loaded, matrix->values, bytes, false));
-    problem_add_to_checksum(loaded, matrix->values, bytes);
-    return GB_OK;
+static size_t bytes_of(const gb_case *problem, const gb_matrix *matrix) {
+    return matrix->rows * matrix->columns * gb_element_size(problem->precision);
 }
 
-gb_status read_operands(const case_spec *spec, const char *const *paths, size_t path_count,
-                        problem *loaded, io_matrix *a, io_matrix *b) {
-    GB_TRY(io_read_matrix(paths[0], NULL, spec->precision, a));
-    GB_TRY(add_operand(loaded, a, spec->precision));
-    if (path_count > 1) {
-        GB_TRY(io_read_matrix(paths[1], NULL, spec->precision, b));
+void add_operand(gb_case *problem, const char *name, const gb_matrix *matrix) {
+    gb_add_array(problem, name, GB_INPUT, GB_REAL, matrix->rows, matrix->columns)->data =
+        matrix->values;
+    gb_add_to_checksum(problem, matrix->values, bytes_of(problem, matrix));
+}
+
+gb_status read_operands(gb_case *problem, gb_matrix *a, gb_matrix *b) {
+    GB_TRY(gb_read_matrix(problem, 0, a));
+    if (problem->path_count > 1) {
+        GB_TRY(gb_read_matrix(problem, 1, b));
     } else {
-        *b = (io_matrix){a->rows, a->columns, gb_host_allocate(loaded->arrays[0].bytes, 1)};
+        *b = (gb_matrix){a->rows, a->columns, gb_case_allocate(problem, bytes_of(problem, a), 1)};
         if (!b->values)
             return GB_NO_MEMORY;
-        memcpy(b->values, a->values, loaded->arrays[0].bytes);
+        memcpy(b->values, a->values, bytes_of(problem, a));
     }
-    return add_operand(loaded, b, spec->precision);
+    add_operand(problem, "a", a);
+    add_operand(problem, "b", b);
+    return GB_OK;
 }

@@ -1,142 +1,129 @@
 #include "bench/support/svm_case.h"
 
-#include "base/checksum.h"
-#include "base/host.h"
-#include "base/status.h"
-#include "compute/svm/classes.h"
+#include "bench/support/svm_sets.h"
 
 #include <math.h>
 #include <stdio.h>
 
-_Static_assert(sizeof(svm_options) <= PARAMETER_BYTES, "the options must fit in a case_spec");
-
-enum { PAPER, RINGS };
+enum { PAPER_FEATURES = 100, RINGS_FEATURES = 10 };
 
 static const char *const distributions[] = {"paper", "rings", NULL};
 static const char *const tasks[] = {"classify", "regress", NULL};
 static const char *const solvers[] = {"fastest", "smo", NULL};
 
-#define FIELD(name) .offset = offsetof(svm_options, name), .in_id = true
+static void add_positive(gb_workload *workload, char letter, const char *name,
+                         const char *value_name, const char *initial, const char *help) {
+    gb_option *added = gb_add_option(workload, name, GB_OPTION_REAL, initial, help);
+    added->letter = letter;
+    added->value_name = value_name;
+    added->min = 0;
+    added->above_min = letter != 'p';
+    added->max = letter == 'm' ? 1e12 : added->max;
+}
 
-const option svm_option_rows[] = {
-    {"train-size", 0, OPTION_WHOLE, FIELD(train_size), .initial = "30000", .min = 2,
-     .value_name = "N", .help = "generated rows that the model is trained on"},
-    {"distribution", 0, OPTION_CHOICE, FIELD(distribution), .initial = "paper",
-     .choices = distributions,
-     .help = "generated data: two normal clouds, or an ill-conditioned ball in a cube"},
-    {"cost", 'c', OPTION_REAL, FIELD(cost), .initial = "100", .above_min = true, .value_name = "C",
-     .help = "the cost of a training error"},
-    {"gamma", 'g', OPTION_REAL, FIELD(gamma), .initial = "0.5", .above_min = true,
-     .value_name = "G", .help = "the kernel is exp(-G |a - b|^2)"},
-    {"tolerance", 'e', OPTION_REAL, FIELD(tolerance), .initial = "0.001", .above_min = true,
-     .value_name = "E", .help = "the KKT gap at which training stops"},
-    {"task", 0, OPTION_CHOICE, FIELD(task), .initial = "classify", .choices = tasks,
-     .help = "C-SVC or epsilon-SVR"},
-    {"epsilon", 'p', OPTION_REAL, FIELD(epsilon), .initial = "0.1", .value_name = "P",
-     .help = "in regression, errors up to this size cost nothing"},
-    {"memory", 'm', OPTION_REAL, FIELD(megabytes), .max = 1e12, .above_min = true,
-     .value_name = "MB",
-     .help =
-         "the solver's working memory (default: half of what is free; on the host at most 2048)"},
-    {"solver", 0, OPTION_CHOICE, FIELD(solver), .initial = "fastest", .choices = solvers,
-     .help = "the CPU's method; smo is LIBSVM's"},
-    {"label", 0, OPTION_TEXT, FIELD(label), .value_name = "COLUMN",
-     .help = "the label column of a table given as --input, by name or number"},
-    {"ignore", 0, OPTION_TEXT, FIELD(ignore), .value_name = "COLUMNS",
-     .help = "its columns that are no features, with commas between"},
-    {"scale", 0, OPTION_FLAG, FIELD(scale),
-     .help = "map each feature's range in the training set to [-1, 1]"},
-    {0},
-};
+static void add_options(gb_workload *workload) {
+    gb_add_option(workload, "distribution", GB_OPTION_CHOICE, "paper",
+                  "generated data: two normal clouds, or an ill-conditioned ball in a cube")
+        ->choices = distributions;
+    add_positive(workload, 'c', "cost", "C", "100", "the cost of a training error");
+    add_positive(workload, 'g', "gamma", "G", "0.5", "the kernel is exp(-G |a - b|^2)");
+    add_positive(workload, 'e', "tolerance", "E", "0.001", "the KKT gap at which training stops");
+    gb_add_option(workload, "task", GB_OPTION_CHOICE, "classify", "C-SVC or epsilon-SVR")->choices =
+        tasks;
+    add_positive(workload, 'p', "epsilon", "P", "0.1",
+                 "in regression, errors up to this size cost nothing");
+    add_positive(
+        workload, 'm', "memory", "MB", NULL,
+        "the solver's working memory (default: half of what is free; on the host at most 2048)");
+    gb_add_option(workload, "solver", GB_OPTION_CHOICE, "fastest",
+                  "the CPU's method; smo is LIBSVM's")
+        ->choices = solvers;
+    gb_add_option(workload, "label", GB_OPTION_TEXT, NULL,
+                  "the label column of a table given as --input, by name or number")
+        ->value_name = "COLUMN";
+    gb_add_option(workload, "ignore", GB_OPTION_TEXT, NULL,
+                  "its columns that are no features, with commas between")
+        ->value_name = "COLUMNS";
+    gb_add_option(workload, "one-hot", GB_OPTION_TEXT, NULL,
+                  "its columns of text, each to become one feature for each category")
+        ->value_name = "COLUMNS";
+    gb_add_option(workload, "scale", GB_OPTION_FLAG, NULL,
+                  "map each feature's range in the training set to [-1, 1]");
+}
 
-gb_svm_parameters svm_parameters_of(const case_spec *spec) {
-    const svm_options *options = svm_options_of(spec);
+void svm_describe(gb_workload *workload, gb_function *run) {
+    add_options(workload);
+    workload->result_label = "model";
+    gb_add_metric(workload, "accuracy", "Accuracy, held out", GB_AS_PERCENT);
+    gb_add_metric(workload, "training_accuracy", "Accuracy, training rows", GB_AS_PERCENT);
+    gb_add_metric(workload, "mean_squared_error", "Squared error, held out", GB_AS_NUMBER);
+    gb_add_metric(workload, "training_mean_squared_error", "Squared error, training rows",
+                  GB_AS_NUMBER);
+    gb_add_metric(workload, "support_vectors", "SVs", GB_AS_COUNT)->headline = false;
+    gb_add_metric(workload, "objective", "Objective", GB_AS_NUMBER)->headline = false;
+    gb_add_metric(workload, "kkt_gap", "KKT gap", GB_AS_ERROR)->headline = false;
+    gb_add_implementation(workload, "gpubench", GB_ON_CPU, run);
+    gb_add_implementation(workload, "gpubench", GB_ON_GPU, run)->takes_host_arrays = true;
+}
+
+gb_svm_parameters svm_parameters_of(const gb_case *problem) {
     return (gb_svm_parameters){
-        .task = (gb_svm_task)options->task,
-        .solver = (gb_svm_solver)options->solver,
-        .c = options->cost,
-        .gamma = options->gamma,
-        .epsilon = options->epsilon,
-        .tolerance = options->tolerance,
-        .memory_budget = (size_t)ceil(ldexp(options->megabytes, 20)),
+        .task = (gb_svm_task)gb_option_value(problem, "task"),
+        .solver = (gb_svm_solver)gb_option_value(problem, "solver"),
+        .c = gb_option_value(problem, "cost"),
+        .gamma = gb_option_value(problem, "gamma"),
+        .epsilon = gb_option_value(problem, "epsilon"),
+        .tolerance = gb_option_value(problem, "tolerance"),
+        .memory_budget = (size_t)ceil(ldexp(gb_option_value(problem, "memory"), 20)),
     };
 }
 
-gb_status svm_accept_case(const case_spec *spec) {
-    const svm_options *options = svm_options_of(spec);
-    if (spec->input_count > 0 && options->distribution != PAPER)
+gb_status svm_declare(gb_case *problem, size_t training_rows, size_t held_out_rows) {
+    svm_distribution distribution = (svm_distribution)gb_option_value(problem, "distribution");
+    bool names_columns = gb_option_text(problem, "label") || gb_option_text(problem, "ignore") ||
+                         gb_option_text(problem, "one-hot");
+    if (problem->input_count > 0 && distribution != SVM_PAPER)
         return gb_fail(GB_INVALID, "--distribution is for generated data, not for --input");
-    if (spec->input_count == 0 && (options->label || options->ignore))
-        return gb_fail(GB_INVALID, "--label and --ignore are for a table given as --input");
+    if (problem->input_count == 0 && names_columns)
+        return gb_fail(GB_INVALID,
+                       "--label, --one-hot and --ignore are for a table given as --input");
+    size_t features = distribution == SVM_RINGS ? RINGS_FEATURES : PAPER_FEATURES;
+    svm_make_set(gb_add_file(problem, "train", training_rows, features), distribution);
+    svm_make_set(gb_add_file(problem, "test", held_out_rows, features), distribution);
+    /* The samples, a solver's copy and the check's in double. The rest fits itself to the host. */
+    double copies = 2 * (double)gb_element_size(problem->precision) + sizeof(double);
+    double per_row = (double)features * copies + 16 * sizeof(double);
+    problem->memory = ((double)training_rows + (double)held_out_rows) * per_row;
+    /* The work depends on the solver's path, and some of it is done in reduced precision. */
+    problem->counts_are_nominal = true;
     return GB_OK;
 }
 
-static size_t generated_features(const case_spec *spec) {
-    return svm_options_of(spec)->distribution == RINGS ? 10 : 100;
+static void add_to_checksum(gb_case *problem, const gb_labelled_samples *set) {
+    const gb_samples *samples = &set->samples;
+    if (samples->rows == 0)
+        return;
+    gb_add_to_checksum(problem, samples->values,
+                       samples->rows * samples->features * gb_element_size(samples->precision));
+    if (set->labels)
+        gb_add_to_checksum(problem, set->labels, samples->rows * sizeof(double));
 }
 
-size_t svm_recipes(const case_spec *spec, size_t training_rows, size_t held_out_rows,
-                   io_recipe recipes[MAX_CASE_FILES]) {
-    io_distribution distribution =
-        svm_options_of(spec)->distribution == RINGS ? IO_SVM_RINGS : IO_SVM_PAPER;
-    size_t features = generated_features(spec);
-    recipes[0] = (io_recipe){distribution, "train", training_rows, features, spec->seed};
-    recipes[1] = (io_recipe){distribution, "test", held_out_rows, features, spec->seed};
-    return 2;
-}
-
-double svm_memory_needed(const case_spec *spec, size_t training_rows, size_t held_out_rows) {
-    /* The samples, a solver's copy and the check's in double. The rest fits itself to the host. */
-    double copies = 2 * (double)gb_element_size(spec->precision) + sizeof(double);
-    double per_row = (double)generated_features(spec) * copies + 16 * sizeof(double);
-    return ((double)training_rows + (double)held_out_rows) * per_row;
-}
-
-static gb_status read_held_out(const char *path, const io_svm_reading *reading,
-                               const io_svm_encoding *encoding, svm_data *data) {
-    GB_TRY(io_read_test_set(path, reading, encoding, &data->held_out));
-    return io_reshape_matrix(&data->training.features, reading->precision, reading->precision,
-                             data->held_out.features.columns);
-}
-
-gb_status svm_data_read(const case_spec *spec, const char *const *paths, size_t path_count,
-                        svm_data *data) {
-    const svm_options *options = svm_options_of(spec);
-    io_svm_reading reading = {.precision = spec->precision,
-                              .task = (gb_svm_task)options->task,
-                              .label_column = options->label,
-                              .ignored_columns = options->ignore,
-                              .scale = options->scale};
-    io_svm_encoding encoding;
-    gb_status status = io_read_training_set(paths[0], &reading, &data->training, &encoding);
-    if (status == GB_OK && path_count > 1)
-        status = read_held_out(paths[1], &reading, &encoding, data);
-    io_svm_encoding_free(&encoding);
-    return status;
-}
-
-void svm_data_free(svm_data *data) {
-    io_samples_free(&data->training);
-    io_samples_free(&data->held_out);
+gb_status svm_data_read(gb_case *problem, svm_data *data) {
+    GB_TRY(
+        gb_read_samples(problem, svm_parameters_of(problem).task, gb_option_text(problem, "label"),
+                        gb_option_text(problem, "ignore"), gb_option_text(problem, "one-hot"),
+                        gb_option_value(problem, "scale") != 0, &data->training, &data->held_out));
+    add_to_checksum(problem, &data->training);
+    add_to_checksum(problem, &data->held_out);
+    return GB_OK;
 }
 
 gb_status svm_check_room_for_values(size_t rows, size_t class_count) {
-    double needed = 3 * sizeof(double) * (double)rows * (double)gb_svm_pair_count(class_count);
-    double available = (double)gb_host_available_memory();
-    if (needed > available)
-        return gb_fail(GB_INVALID, "checking %zu classes needs %.1f GB, and %.1f GB are free",
-                       class_count, needed / 1e9, available / 1e9);
-    return GB_OK;
-}
-
-uint64_t svm_checksum(uint64_t previous, const io_samples *set, gb_precision precision) {
-    const io_matrix *features = &set->features;
-    if (features->rows == 0)
-        return previous;
-    previous = io_checksum(previous, features->values,
-                           features->rows * features->columns * gb_element_size(precision));
-    return set->labels ? io_checksum(previous, set->labels, features->rows * sizeof(double))
-                       : previous;
+    char what[64];
+    snprintf(what, sizeof what, "checking %zu classes", class_count);
+    return gb_check_memory(what,
+                           3 * sizeof(double) * (double)rows * (double)svm_pair_count(class_count));
 }
 
 /* The first class with the most wins over the others. */
@@ -146,7 +133,7 @@ static double elect(const gb_svm_model *model, const double *values) {
         size_t wins = 0;
         for (size_t other = 0; other < classes; other++) {
             size_t first = gb_min(candidate, other), second = gb_max(candidate, other);
-            size_t earlier_pairs = gb_svm_pair_count(classes) - gb_svm_pair_count(classes - first);
+            size_t earlier_pairs = svm_pair_count(classes) - svm_pair_count(classes - first);
             if (first != second)
                 wins += (values[earlier_pairs + second - first - 1] > 0) == (candidate == first);
         }
@@ -158,18 +145,23 @@ static double elect(const gb_svm_model *model, const double *values) {
     return model->labels[winner];
 }
 
-void svm_add_score(check_outcome *outcome, const gb_svm_model *model, const double *values,
-                   const double *truth, size_t rows, bool held_out) {
+double svm_score(const gb_svm_model *model, const double *values, const double *truth,
+                 size_t rows) {
     if (!truth)
-        return;
+        return NAN;
     bool classify = model->task == GB_SVM_CLASSIFY;
-    size_t pairs = gb_svm_pair_count(model->class_count);
+    size_t pairs = svm_pair_count(model->class_count);
     double total = 0;
     for (size_t i = 0; i < rows; i++)
         total += classify ? elect(model, values + i * pairs) == truth[i]
                           : (values[i] - truth[i]) * (values[i] - truth[i]);
-    char name[sizeof outcome->quality[0].name];
+    return total / (double)rows;
+}
+
+void svm_set_score(gb_outcome *outcome, gb_svm_task task, bool held_out, double score) {
+    char name[32];
     snprintf(name, sizeof name, "%s%s", held_out ? "" : "training_",
-             classify ? "accuracy" : "mean_squared_error");
-    check_add_quality(outcome, name, total / (double)rows);
+             task == GB_SVM_CLASSIFY ? "accuracy" : "mean_squared_error");
+    if (!isnan(score))
+        gb_set_metric(outcome, name, score);
 }

@@ -3,8 +3,6 @@
  * vectors are stored in panels, feature by feature, so that one instruction serves several. */
 #include "bench/support/svm_reference.h"
 
-#include "base/host.h"
-
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
@@ -107,7 +105,7 @@ gb_status svm_reference_sums(const gb_samples *vectors, const double *coefficien
     bool allocated = packed.values && packed.coefficients && blocks;
     if (allocated) {
         pack(vectors, coefficients, &packed);
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
+#pragma omp parallel for num_threads(gb_team((int)threads)) schedule(dynamic)
         for (size_t start = 0; start < rows->rows; start += BLOCK_ROWS)
             sum_block(&packed, rows, start,
                       blocks + (size_t)omp_get_thread_num() * BLOCK_ROWS * features, sums,

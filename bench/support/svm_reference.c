@@ -1,9 +1,5 @@
 #include "bench/support/svm_reference.h"
 
-#include "base/host.h"
-#include "base/status.h"
-#include "compute/svm/classes.h"
-
 #include <math.h>
 #include <stdlib.h>
 
@@ -14,6 +10,13 @@ typedef struct {
     double beyond_bounds, total, absolute_total, objective;
 } findings;
 
+static double bound(const gb_svm_parameters *parameters, double label) {
+    double c = parameters->c;
+    for (size_t i = 0; parameters->task == GB_SVM_CLASSIFY && i < parameters->weight_count; i++)
+        c *= parameters->weights[i].label == label ? parameters->weights[i].weight : 1;
+    return c;
+}
+
 static findings examine(const svm_answer *answer) {
     const gb_svm_parameters *parameters = answer->parameters;
     bool classify = parameters->task == GB_SVM_CLASSIFY;
@@ -21,17 +24,17 @@ static findings examine(const svm_answer *answer) {
     findings found = {.highest_rising = -INFINITY, .lowest_falling = INFINITY};
     for (size_t i = 0; i < answer->count; i++) {
         double value = answer->coefficients[i], target = answer->targets[i];
-        double upper = classify && target < 0 ? 0 : gb_svm_bound(parameters, 1);
-        double lower = classify && target > 0 ? 0 : -gb_svm_bound(parameters, -1);
+        double upper = classify && target < 0 ? 0 : bound(parameters, 1);
+        double lower = classify && target > 0 ? 0 : -bound(parameters, -1);
         double residual = target - answer->sums[i];
         if (value < upper)
             found.highest_rising =
-                worse_error(found.highest_rising, residual + (value < 0 ? epsilon : -epsilon));
+                gb_worse_error(found.highest_rising, residual + (value < 0 ? epsilon : -epsilon));
         if (value > lower)
-            found.lowest_falling =
-                -worse_error(-found.lowest_falling, -residual + (value > 0 ? epsilon : -epsilon));
+            found.lowest_falling = -gb_worse_error(-found.lowest_falling,
+                                                   -residual + (value > 0 ? epsilon : -epsilon));
         found.beyond_bounds =
-            worse_error(found.beyond_bounds, worse_error(value - upper, lower - value));
+            gb_worse_error(found.beyond_bounds, gb_worse_error(value - upper, lower - value));
         found.total += value;
         found.absolute_total += fabs(value);
         found.objective += value * (answer->sums[i] / 2 - target) + epsilon * fabs(value);
@@ -43,19 +46,20 @@ static double relative(double difference, double size) {
     return difference == 0 ? 0 : fabs(difference) / size;
 }
 
-void svm_check_answer(const svm_answer *answer, check_outcome *outcome, double *objective) {
+bool svm_check_answer(const svm_answer *answer, gb_outcome *outcome, double *gap,
+                      double *objective) {
     findings found = examine(answer);
     double tolerance = answer->parameters->tolerance, offset = -answer->solution->rho;
-    double gap = worse_error(found.highest_rising - found.lowest_falling, 0);
+    *gap = gb_worse_error(found.highest_rising - found.lowest_falling, 0);
     const struct {
         const char *what;
         double error, limit;
     } checks[] = {
         {"a multiplier's distance beyond its bounds", found.beyond_bounds, 0},
         {"the coefficients' relative sum", relative(found.total, found.absolute_total), 1e-9},
-        {"the recomputed KKT gap", gap, tolerance},
+        {"the recomputed KKT gap", *gap, tolerance},
         {"the error of rho",
-         worse_error(found.highest_rising - offset, offset - found.lowest_falling), tolerance},
+         gb_worse_error(found.highest_rising - offset, offset - found.lowest_falling), tolerance},
         /* A solver sums it from its own gradient, whose error may be a part of the tolerance. */
         {"the reported objective's relative error",
          relative(answer->solution->objective - found.objective, fabs(found.objective)),
@@ -63,11 +67,9 @@ void svm_check_answer(const svm_answer *answer, check_outcome *outcome, double *
     };
     *objective = found.objective;
     for (size_t i = 0; i < GB_COUNT_OF(checks); i++)
-        if (!(checks[i].error <= checks[i].limit)) {
-            check_within(outcome, checks[i].what, checks[i].error, checks[i].limit);
-            return;
-        }
-    check_within(outcome, "the recomputed KKT gap", gap, tolerance);
+        if (!(checks[i].error <= checks[i].limit))
+            return gb_check_within(outcome, checks[i].error, checks[i].limit, "%s", checks[i].what);
+    return true;
 }
 
 /* One pair's coefficient for every vector of the model. */
@@ -85,7 +87,7 @@ static void pair_coefficients(const gb_svm_model *model, size_t first, size_t se
 
 static gb_status decide_pairs(const gb_svm_model *model, const gb_samples *rows, double *scratch,
                               svm_decisions *expected) {
-    size_t pairs = gb_svm_pair_count(model->class_count), pair = 0;
+    size_t pairs = svm_pair_count(model->class_count), pair = 0;
     double *sums = scratch, *magnitudes = sums + rows->rows;
     double *coefficients = magnitudes + rows->rows;
     for (size_t first = 0; first < model->class_count; first++)
@@ -103,7 +105,7 @@ static gb_status decide_pairs(const gb_svm_model *model, const gb_samples *rows,
 
 gb_status svm_reference_decisions(const gb_svm_model *model, const gb_samples *rows,
                                   svm_decisions *expected) {
-    size_t count = gb_product(rows->rows, gb_svm_pair_count(model->class_count));
+    size_t count = gb_product(rows->rows, svm_pair_count(model->class_count));
     *expected = (svm_decisions){.count = count,
                                 .values = gb_host_allocate(count, sizeof(double)),
                                 .magnitudes = gb_host_allocate(count, sizeof(double)),
@@ -122,14 +124,13 @@ void svm_decisions_free(svm_decisions *expected) {
     *expected = (svm_decisions){0};
 }
 
-void svm_check_decisions(const svm_decisions *expected, const double *values,
-                         check_outcome *outcome) {
+bool svm_check_decisions(const svm_decisions *expected, const double *values, gb_outcome *outcome) {
     /* Rounding grows with the terms, not with their sum. The 0.1 spares rows that are far from
      * every vector, whose terms all underflow. */
     double error = 0;
     for (size_t i = 0; i < expected->count; i++)
-        error = worse_error(error, fabs(values[i] - expected->values[i]) /
-                                       (expected->magnitudes[i] + 0.1));
-    check_within(outcome, "a decision value's error relative to its terms", error,
-                 expected->precision == GB_F64 ? 1e-9 : 1e-5);
+        error = gb_worse_error(error, fabs(values[i] - expected->values[i]) /
+                                          (expected->magnitudes[i] + 0.1));
+    return gb_check_within(outcome, error, expected->precision == GB_F64 ? 1e-9 : 1e-5,
+                           "a decision value's error relative to its terms");
 }

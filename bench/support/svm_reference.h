@@ -3,7 +3,11 @@
 #ifndef BENCH_SVM_REFERENCE_H
 #define BENCH_SVM_REFERENCE_H
 
-#include "harness/workload.h"
+#include "gpubench_workload.h"
+
+static inline size_t svm_pair_count(size_t class_count) {
+    return class_count * (class_count - 1) / 2;
+}
 
 /* sums[i] = the sum over j of coefficients[j] * K(vectors[j], rows[i]). `magnitudes`, which may be
  * NULL, get what each sum's rounding error is in proportion to. */
@@ -18,9 +22,10 @@ typedef struct {
     const gb_svm_solution *solution;
 } svm_answer;
 
-/* Checks the bounds, the equality, the KKT gap, rho and the reported objective. The outcome's error
- * is the recomputed gap, unless something else is wrong. */
-void svm_check_answer(const svm_answer *answer, check_outcome *outcome, double *objective);
+/* Checks the bounds, the equality, the KKT gap, rho and the reported objective, and gives the gap
+ * and the objective as recomputed. Only a failure goes to the outcome. */
+bool svm_check_answer(const svm_answer *answer, gb_outcome *outcome, double *gap,
+                      double *objective);
 
 /* The decision values of a model on the host, each with its magnitude. */
 typedef struct {
@@ -33,7 +38,6 @@ typedef struct {
 gb_status svm_reference_decisions(const gb_svm_model *model, const gb_samples *rows,
                                   svm_decisions *expected);
 void svm_decisions_free(svm_decisions *expected);
-void svm_check_decisions(const svm_decisions *expected, const double *values,
-                         check_outcome *outcome);
+bool svm_check_decisions(const svm_decisions *expected, const double *values, gb_outcome *outcome);
 
 #endif

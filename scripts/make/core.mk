@@ -33,9 +33,9 @@ STATIC_LIBRARY := $(BUILD)/libgpubench.a
 SHARED_LIBRARY := $(BUILD)/libgpubench.so.0
 # Everything but main(), for the unit tests to link too.
 PROGRAM_ARCHIVE := $(BUILD)/program.a
-GENERATED := $(addprefix $(BUILD)/generated/,registry.h build_facts.h paper_suite.h seam_version.h library_folders.h)
+GENERATED := $(addprefix $(BUILD)/generated/,registry.h build_facts.h paper_suite.h examples.h seam_version.h library_folders.h)
 
-all: $(PROGRAM) $(SHARED_LIBRARY) $(BUILD)/libgpubench.so
+all: $(PROGRAM) $(patsubst src/%,$(BUILD)/%,$(wildcard src/include/*.h)) $(SHARED_LIBRARY) $(BUILD)/libgpubench.so
 
 # $(call write_if_changed,COMMAND): what depends on the file is rebuilt only when its text changes.
 write_if_changed = mkdir -p $(@D); { $(1); } >$@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
@@ -67,10 +67,25 @@ $(BUILD)/generated/library_folders.h: FORCE
 	@$(call write_if_changed,echo '#define LIBRARY_FOLDERS $(foreach folder, \
 	  $(sort $(foreach name,$(LIBRARY_PACKAGES),$(call package_flags,--variable=libdir,$(name)))),"$(folder)"$(COMMA))')
 
-# The program carries the paper's suite, so that it runs from any folder.
+# The program carries the paper's suite and the examples, so that it runs from any folder.
+as_c_text = echo 'static const char $(1)[] ='; sed 's/["\\]/\\&/g; s/.*/"&\\n"/' $(2); echo ';'
+
 $(BUILD)/generated/paper_suite.h: bench/suites/paper.json
 	@mkdir -p $(@D)
-	@{ echo 'static const char PAPER_SUITE[] ='; sed 's/["\\]/\\&/g; s/.*/"&\\n"/' $<; echo ';'; } >$@
+	@{ $(call as_c_text,PAPER_SUITE,$<); } >$@
+
+$(BUILD)/generated/examples.h: bench/examples/stencil.c bench/examples/stencil.cu
+	@mkdir -p $(@D)
+	@{ $(call as_c_text,C_EXAMPLE,$<); $(call as_c_text,CUDA_EXAMPLE,$(word 2,$^)); } >$@
+
+# `gpubench run` compiles against these, as an installed one does against its own.
+$(BUILD)/include/%.h: src/include/%.h
+	@install -D -m 644 $< $@
+
+# Workloads see the public headers alone.
+BENCH_OBJECTS := $(call objects,$(wildcard bench/*.c bench/support/*.c))
+$(BENCH_OBJECTS): private PREPROCESS := $(filter-out -Isrc -I$(BUILD)/generated,$(PREPROCESS))
+$(call objects,$(wildcard bench/*.c)): private EXTRA_FLAGS = -DGB_WORKLOAD_SYMBOL=$(notdir $*)_workload
 
 $(BUILD)/obj/%.c.o: %.c $(BUILD)/flags | $(GENERATED)
 	@mkdir -p $(@D)
@@ -92,8 +107,9 @@ $(SHARED_LIBRARY): $(call objects,$(LIBRARY_SOURCES)) $(STATIC_LIBRARY)
 $(BUILD)/libgpubench.so: $(SHARED_LIBRARY)
 	@ln -sf $(<F) $@
 
+# It exports every public function, for the workloads that it loads.
 $(PROGRAM): $(call objects,src/cli/main.c) $(PROGRAM_ARCHIVE) $(STATIC_LIBRARY)
-	$(call announce,LINK)$(CXX) $(LINK_FLAGS) $^ $(PROGRAM_LIBS) -o $@
+	$(call announce,LINK)$(CXX) $(LINK_FLAGS) -rdynamic -Wl,--whole-archive $^ -Wl,--no-whole-archive $(PROGRAM_LIBS) -o $@
 
 # Prefixes a recipe line: one short line instead of the command, unless V=1.
 announce = $(if $(V),,@echo '  $(1) $@' >&2;)

@@ -6,7 +6,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/status.h"
-#include "io/generate/draws.h"
+#include "gpubench_inputs.h"
 #include "results/imported.h"
 
 #include <inttypes.h>
@@ -25,7 +25,7 @@ typedef struct {
 } gate;
 
 gate_side gate_first_side(uint64_t seed, uint64_t pair) {
-    return (io_draw_bits(seed, pair / 2) ^ pair) & 1 ? SIDE_NEW : SIDE_BASE;
+    return (gb_random_bits(seed, pair / 2) ^ pair) & 1 ? SIDE_NEW : SIDE_BASE;
 }
 
 static gb_status write_output(FILE *out, const void *content) {

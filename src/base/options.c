@@ -37,6 +37,8 @@ const char *nearer_word(const char *typed, const char *candidate, const char *be
 }
 
 static gb_status set_row(const option *row, void *target, const char *text) {
+    if (!target)
+        return GB_OK;
     gb_status status = option_parse_value(row, text, (char *)target + row->offset);
     return status == GB_OK ? GB_OK : gb_fail(status, "--%s: %s", row->name, gb_last_error());
 }
@@ -123,6 +125,24 @@ gb_status options_parse(const option_group *groups, int count, char **words, int
     return GB_OK;
 }
 
+gb_status options_preview(const option_group *groups, int count, char *const *words,
+                          bool (*is_wanted)(const char *word), const char **operand) {
+    bool options_over = false;
+    for (int at = 0; at < count; at++) {
+        const option *row = NULL;
+        const char *word = words[at], *value = NULL;
+        if (!options_over && strcmp(word, "--") == 0) {
+            options_over = true;
+        } else if (options_over || word[0] != '-' || !word[1]) {
+            *operand = !*operand && is_wanted(word) ? word : *operand;
+        } else if (identify(groups, word, &row, &value) == GB_OK && row->type != OPTION_FLAG &&
+                   (value || (at + 1 < count && strncmp(words[at + 1], "--", 2) != 0))) {
+            GB_TRY(options_set(groups, row->name, value ? value : words[++at]));
+        }
+    }
+    return GB_OK;
+}
+
 static void print_wrapped(FILE *out, int column, const char *text) {
     if (column > HELP_COLUMN - 2) {
         fputc('\n', out);
@@ -155,18 +175,9 @@ static void print_row(FILE *out, const option *row) {
     print_wrapped(out, column, text);
 }
 
-/* Two groups may hold the very same row, so it is the group that tells them apart. */
-static const option_group *first_group_with(const option_group *groups, const char *name) {
-    EACH_ROW(groups) {
-        if (strcmp(row->name, name) == 0)
-            return group;
-    }
-    return NULL;
-}
-
 void options_print_help(FILE *out, const option_group *groups) {
     EACH_ROW(groups) {
-        if (first_group_with(groups, row->name) == group)
+        if (options_find(groups, row->name) == row)
             print_row(out, row);
     }
 }

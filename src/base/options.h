@@ -39,7 +39,8 @@ typedef struct {
     const char *value_name, *help;
 } option;
 
-/* A table and the struct that it fills. A list of groups ends with rows NULL. */
+/* A table and the struct that it fills. A list of groups ends with rows NULL. Without a target
+ * the options are known, and their values passed over. */
 typedef struct {
     const option *rows;
     void *target;
@@ -57,6 +58,12 @@ gb_status options_set(const option_group *groups, const char *name, const char *
 /* Reads --name VALUE, --name=VALUE and -x VALUE. The other words, and all after "--", move to the
  * front of `words` and are counted in `operand_count`; NULL there refuses them. */
 gb_status options_parse(const option_group *groups, int count, char **words, int *operand_count);
+
+/* A first look at words whose other options depend on an operand. It sets the options that have
+ * values and are known, and gives the first wanted word that is none of theirs, if `operand` was
+ * NULL. */
+gb_status options_preview(const option_group *groups, int count, char *const *words,
+                          bool (*is_wanted)(const char *word), const char **operand);
 
 /* Writes a row's value as a user would type it, and tells whether it differs from the default. */
 bool options_format(const option *row, const void *target, char *text, size_t size);

@@ -6,17 +6,13 @@
 #ifndef GB_THREADS_H
 #define GB_THREADS_H
 
-#include "gpubench.h"
+#include "gpubench_support.h"
 
 #include <sched.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-/* For num_threads(): `wanted`, or fewer where the process's limits do not let so many start. At
- * least 1. It costs a comparison unless the team is larger than this thread's last one. */
-int gb_team(int wanted);
 
 /* How many of `wanted` more threads can start, if each maps `bytes_each` beside its stack. */
 int gb_startable_threads(int wanted, size_t bytes_each);

@@ -10,12 +10,14 @@
 
 #include <stdlib.h>
 
+enum { SMALLEST_BY_DEFAULT = 16 };
+
 static const char *const searched[SEARCHED_TIMINGS] = {TIMING_GPU, TIMING_GPU_RESIDENT};
 
 typedef struct {
     const char *range;
     crossover_plan plan;
-    const workload *kind;
+    chosen_workload chosen;
     request asked;
     runner job;
 } crossover_job;
@@ -43,7 +45,7 @@ static gb_status list_size(const crossover_job *self, size_t size, case_list *li
     asked.sizes = text;
     asked.measure.timings =
         timing_bit(TIMING_CPU) | timing_bit(searched[0]) | timing_bit(searched[1]);
-    return cases_add(list, self->kind, &asked);
+    return cases_add(list, self->chosen.kind, self->chosen.kind->command_options, &asked);
 }
 
 static gb_status measure_rung(crossover_job *self, rung *step, case_list *list) {
@@ -71,7 +73,7 @@ static gb_status probe(void *context, rung *step) {
 static gb_status record(crossover_job *self, const crossover_search *search, int timing) {
     results *run = &self->job.run;
     crossover_finding found = crossover_find(search, timing);
-    crossover_result stored = {.workload = self->kind->name,
+    crossover_result stored = {.workload = self->chosen.kind->view.name,
                                .precision = precision_names[__builtin_ctz(self->asked.precisions)],
                                .timing = searched[timing],
                                .outcome = crossover_outcome_names[found.outcome]};
@@ -95,7 +97,7 @@ static int compare_sizes(const void *left, const void *right) {
 static gb_status search_range(crossover_job *self, case_list *smallest) {
     crossover_search search = {0};
     GB_TRY(runner_open(&self->job, smallest));
-    if (self->job.bench.gpu)
+    if (self->job.bench.has_gpu)
         GB_TRY(crossover_run(&search, &self->plan));
     else /* the result then says why there is no answer */
         GB_TRY(runner_measure(&self->job, smallest->first));
@@ -108,12 +110,30 @@ static gb_status search_range(crossover_job *self, case_list *smallest) {
     return status;
 }
 
+/* By default, up to the largest of the workload's own sizes. */
+static gb_status choose_range(crossover_job *self, const gb_workload *kind) {
+    crossover_plan *plan = &self->plan;
+    size_list sizes;
+    if (self->range || kind->search_range)
+        return sizes_parse_range(self->range ? self->range : kind->search_range, kind, &plan->low,
+                                 &plan->high);
+    if (!kind->default_sizes)
+        return gb_fail(GB_INVALID, "%s has no default sizes; give --range", kind->name);
+    GB_TRY(sizes_parse(kind->default_sizes, kind, &sizes));
+    for (size_t i = 0; i < sizes.count; i++)
+        plan->high = gb_max(plan->high, sizes.items[i].dimensions[0]);
+    plan->low = gb_min(SMALLEST_BY_DEFAULT, plan->high);
+    return GB_OK;
+}
+
 static gb_status prepare(crossover_job *self, case_list *smallest) {
+    const gb_workload *kind = &self->chosen.kind->view;
+    if (self->asked.precisions == 0)
+        self->asked.precisions = 1U << kind->default_precision;
     if (__builtin_popcount(self->asked.precisions) != 1)
         return gb_fail(GB_INVALID, "a search takes one precision");
-    GB_TRY(sizes_parse_range(self->range ? self->range : self->kind->search_range,
-                             self->kind->accept_size, &self->plan.low, &self->plan.high));
-    self->plan.doubling_cost = self->kind->doubling_cost;
+    GB_TRY(choose_range(self, kind));
+    self->plan.doubling_cost = kind->doubling_cost;
     self->plan.probe = probe;
     self->plan.context = self;
     return list_size(self, self->plan.low, smallest);
@@ -126,13 +146,11 @@ static int run(const command *self, int count, char **words) {
     groups_add_runner(groups, &search.job);
     groups_add(groups, data_options, &search.asked);
     groups_add(groups, sampling_options, &search.asked);
-    groups_add_parameters(groups, &search.asked, NULL);
-    int exit_code = EXIT_DONE, operand_count = 0;
-    if (!command_parse(self, groups, count, words, &operand_count, &exit_code))
+    int exit_code = EXIT_DONE;
+    if (!parse_with_workload(self, groups, count, words, &search.chosen, &exit_code))
         return exit_code;
     case_list smallest = {0};
-    search.kind = workload_operand(operand_count, words);
-    exit_code = search.kind && prepare(&search, &smallest) == GB_OK
+    exit_code = prepare(&search, &smallest) == GB_OK
                     ? runner_close(&search.job, search_range(&search, &smallest))
                     : command_refuse(self);
     cases_free(&smallest);
@@ -142,7 +160,7 @@ static int run(const command *self, int count, char **words) {
 const command crossover_command = {
     .name = "crossover",
     .summary = "Find the size from which the GPU pays.",
-    .usage = "WORKLOAD [options]",
+    .usage = "WORKLOAD|FILE [options]",
     .description =
         "Searches for gpu and for gpu-resident, and brackets each to within a fifth of the size.",
     .example = "gpubench crossover matmul --range 16:2048 --budget 30",

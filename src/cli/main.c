@@ -7,7 +7,6 @@
 #include "cli/runner.h"
 #include "cli/version.h"
 #include "cli/workload_main.h"
-#include "harness/measure/first_call.h"
 #include "harness/measure/rounds.h"
 #include "harness/workloads.h"
 
@@ -32,8 +31,8 @@ static void print_overview(FILE *out) {
           "results.\n"
           "\nWorkloads:\n",
           out);
-    for (const workload *const *each = all_workloads; *each; each++)
-        fprintf(out, "  %-13s %s\n", (*each)->name, (*each)->title);
+    for (const workload *each = workloads_first(); each; each = each->next)
+        fprintf(out, "  %-13s %s\n", each->view.name, each->view.title);
     fputs("\nCommands:\n", out);
     for (const command *const *each = commands; *each; each++)
         fprintf(out, "  %-13s %s\n", (*each)->name, (*each)->summary);
@@ -47,7 +46,8 @@ static void print_overview(FILE *out) {
           "  3             a case or a write failed, a result was wrong, or --require-gpu was not "
           "met\n"
           "  128+N         interrupted by signal N; the finished cases are kept\n"
-          "\nExample:\n  gpubench matmul --sizes 500,5000\n",
+          "\nExample:\n  gpubench matmul --sizes 500,5000\n"
+          "  gpubench new stencil.cu && gpubench run stencil.cu\n",
           out);
 }
 
@@ -58,17 +58,21 @@ static int run_named(const char *name, int count, char **words) {
             return (*each)->run(*each, count, words);
         meant = nearer_word(name, (*each)->name, meant);
     }
-    for (const workload *const *each = all_workloads; *each; each++) {
-        if (strcmp((*each)->name, name) == 0)
-            return workload_main(*each, count, words);
-        meant = nearer_word(name, (*each)->name, meant);
+    for (const workload *each = workloads_first(); each; each = each->next) {
+        if (strcmp(each->view.name, name) == 0)
+            return workload_main(each, count, words);
+        meant = nearer_word(name, each->view.name, meant);
     }
+    if (is_workload_file(name))
+        meant = "run";
     fprintf(stderr, "gpubench: unknown command '%s'%s%s%s\nTry 'gpubench --help'.\n", name,
             meant ? "; did you mean '" : "", meant ? meant : "", meant ? "'?" : "");
     return EXIT_USAGE;
 }
 
 static int dispatch(int count, char **words) {
+    if (workloads_start() != GB_OK)
+        return command_fail(GB_FAILED);
     if (count > 0 && strcmp(words[0], ROUND_WORD) == 0) {
         runner_become_round();
         count--, words++;
@@ -77,8 +81,6 @@ static int dispatch(int count, char **words) {
         print_overview(stderr);
         return EXIT_USAGE;
     }
-    if (strcmp(words[0], FIRST_CALL_WORD) == 0)
-        return first_call_serve() == GB_OK ? EXIT_DONE : command_fail(GB_INVALID);
     if (strcmp(words[0], "--version") == 0)
         return print_version();
     if (strcmp(words[0], "help") != 0 && !command_wants_help(1, words))

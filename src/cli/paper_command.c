@@ -11,7 +11,9 @@ static int run(const command *self, int count, char **words) {
     existing_folder(existing, folder);
     if (access(existing, W_OK) != 0 && cache_path(in_cache, folder) == GB_OK)
         folder = in_cache;
-    return suite_main(self, count, words, PAPER_SUITE, folder);
+    suite_file suite = {
+        .source = self->name, .text = PAPER_SUITE, .length = sizeof PAPER_SUITE - 1};
+    return suite_main(self, count, words, &suite, folder);
 }
 
 const command paper_command = {

@@ -9,6 +9,7 @@
 #include "base/status.h"
 #include "cli/command.h"
 #include "cli/verdict.h"
+#include "harness/measure/entrants.h"
 #include "harness/measure/rounds.h"
 #include "harness/plan/case_data.h"
 #include "harness/plan/resume.h"
@@ -72,6 +73,8 @@ const option list_options[] = {
     {0},
 };
 
+enum { MAX_STREAMS = 256 };
+
 static bool is_round;
 
 void runner_become_round(void) {
@@ -86,7 +89,7 @@ void groups_add_runner(option_group *groups, runner *self) {
 
 /* No output may replace an input, and a pipe gives its data once. */
 static gb_status check_inputs(const runner *self, const case_list *list) {
-    const char *seen[MAX_CASE_FILES * TEXT_LIST_CAPACITY];
+    const char *seen[MAX_STREAMS];
     size_t count = 0;
     for (const planned_case *each = list->first; each; each = each->next)
         for (size_t i = 0; i < each->spec.input_count; i++) {
@@ -114,8 +117,9 @@ static gb_status refuse_early(runner *self, const case_list *list) {
                        "--resume needs the run's file: give --output FILE.json or --out DIR");
     GB_TRY(check_inputs(self, list));
     for (const planned_case *each = list->first; each; each = each->next)
-        GB_TRY(outputs_claim_case(&self->outputs, self->run.suite, each->spec.workload->name,
+        GB_TRY(outputs_claim_case(&self->outputs, self->run.suite, each->spec.workload->view.name,
                                   precision_names[each->spec.precision]));
+    GB_TRY(entrants_check_names(list));
     GB_TRY(cases_check_memory(list));
     for (const planned_case *each = list->first; each; each = each->next)
         if (each->spec.input_count == 0) {
@@ -125,20 +129,35 @@ static gb_status refuse_early(runner *self, const case_list *list) {
     return GB_OK;
 }
 
-static gb_status open_gpu(runner *self, const case_list *list) {
-    bool wanted = self->require_gpu;
-    for (const planned_case *each = list->first; each; each = each->next)
-        wanted = wanted || (each->measure.timings & gpu_timing_bits());
-    if (!wanted) /* it would take a third of a second */
-        return results_set_fact(&self->run, "no_gpu_reason", "no GPU timing was asked for", false);
-    self->bench.gpu_index = (int)self->device;
-    GB_TRY(machine_open_gpu(&self->run, self->bench.gpu_index, &self->bench.gpu));
+static gb_status open_bench(runner *self, const case_list *list) {
+    test_bench *bench = &self->bench;
+    bool is_asked = false, is_wanted = self->require_gpu;
+    for (const planned_case *each = list->first; each; each = each->next) {
+        bool asks = each->measure.timings & gpu_timing_bits();
+        is_asked |= asks;
+        is_wanted |= asks && workload_has_side(each->spec.workload, GB_ON_GPU);
+    }
+    if (!is_wanted) /* it would take a third of a second */
+        GB_TRY(results_set_fact(&self->run, "no_gpu_reason",
+                                is_asked ? "the workload has no GPU implementation"
+                                         : "no GPU timing was asked for",
+                                false));
+    bench->gpu_index = (int)self->device;
+    GB_TRY(bench_open(bench, &self->run, is_wanted));
     const char *reason = results_fact(&self->run, "no_gpu_reason");
-    if (!self->bench.gpu && self->require_gpu)
+    if (!bench->has_gpu && self->require_gpu)
         return gb_fail(GB_UNAVAILABLE, "a GPU is required, but %s", reason);
-    if (!self->bench.gpu && !is_round)
+    if (!bench->has_gpu && is_wanted && !is_round)
         fprintf(stderr, "gpubench: no GPU, so only the CPU is timed: %s\n", reason);
     return GB_OK;
+}
+
+static gb_status describe_host(results *run) {
+    gb_device *cpu = NULL;
+    GB_TRY(gb_open_cpu(&cpu));
+    gb_status status = machine_describe_host(run, cpu);
+    gb_close(cpu);
+    return status;
 }
 
 static void on_interrupt(void *context) {
@@ -161,14 +180,14 @@ gb_status runner_open(runner *self, case_list *list) {
     }
     GB_TRY(refuse_early(self, list));
     GB_TRY(interrupt_watch(on_interrupt, self));
-    GB_TRY(gb_open_cpu(&self->bench.cpu));
-    GB_TRY(cases_read_inputs(list, self->bench.cpu));
-    GB_TRY(machine_describe_host(&self->run, self->bench.cpu));
+    GB_TRY(cases_read_inputs(list));
+    GB_TRY(describe_host(&self->run));
+    GB_TRY(resume_record_code(list, &self->run));
     cpu_library *libraries = NULL;
     GB_TRY(libraries_survey(&self->run, &(library_search){0}, &libraries));
     if (self->name)
         GB_TRY(results_set_fact(&self->run, "name", self->name, false));
-    GB_TRY(open_gpu(self, list));
+    GB_TRY(open_bench(self, list));
     if (self->resume && access(outputs_json_path(&self->outputs), F_OK) == 0) {
         interrupt_hold();
         gb_status status = resume_from(outputs_json_path(&self->outputs), list, &self->run);
@@ -176,7 +195,8 @@ gb_status runner_open(runner *self, case_list *list) {
         GB_TRY(status);
         self->has_news = true;
     }
-    return audit_start(&self->bench.audit, &self->run, is_round);
+    self->has_begun = true;
+    return GB_OK;
 }
 
 /* After one failure the final save is the next attempt, so that it is not reported for each case.
@@ -225,7 +245,7 @@ static gb_status run_cases(runner *self, case_list *list) {
     GB_TRY(runner_open(self, list));
     size_t number = 0;
     for (planned_case *each = list->first; each; each = each->next) {
-        progress_subject("[%zu/%zu] %s", ++number, list->count, each->id);
+        progress_subject("[%zu/%zu] %s", ++number, list->all.count, each->id);
         if (!case_is_finished(&self->run, each))
             GB_TRY(runner_measure(self, each));
     }
@@ -260,7 +280,7 @@ static int report(runner *self, bool finished) {
 int runner_close(runner *self, gb_status status) {
     progress_clear();
     int exit_code = status == GB_OK ? EXIT_DONE : command_fail(status);
-    if (self->bench.audit.run) { /* else it was refused before any work */
+    if (self->has_begun) { /* else it was refused before any work */
         interrupt_hold();
         exit_code = report(self, status == GB_OK);
         interrupt_release();
@@ -268,8 +288,6 @@ int runner_close(runner *self, gb_status status) {
     if (interrupt_watch(NULL, NULL) != GB_OK)
         exit_code = command_fail(GB_FAILED);
     outputs_close(&self->outputs);
-    gb_close(self->bench.gpu);
-    gb_close(self->bench.cpu);
     results_free(&self->run);
     return exit_code;
 }

@@ -16,6 +16,7 @@ typedef struct {
 
     results run;
     test_bench bench;
+    bool has_begun;
     bool has_news; /* something was measured, which may replace an earlier file */
     bool write_failed;
 } runner;

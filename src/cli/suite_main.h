@@ -3,10 +3,11 @@
 #define CLI_SUITE_MAIN_H
 
 #include "cli/command.h"
+#include "harness/plan/suite.h"
 
-/* With a `built_in` suite the command takes no file, and writes to `default_folder` unless --out
- * names another. */
-int suite_main(const command *self, int count, char **words, const char *built_in,
+/* With a `default_folder`, for --out, the suite is built in and the command takes no operand. Else
+ * that names the suite, which has no text if it was not given or only help is wanted. */
+int suite_main(const command *self, int count, char **words, const suite_file *suite,
                const char *default_folder);
 
 #endif

@@ -18,8 +18,8 @@ static bool announce_trouble(const case_result *measured, bool require_gpu) {
     bool fails = false;
     for (size_t i = 0; i < measured->timings.count; i++) {
         const timing_result *timing = &measured->timings.items[i];
-        bool is_missed =
-            require_gpu && timing_is(timing->name, TIMING_GPU) && timing->status == STATUS_SKIPPED;
+        bool is_missed = require_gpu && timing_is(timing->name, TIMING_GPU) &&
+                         (timing->status == STATUS_SKIPPED || timing->status == STATUS_UNAVAILABLE);
         timing_list entrants = timing_entrants(timing);
         fails |= is_missed || timing->status >= STATUS_FAILED;
         for (const timing_result *each = entrants.items; each < entrants.items + entrants.count;

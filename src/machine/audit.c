@@ -56,8 +56,7 @@ static gb_status audit_card_use(const auditor *audit, bool we_were_idle) {
     card_state card;
     if (!nvml_read_card(results_fact(audit->run, "gpu_pci_address"), &card))
         return GB_OK;
-    unsigned ours = audit->shares_card ? 2 : 1;
-    if (card.utilisation < 10 || !(we_were_idle || card.processes > ours))
+    if (card.utilisation < 10 || !(we_were_idle || card.processes > 1))
         return GB_OK;
     return audit_warn(audit->run, ABOUT_RUN, "busy-gpu",
                       "another program keeps the card %u%% busy, so GPU times are too long and "
@@ -65,8 +64,8 @@ static gb_status audit_card_use(const auditor *audit, bool we_were_idle) {
                       card.utilisation);
 }
 
-gb_status audit_start(auditor *audit, results *run, bool shares_card) {
-    *audit = (auditor){run, shares_card, read_load(), clock_seconds(), 0};
+gb_status audit_start(auditor *audit, results *run) {
+    *audit = (auditor){run, read_load(), clock_seconds(), 0};
     for (char **setting = environ; *setting; setting++)
         GB_TRY(audit_variable(run, *setting));
     return audit_card_use(audit, false);

@@ -7,14 +7,13 @@
 
 typedef struct {
     results *run;
-    bool shares_card;      /* with the process that started this round */
     load_reading load;     /* at the start of the period being watched */
     double gpu_idle_since; /* by clock_seconds() */
     double core_rate;      /* measured when first needed */
 } auditor;
 
 /* Once the machine's facts are in `run`. Checks the environment and the card. */
-gb_status audit_start(auditor *audit, results *run, bool shares_card);
+gb_status audit_start(auditor *audit, results *run);
 
 gb_status audit_before_timing(auditor *audit, const char *kind);
 gb_status audit_after_timing(auditor *audit, const char *kind);

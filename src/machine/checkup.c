@@ -143,7 +143,7 @@ static gb_status examine(results *found, int gpu_index, const library_search *se
                           results_fact(found, "no_gpu_reason")));
     GB_TRY(find_programs(found));
     auditor audit;
-    GB_TRY(audit_start(&audit, found, false));
+    GB_TRY(audit_start(&audit, found));
     GB_TRY(libraries_survey(found, search, libraries));
     GB_TRY(libraries_advise(found, *libraries, GB_BLAS_ROUTINES));
     GB_TRY(libraries_advise(found, *libraries, GB_FFT_ROUTINES));

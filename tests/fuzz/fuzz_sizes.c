@@ -7,14 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void check_size(const workload *kind, const case_size *size) {
+static void check_size(const gb_workload *kind, const case_size *size) {
     static size_list again;
     char text[SIZE_TEXT], second[SIZE_TEXT];
     fuzz_require(size->count >= 1 && size->count <= MAX_DIMENSIONS);
-    for (int i = 0; i < size->count; i++)
+    for (size_t i = 0; i < size->count; i++)
         fuzz_require(size->dimensions[i] > 0);
     size_format(size, text);
-    fuzz_require(sizes_parse(text, kind->accept_size, &again) == GB_OK && again.count == 1);
+    fuzz_require(sizes_parse(text, kind, &again) == GB_OK && again.count == 1);
     size_format(&again.items[0], second);
     fuzz_require(strcmp(text, second) == 0);
 }
@@ -22,14 +22,16 @@ static void check_size(const workload *kind, const case_size *size) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static size_list list;
     char *text = fuzz_string(data, size);
-    for (const workload *const *kind = all_workloads; *kind; kind++) {
-        if (fuzz_accepted(sizes_parse(text, (*kind)->accept_size, &list), "")) {
+    fuzz_require(workloads_start() == GB_OK);
+    for (const workload *each = workloads_first(); each; each = each->next) {
+        const gb_workload *kind = &each->view;
+        if (fuzz_accepted(sizes_parse(text, kind, &list), "")) {
             fuzz_require(list.count >= 1 && list.count <= MAX_SIZES);
-            check_size(*kind, &list.items[0]);
-            check_size(*kind, &list.items[list.count - 1]);
+            check_size(kind, &list.items[0]);
+            check_size(kind, &list.items[list.count - 1]);
         }
         size_t low, high;
-        if (fuzz_accepted(sizes_parse_range(text, (*kind)->accept_size, &low, &high), ""))
+        if (fuzz_accepted(sizes_parse_range(text, kind, &low, &high), ""))
             fuzz_require(low > 0 && low <= high);
     }
     free(text);

@@ -4,6 +4,7 @@
 
 #include "base/host.h"
 #include "bench/support/svm_reference.h"
+#include "harness/outcome.h"
 #include "tests/support/svm_inputs.h"
 #include "tests/support/testing.h"
 
@@ -46,9 +47,9 @@ void svm_require_decisions(gb_device *side, const gb_svm_model *model, const gb_
     assert_ok(svm_reference_decisions(model, rows, &expected));
     double *values = poisoned(expected.count);
     assert_ok(gb_svm_decide(side, GB_HOST, model, rows, values));
-    check_outcome outcome = {0};
+    gb_outcome outcome = {0};
     svm_check_decisions(&expected, values, &outcome);
-    require(outcome.passed, "%zu rows against %zu vectors of %zu features, gamma %g: %s",
+    require(!outcome.failed, "%zu rows against %zu vectors of %zu features, gamma %g: %s",
             rows->rows, model->vectors.rows, rows->features, model->gamma, outcome.reason);
     svm_decisions_free(&expected);
     free(values);
@@ -65,10 +66,10 @@ gb_svm_solution svm_require_optimum(gb_device *side, svm_recipe recipe,
     assert_ok(svm_reference_sums(&input.samples, coefficients, parameters.gamma, &input.samples,
                                  sums, NULL));
     svm_answer answer = {&parameters, recipe.rows, input.labels, coefficients, sums, &solution};
-    check_outcome outcome = {0};
+    gb_outcome outcome = {0};
     double objective;
-    svm_check_answer(&answer, &outcome, &objective);
-    require(outcome.passed, DESCRIBED, DESCRIPTION(recipe, parameters), outcome.reason);
+    svm_check_answer(&answer, &outcome, &(double){0}, &objective);
+    require(!outcome.failed, DESCRIBED, DESCRIPTION(recipe, parameters), outcome.reason);
     require(solution.kkt_gap <= parameters.tolerance && solution.solver[0], DESCRIBED,
             DESCRIPTION(recipe, parameters), "the solution lacks its gap or its solver's name");
 

@@ -1,7 +1,7 @@
 /* The checks of the product, the sum and the FFT: they catch planted errors, and they accept a
  * right answer on awkward data. */
 #include "base/host.h"
-#include "harness/workloads.h"
+#include "tests/support/loaded_case.h"
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"
 
@@ -42,48 +42,35 @@ static const char *write_matrix(const char *name, pattern kind, size_t rows, siz
     return scratch_path(name);
 }
 
-static problem solve(const workload *kind, gb_precision precision, const char *a, const char *b) {
-    case_spec spec = {.workload = kind, .precision = precision};
-    assert_ok(options_reset((option_group[]){{kind->parameters, spec.parameters}, {0}}));
-    problem loaded = {0};
-    assert_ok(gb_set_threads(test_cpu(), 1));
-    assert_ok(kind->load(&spec, (const char *[]){a, b}, b ? 2 : 1, test_cpu(), &loaded));
-    void *arrays[] = {loaded.arrays[0].data, loaded.arrays[1].data, loaded.arrays[2].data};
-    assert_ok(kind->run(test_cpu(), GB_HOST, loaded.shape, arrays));
-    return loaded;
+static loaded_case *solve(const char *kind, gb_precision precision, const char *a, const char *b) {
+    return case_load_files(kind, precision, a, b, NULL);
 }
 
-static check_outcome judge(const workload *kind, problem *loaded) {
-    check_outcome outcome = {0};
-    assert_ok(kind->check(loaded, &outcome));
-    return outcome;
+static void expect_pass(loaded_case *loaded, const char *what, int number) {
+    gb_outcome outcome = case_judge(loaded);
+    require(outcome_passed(outcome), "%s %d: %s", what, number, outcome.reason);
+    case_free(loaded);
 }
 
-static void expect_pass(const workload *kind, problem loaded, const char *what, int number) {
-    check_outcome outcome = judge(kind, &loaded);
-    require(outcome.passed, "%s %d: %s", what, number, outcome.reason);
-    problem_release(kind, &loaded);
-}
-
-static void expect_plants_caught(const workload *kind, gb_precision precision, problem loaded) {
-    const problem_array *output = &loaded.arrays[loaded.array_count - 1];
-    size_t count = output->bytes / gb_element_size(precision);
+static void expect_plants_caught(const char *kind, gb_precision precision, loaded_case *loaded) {
+    size_t bytes = 0;
+    void *output = case_array(loaded, -1, &bytes);
+    size_t count = bytes / gb_element_size(precision);
     double slip = precision == GB_F64 ? 1e-9 : precision == GB_F32 ? 0.01 : 2;
     const double plants[] = {slip, -slip, 1e30, NAN, INFINITY};
     for (size_t at = 0; at < count; at += at == 0 ? count / 2 : count - count / 2 - 1)
         for (size_t i = 0; i < GB_COUNT_OF(plants); i++) {
-            double right = gb_element(output->data, precision, at);
-            gb_store(output->data, precision, at, right + plants[i]);
-            require(!judge(kind, &loaded).passed, "%s missed %g at %zu", kind->name, plants[i], at);
-            gb_store(output->data, precision, at, right);
+            double right = gb_element(output, precision, at);
+            gb_store(output, precision, at, right + plants[i]);
+            require(case_judge(loaded).failed, "%s missed %g at %zu", kind, plants[i], at);
+            gb_store(output, precision, at, right);
         }
-    expect_pass(kind, loaded, "unspoiled", precision);
+    expect_pass(loaded, "unspoiled", precision);
 }
 
 static void one_wrong_element_is_caught(void **state) {
     (void)state;
-    const workload *matmul = find_workload("matmul"), *add = find_workload("add"),
-                   *fft = find_workload("fft");
+    const char *matmul = "matmul", *add = "add", *fft = "fft";
     for (gb_precision precision = GB_F32; precision <= GB_TF32; precision++) {
         const char *a = write_matrix("a", RANDOM, 70, 90), *b = write_matrix("b", RANDOM, 90, 50);
         expect_plants_caught(matmul, precision, solve(matmul, precision, a, b));
@@ -96,51 +83,53 @@ static void one_wrong_element_is_caught(void **state) {
     }
 }
 
-static void round_to_tf32(const problem_array *array) {
-    for (uint32_t *bits = array->data; bits < (uint32_t *)array->data + array->bytes / 4; bits++)
+static void round_to_tf32(const loaded_case *loaded, int index) {
+    size_t bytes = 0;
+    uint32_t *array = case_array(loaded, index, &bytes);
+    for (uint32_t *bits = array; bits < array + bytes / sizeof *array; bits++)
         *bits = (*bits + 0x1000) & ~0x1fffU;
 }
 
 static void tf32_arithmetic_passes_only_as_tf32(void **state) {
     (void)state;
-    const workload *matmul = find_workload("matmul");
+    const char *matmul = "matmul";
     const char *a = write_matrix("a", RANDOM, 20, 5000), *b = write_matrix("b", RANDOM, 5000, 20);
     for (gb_precision precision = GB_F32; precision <= GB_TF32; precision += GB_TF32) {
-        problem loaded = solve(matmul, precision, a, b);
-        round_to_tf32(&loaded.arrays[0]);
-        round_to_tf32(&loaded.arrays[1]);
-        assert_ok(gb_matmul(test_cpu(), GB_HOST, (gb_matmul_shape *)loaded.shape,
-                            loaded.arrays[0].data, loaded.arrays[1].data, loaded.arrays[2].data));
-        assert_int_equal(judge(matmul, &loaded).passed, precision == GB_TF32);
-        problem_release(matmul, &loaded);
+        loaded_case *loaded = solve(matmul, precision, a, b);
+        round_to_tf32(loaded, 0);
+        round_to_tf32(loaded, 1);
+        case_run(loaded);
+        assert_int_equal(outcome_passed(case_judge(loaded)), precision == GB_TF32);
+        case_free(loaded);
     }
 }
 
 /* One running sum in single precision, as on a GPU: the order that rounds worst. */
-static void multiply_in_sequence(const problem *loaded) {
-    const gb_matmul_shape *shape = (const gb_matmul_shape *)loaded->shape;
-    const float *a = loaded->arrays[0].data, *b = loaded->arrays[1].data;
+static void multiply_in_sequence(const loaded_case *loaded) {
+    const size_t *size = loaded->data.view.size;
+    const gb_matmul_shape *shape = &(gb_matmul_shape){size[0], size[1], size[2], GB_F32};
+    const float *a = case_array(loaded, 0, NULL), *b = case_array(loaded, 1, NULL);
     for (size_t at = 0; at < shape->m * shape->n; at++) {
         float sum = 0;
         for (size_t i = 0; i < shape->k; i++)
             sum += a[at / shape->n * shape->k + i] * b[i * shape->n + at % shape->n];
-        ((float *)loaded->arrays[2].data)[at] = sum;
+        ((float *)case_array(loaded, 2, NULL))[at] = sum;
     }
 }
 
 static void right_answers_pass_on_awkward_data(void **state) {
     (void)state;
-    const workload *matmul = find_workload("matmul"), *fft = find_workload("fft");
+    const char *matmul = "matmul", *fft = "fft";
     for (pattern kind = 0; kind < PATTERNS; kind++) {
         const char *a = write_matrix("a", kind, 14, 3000);
         const char *b = write_matrix("b", kind == SORTED_SIGNS ? POSITIVE : kind, 3000, 3);
-        problem loaded = solve(matmul, GB_F32, a, b);
-        multiply_in_sequence(&loaded);
-        expect_pass(matmul, loaded, "product of pattern", kind);
-        expect_pass(matmul, solve(matmul, GB_F64, a, b), "double product of pattern", kind);
-        expect_pass(fft, solve(fft, GB_F32, write_matrix("x", kind, 4096, 2), NULL),
-                    "FFT of pattern", kind);
-        expect_pass(fft, solve(fft, GB_F64, write_matrix("x", kind, 1009, 2), NULL),
+        loaded_case *loaded = solve(matmul, GB_F32, a, b);
+        multiply_in_sequence(loaded);
+        expect_pass(loaded, "product of pattern", kind);
+        expect_pass(solve(matmul, GB_F64, a, b), "double product of pattern", kind);
+        expect_pass(solve(fft, GB_F32, write_matrix("x", kind, 4096, 2), NULL), "FFT of pattern",
+                    kind);
+        expect_pass(solve(fft, GB_F64, write_matrix("x", kind, 1009, 2), NULL),
                     "prime FFT of pattern", kind);
     }
 }

@@ -2,6 +2,7 @@
 #include "base/checksum.h"
 #include "base/files.h"
 #include "base/host.h"
+#include "bench/support/svm_sets.h"
 #include "io/generate/generated.h"
 #include "io/samples.h"
 #include "tests/support/scratch.h"
@@ -16,9 +17,38 @@
 
 static char path[PATH_MAX];
 
-static bool generate(const char *folder, io_recipe recipe) {
+typedef enum { MATRIX, SIGNAL, PAPER_SET, RINGS_SET } file_kind;
+
+typedef struct {
+    file_kind kind;
+    const char *role;
+    size_t rows, columns;
+    uint64_t seed;
+} file_recipe;
+
+static gb_file file_of(file_recipe recipe) {
+    gb_file file = io_uniform_matrix(recipe.role, recipe.rows, recipe.columns);
+    if (recipe.kind == SIGNAL)
+        file.kind = "signal", file.stream = 1;
+    if (recipe.kind >= PAPER_SET)
+        svm_make_set(&file, recipe.kind == PAPER_SET ? SVM_PAPER : SVM_RINGS);
+    return file;
+}
+
+static gb_status ensure(const char *folder, file_recipe recipe, bool *written) {
+    gb_file file = file_of(recipe);
+    return io_ensure_generated(folder, &file, recipe.seed, path, written);
+}
+
+static double bytes_missing(const char *folder, file_recipe recipe) {
+    gb_file file = file_of(recipe);
+    assert_ok(io_generated_path(folder, &file, recipe.seed, path));
+    return io_generated_bytes_missing(path, &file);
+}
+
+static bool generate(const char *folder, file_recipe recipe) {
     bool written;
-    assert_ok(io_ensure_generated(scratch_path(folder), &recipe, path, &written));
+    assert_ok(ensure(scratch_path(folder), recipe, &written));
     return written;
 }
 
@@ -41,25 +71,24 @@ static void the_bytes_are_fixed_for_any_thread_count(void **state) {
     CPU_SET(sched_getcpu(), &one);
     for (int alone = 1; alone >= 0; alone--) {
         assert_int_equal(sched_setaffinity(0, sizeof all, alone ? &one : &all), 0);
-        for (io_distribution kind = IO_MATRIX; kind <= IO_SVM_RINGS; kind++) {
-            io_recipe recipe = {kind, "a", 1001, 103, 7};
+        for (file_kind kind = MATRIX; kind <= RINGS_SET; kind++) {
+            file_recipe recipe = {kind, "a", 1001, 103, 7};
             const char *folder = alone ? "one/thread" : "all";
-            double expected = io_generated_bytes_missing(scratch_path(folder), &recipe);
+            double expected = bytes_missing(scratch_path(folder), recipe);
             size_t size;
             assert_true(generate(folder, recipe));
             uint64_t sum = checksum_of_file(&size);
             require(sum == sums[kind], "distribution %d has checksum 0x%" PRIx64, kind, sum);
             assert_true(fabs(expected / (double)size - 1) < 0.01);
-            assert_true(io_generated_bytes_missing(scratch_path(folder), &recipe) == 0);
+            assert_true(bytes_missing(scratch_path(folder), recipe) == 0);
         }
     }
 }
 
 static void seeds_and_roles_are_independent(void **state) {
     (void)state;
-    static const io_recipe recipes[] = {{IO_MATRIX, "a", 200, 200, 1},
-                                        {IO_MATRIX, "b", 200, 200, 1},
-                                        {IO_MATRIX, "a", 200, 200, 2}};
+    static const file_recipe recipes[] = {
+        {MATRIX, "a", 200, 200, 1}, {MATRIX, "b", 200, 200, 1}, {MATRIX, "a", 200, 200, 2}};
     io_matrix m[3];
     for (int i = 0; i < 3; i++) {
         generate("data", recipes[i]);
@@ -80,7 +109,7 @@ static void seeds_and_roles_are_independent(void **state) {
         free(m[i].values);
 }
 
-static io_samples generate_samples(io_recipe recipe) {
+static io_samples generate_samples(file_recipe recipe) {
     io_samples samples;
     generate("data", recipe);
     assert_ok(io_read_samples(path, &(io_samples_options){.precision = GB_F64}, &samples));
@@ -91,7 +120,7 @@ static io_samples generate_samples(io_recipe recipe) {
 static void the_papers_classes_are_normal(void **state) {
     (void)state;
     enum { ROWS = 4000, COUNT = ROWS * 100 };
-    io_samples samples = generate_samples((io_recipe){IO_SVM_PAPER, "train", ROWS, 100, 1});
+    io_samples samples = generate_samples((file_recipe){PAPER_SET, "train", ROWS, 100, 1});
     double balance = 0, mean = 0, below[7] = {0};
     for (int i = 0; i < COUNT; i++) {
         double sign = samples.labels[i / 100], x = ((double *)samples.features.values)[i];
@@ -111,7 +140,7 @@ static void the_papers_classes_are_normal(void **state) {
 
 static void one_ring_label_in_twenty_is_flipped(void **state) {
     (void)state;
-    io_samples samples = generate_samples((io_recipe){IO_SVM_RINGS, "train", 20000, 10, 1});
+    io_samples samples = generate_samples((file_recipe){RINGS_SET, "train", 20000, 10, 1});
     double flipped = 0;
     for (int r = 0; r < 20000; r++) {
         double square = 0;
@@ -125,7 +154,7 @@ static void one_ring_label_in_twenty_is_flipped(void **state) {
 
 static void only_an_untouched_file_is_reused(void **state) {
     (void)state;
-    io_recipe recipe = {IO_MATRIX, "a", 300, 300, 1};
+    file_recipe recipe = {MATRIX, "a", 300, 300, 1};
     size_t size;
     assert_true(generate("reuse", recipe));
     uint64_t whole = checksum_of_file(&size);
@@ -152,8 +181,7 @@ static void a_failed_write_is_an_error_and_leaves_nothing(void **state) {
     assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
     signal(SIGXFSZ, SIG_IGN);
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){500000, before.rlim_max}), 0);
-    gb_status status = io_ensure_generated(scratch_path("full"),
-                                           &(io_recipe){IO_MATRIX, "a", 500, 500, 1}, path, NULL);
+    gb_status status = ensure(scratch_path("full"), (file_recipe){MATRIX, "a", 500, 500, 1}, NULL);
     setrlimit(RLIMIT_FSIZE, &before);
     assert_refused(status, GB_FAILED, "500x500-seed1.txt: File too large");
     assert_int_equal(scratch_count(scratch_path("full")), 0);
@@ -162,12 +190,10 @@ static void a_failed_write_is_an_error_and_leaves_nothing(void **state) {
 static void what_cannot_fit_is_refused_before_any_write(void **state) {
     (void)state;
     const char *folder = scratch_path("never/made");
-    io_recipe recipe = {IO_MATRIX, "a", 200000000, 200000000, 1};
-    assert_refused(io_ensure_generated(folder, &recipe, path, NULL), GB_INVALID,
-                   "needs 373 PiB on the disk, and ");
+    file_recipe recipe = {MATRIX, "a", 200000000, 200000000, 1};
+    assert_refused(ensure(folder, recipe, NULL), GB_INVALID, "needs 373 PiB on the disk, and ");
     recipe.rows = recipe.columns = (size_t)1 << 32;
-    assert_refused(io_ensure_generated(folder, &recipe, path, NULL), GB_INVALID,
-                   "cannot be generated");
+    assert_refused(ensure(folder, recipe, NULL), GB_INVALID, "cannot be generated");
     assert_int_not_equal(access(scratch_path("never"), F_OK), 0);
 }
 

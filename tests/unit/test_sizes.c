@@ -5,7 +5,8 @@
 static size_list list;
 
 static gb_status parse(const char *workload_name, const char *text) {
-    return sizes_parse(text, find_workload(workload_name)->accept_size, &list);
+    assert_ok(workloads_start());
+    return sizes_parse(text, &find_workload(workload_name)->view, &list);
 }
 
 static void expect(const char *workload_name, const char *text, const char *expected) {
@@ -32,16 +33,24 @@ static void lists_and_ranges_are_read(void **state) {
 
 static void bad_lists_name_the_cause(void **state) {
     (void)state;
-    static const char *const refused[][2] = {
-        {"0", "positive"},         {"-5", "positive"},
-        {"abc", "'abc'"},          {"5.5", "whole"},
-        {"500,,800", "empty"},     {"500,", "empty"},
-        {"1,024", "thousands"},    {"99999999999999999999999", "too large"},
-        {"3x4", "MxKxN"},          {"1x2x3x4", "at most 3"},
-        {"10:5:1", "below"},       {"1000:1000:5000", "step last"},
-        {"1:10", "needs a step"},  {"1:10:x1", "above 1"},
-        {"1:100000:1", "at most"}, {"1x2x3:9:1", "single numbers"},
-        {"500 800", "'500 800'"}};
+    static const char *const refused[][2] = {{"0", "positive"},
+                                             {"-5", "positive"},
+                                             {"abc", "'abc'"},
+                                             {"5.5", "whole"},
+                                             {"500,,800", "empty"},
+                                             {"500,", "empty"},
+                                             {"1,024", "thousands"},
+                                             {"99999999999999999999999", "too large"},
+                                             {"3x4", "MxKxN"},
+                                             {"1x2x3x4", "MxKxN"},
+                                             {"1x2x3x4x5x6x7x8x9", "at most 8"},
+                                             {"10:5:1", "below"},
+                                             {"1000:1000:5000", "step last"},
+                                             {"1:10", "needs a step"},
+                                             {"1:10:x1", "above 1"},
+                                             {"1:100000:1", "at most"},
+                                             {"1x2x3:9:1", "single numbers"},
+                                             {"500 800", "'500 800'"}};
     for (size_t i = 0; i < sizeof refused / sizeof *refused; i++)
         assert_refused(parse("matmul", refused[i][0]), GB_INVALID, refused[i][1]);
     assert_refused(parse("fft", "4294967296x4294967296"), GB_INVALID, "too large");

@@ -1,14 +1,13 @@
 /* The SVM workloads' checks pass right answers and catch planted errors. */
 #include "base/host.h"
 #include "bench/support/svm_case.h"
+#include "tests/support/loaded_case.h"
 #include "tests/support/svm_inputs.h"
 #include "tests/support/testing.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <unistd.h>
-
-extern const workload svm_train_workload, svm_predict_workload;
 
 static void write_input(svm_recipe recipe, char *path) {
     FILE *file = fdopen(mkstemp(path), "w");
@@ -25,50 +24,33 @@ static void write_input(svm_recipe recipe, char *path) {
     svm_input_free(&input);
 }
 
-static void run(const workload *kind, const problem *loaded) {
-    void *arrays[MAX_ARRAYS];
-    for (size_t i = 0; i < loaded->array_count; i++)
-        arrays[i] = loaded->arrays[i].data;
-    assert_ok(kind->run(test_cpu(), GB_HOST, loaded->shape, arrays));
-}
-
-static problem solved(const workload *kind, svm_recipe recipe) {
+static loaded_case *solved(const char *kind, svm_recipe recipe) {
     char training[] = "/tmp/gpubench-svm-XXXXXX", held_out[] = "/tmp/gpubench-svm-XXXXXX";
     recipe.rows = 203;
     recipe.features = 5;
     write_input(recipe, training);
     recipe.rows = 77;
     write_input(recipe, held_out);
-    case_spec spec = {kind, .precision = recipe.precision, .inputs = {training, held_out},
-                      .input_count = 2};
-    const option_group groups[] = {{kind->parameters, spec.parameters}, {0}};
-    assert_ok(options_reset(groups));
-    assert_ok(options_set(groups, "cost", "2"));
-    assert_ok(options_set(groups, "task", recipe.regression ? "regress" : "classify"));
-    problem loaded = {0};
-    assert_ok(kind->load(&spec, spec.inputs, 2, test_cpu(), &loaded));
+    const char *options[] = {"cost", "2", "task", recipe.regression ? "regress" : "classify", NULL};
+    loaded_case *loaded = case_load_files(kind, recipe.precision, training, held_out, options);
     unlink(training);
     unlink(held_out);
-    loaded.device = test_cpu();
-    run(kind, &loaded);
     return loaded;
 }
 
 /* `words` are those of the reason for failing, or NULL for passing. */
-static void require_verdict(const workload *kind, problem *loaded, const char *words) {
-    check_outcome outcome = {0};
-    assert_ok(kind->check(loaded, &outcome));
-    require(words ? !outcome.passed && strstr(outcome.reason, words) : outcome.passed,
+static void require_verdict(loaded_case *loaded, const char *words) {
+    gb_outcome outcome = case_judge(loaded);
+    require(words ? outcome.failed && strstr(outcome.reason, words) : outcome_passed(outcome),
             "expected \"%s\"; the reason is \"%s\"", words ? words : "a pass", outcome.reason);
 }
 
-static void plant(const workload *kind, problem *loaded, double *place, double value,
-                  const char *words) {
+static void plant(loaded_case *loaded, double *place, double value, const char *words) {
     double right = *place;
     *place = value;
-    require_verdict(kind, loaded, words);
+    require_verdict(loaded, words);
     *place = right;
-    require_verdict(kind, loaded, NULL);
+    require_verdict(loaded, NULL);
 }
 
 /* The last coefficient before `end` that is positive and well inside its bounds. */
@@ -85,53 +67,54 @@ static const svm_recipe recipes[] = {
 
 static void training_errors_are_caught(void **state) {
     (void)state;
-    const workload *kind = &svm_train_workload;
+    const char *kind = "svm-train";
     for (size_t i = 0; i < GB_COUNT_OF(recipes); i++) {
-        problem loaded = solved(kind, recipes[i]);
-        problem_array *outputs = &loaded.arrays[loaded.array_count - 2];
-        double *all = outputs[0].data, *end = all + outputs[0].bytes / sizeof *all;
-        gb_svm_solution *last = (gb_svm_solution *)((char *)outputs[1].data + outputs[1].bytes) - 1;
+        loaded_case *loaded = solved(kind, recipes[i]);
+        size_t bytes = 0, report_bytes = 0;
+        double *all = case_array(loaded, -2, &bytes), *end = all + bytes / sizeof *all;
+        gb_svm_report *reports = case_array(loaded, -1, &report_bytes);
+        gb_svm_solution *last = &reports[report_bytes / sizeof *reports - 1].solution;
         double *one = free_coefficient(all, end), *other = free_coefficient(all, one);
-        require_verdict(kind, &loaded, NULL);
+        require_verdict(loaded, NULL);
 
-        plant(kind, &loaded, one, nextafter(2, 3), "bounds");
-        plant(kind, &loaded, one, recipes[i].regression ? -2.1 : -1e-12, "bounds");
-        plant(kind, &loaded, one, *one + 1e-5, "relative sum");
-        plant(kind, &loaded, &last->rho, last->rho + 0.003, "rho");
-        plant(kind, &loaded, &last->rho, last->rho - 0.003, "rho");
-        plant(kind, &loaded, &last->objective, last->objective * 1.0002, "objective");
-        plant(kind, &loaded, all, NAN, "not finite");
-        plant(kind, &loaded, end - 1, INFINITY, "not finite");
-        plant(kind, &loaded, &last->rho, NAN, "not finite");
-        plant(kind, &loaded, &last->objective, NAN, "not finite");
+        plant(loaded, one, nextafter(2, 3), "bounds");
+        plant(loaded, one, recipes[i].regression ? -2.1 : -1e-12, "bounds");
+        plant(loaded, one, *one + 1e-5, "relative sum");
+        plant(loaded, &last->rho, last->rho + 0.003, "rho");
+        plant(loaded, &last->rho, last->rho - 0.003, "rho");
+        plant(loaded, &last->objective, last->objective * 1.0002, "objective");
+        plant(loaded, all, NAN, "not finite");
+        plant(loaded, end - 1, INFINITY, "not finite");
+        plant(loaded, &last->rho, NAN, "not finite");
+        plant(loaded, &last->objective, NAN, "not finite");
 
         /* Feasible, but not the optimum. */
         *one += 0.02;
         *other -= 0.02;
-        require_verdict(kind, &loaded, "KKT gap");
-        memset(all, 0, outputs[0].bytes);
-        require_verdict(kind, &loaded, "KKT gap");
-        run(kind, &loaded);
-        memset(outputs[1].data, 0xff, outputs[1].bytes);
-        require_verdict(kind, &loaded, "not finite");
-        problem_release(kind, &loaded);
+        require_verdict(loaded, "KKT gap");
+        memset(all, 0, bytes);
+        require_verdict(loaded, "KKT gap");
+        case_run(loaded);
+        memset(reports, 0xff, report_bytes);
+        require_verdict(loaded, "not finite");
+        case_free(loaded);
     }
 }
 
 static void prediction_errors_are_caught(void **state) {
     (void)state;
-    const workload *kind = &svm_predict_workload;
+    const char *kind = "svm-predict";
     for (size_t i = 0; i < GB_COUNT_OF(recipes); i++) {
-        problem loaded = solved(kind, recipes[i]);
-        problem_array *output = &loaded.arrays[loaded.array_count - 1];
-        double *first = output->data, *last = first + output->bytes / sizeof *first - 1;
+        loaded_case *loaded = solved(kind, recipes[i]);
+        size_t bytes = 0;
+        double *first = case_array(loaded, -1, &bytes), *last = first + bytes / sizeof *first - 1;
         double slip = recipes[i].precision == GB_F64 ? 1e-7 : 1e-3;
-        require_verdict(kind, &loaded, NULL);
-        plant(kind, &loaded, first, *first + slip, "decision value");
-        plant(kind, &loaded, last, *last - slip, "decision value");
-        plant(kind, &loaded, first + 40, NAN, "not finite");
-        plant(kind, &loaded, last, -INFINITY, "not finite");
-        problem_release(kind, &loaded);
+        require_verdict(loaded, NULL);
+        plant(loaded, first, *first + slip, "decision value");
+        plant(loaded, last, *last - slip, "decision value");
+        plant(loaded, first + 40, NAN, "not finite");
+        plant(loaded, last, -INFINITY, "not finite");
+        case_free(loaded);
     }
 }
 
@@ -190,10 +173,10 @@ static void tf32_arithmetic_is_caught(void **state) {
     assert_ok(svm_reference_decisions(&model, &rows.samples, &expected));
     for (int rounded = 0; rounded < 2; rounded++) {
         double values[ROWS];
-        check_outcome outcome = {0};
+        gb_outcome outcome = {0};
         assert_ok(gb_svm_decide(test_cpu(), GB_HOST, &model, &rows.samples, values));
         svm_check_decisions(&expected, values, &outcome);
-        require(outcome.passed == !rounded, "the error is %g", outcome.error);
+        require(outcome_passed(outcome) == !rounded, "the error is %g", outcome.error);
         keep_ten_bits(&vectors.samples);
         keep_ten_bits(&rows.samples);
     }

@@ -3,6 +3,7 @@
 #include "compute/device/device.h"
 #include "compute/svm/cpu/machine.h"
 #include "compute/svm/rows.h"
+#include "harness/outcome.h"
 #include "tests/support/svm_inputs.h"
 #include "tests/support/testing.h"
 
@@ -91,10 +92,10 @@ static gb_svm_solution solve_and_check(hardware machine, const svm_job *posed) {
                                     .epsilon = posed->epsilon,
                                     .tolerance = posed->tolerance};
     svm_answer answer = {&parameters, posed->count, posed->targets, coefficients, sums, &solution};
-    check_outcome outcome = {0};
+    gb_outcome outcome = {0};
     double objective;
-    svm_check_answer(&answer, &outcome, &objective);
-    require(outcome.passed, "%s at level %d: %s", solution.solver, machine.level, outcome.reason);
+    svm_check_answer(&answer, &outcome, &(double){0}, &objective);
+    require(!outcome.failed, "%s at level %d: %s", solution.solver, machine.level, outcome.reason);
     free(coefficients);
     free(sums);
     return solution;
@@ -250,11 +251,11 @@ static void every_vector_level_decides_alike(void **state) {
         assert_ok(svm_reference_decisions(&model, &input.samples, &expected));
         for (gb_vector_level level = GB_VECTOR_BASE; level <= gb_host_vector_level(); level++) {
             double values[ROWS * PAIRS];
-            check_outcome outcome = {0};
+            gb_outcome outcome = {0};
             assert_ok(gb_svm_decide(cpu_with((hardware){level, 2}), GB_HOST, &model, &input.samples,
                                     values));
             svm_check_decisions(&expected, values, &outcome);
-            require(outcome.passed, "level %d: %s", level, outcome.reason);
+            require(!outcome.failed, "level %d: %s", level, outcome.reason);
         }
         svm_decisions_free(&expected);
         svm_input_free(&input);

@@ -29,15 +29,15 @@ int made_up_clock(clockid_t which, struct timespec *time) {
 }
 
 /* Its output is the number of threads that computed it. */
-static gb_status run(gb_device *device, gb_location where, const void *shape, void *const *arrays) {
-    (void)where, (void)shape;
-    int threads = ((const gb_cpu *)device->context)->threads;
+static gb_status run(const gb_call *call) {
+    int threads = call->threads;
+    assert_int_equal(threads, ((const gb_cpu *)call->device->context)->threads);
     if (threads != machine.threads)
         machine.busy_for = 0;
     double seconds = machine.cost(threads, machine.busy_for);
     machine.now += seconds;
     machine.busy_for += seconds;
-    machine.threads = *(int *)arrays[0] = threads;
+    machine.threads = *(int *)call->arrays[0] = threads;
     return GB_OK;
 }
 
@@ -46,15 +46,22 @@ static void expect_choice(int cores, cost_model *cost, const char *tried, int th
     machine.cores = cores;
     machine.cost = cost;
     machine.threads = 0;
-    int output = 0;
     results owner = {0};
-    planned_case planned = {
-        .spec.workload = &(workload){.run = run},
-        .measure.max_time = 2,
-        .loaded = {.arrays = {{&output, sizeof output, .is_output = true}}, .array_count = 1}};
+    planned_case planned = {.spec.workload = &(workload){.source = NULL}, .measure.max_time = 2};
+    gb_array *arrays[] = {&(gb_array){
+        .name = "threads", .role = GB_OUTPUT, .type = GB_INT32, .rows = 1, .columns = 1}};
     timing_result timing = timing_blank(TIMING_CPU, STATUS_OK);
-    assert_ok(time_cpu(
-        &(timing_job){.planned = &planned, .cpu = test_cpu(), .run = &owner, .timing = &timing}));
+    timing_job job = {.planned = &planned,
+                      .entrant =
+                          &(entrant){.name = "test", .code = &(gb_implementation){.run = run}},
+                      .run = &owner,
+                      .device = test_cpu(),
+                      .host.problem = &(gb_case){.arrays = arrays, .array_count = 1},
+                      .timing = &timing};
+    assert_ok(array_set_allocate(&job.host));
+    assert_ok(time_cpu(&job));
+    int output = *(int *)job.host.arrays[0];
+    assert_ok(array_set_free(&job.host, GB_OK));
 
     char counts[64] = "";
     for (size_t i = 0, used = 0; i < timing.thread_trials.count; i++)

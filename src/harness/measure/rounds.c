@@ -11,19 +11,29 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A timing that has implementations is derived from them, so it is they that have rounds. */
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares its arguments
+#define EACH_ENTRANT(measured, timing, each)                                                       \
+    for (timing_result *timing = (measured)->timings.items;                                        \
+         timing && timing < (measured)->timings.items + (measured)->timings.count; timing++)       \
+        for (timing_result *each = timing_entrants(timing).items;                                  \
+             each < timing_entrants(timing).items + timing_entrants(timing).count; each++)
+// NOLINTEND(bugprone-macro-parentheses)
+
 gb_status rounds_begin(results *run, case_result *measured) {
-    for (size_t i = 0; i < measured->timings.count; i++) {
-        timing_result *each = &measured->timings.items[i];
+    EACH_ENTRANT(measured, timing, each) {
         if (each->status == STATUS_OK && each->rounds.count == 0)
             GB_TRY(series_append(run, &each->rounds, &each->seconds.value, 1));
     }
+    case_derive(measured);
     return GB_OK;
 }
 
 size_t rounds_done(const case_result *measured, size_t wanted) {
-    for (size_t i = 0; i < measured->timings.count; i++)
-        if (measured->timings.items[i].status == STATUS_OK)
-            wanted = gb_min(wanted, measured->timings.items[i].rounds.count);
+    EACH_ENTRANT(measured, timing, each) {
+        if (each->status == STATUS_OK)
+            wanted = gb_min(wanted, each->rounds.count);
+    }
     return wanted;
 }
 
@@ -57,6 +67,7 @@ static gb_status summarise(timing_result *timing) {
         between.low = fmin(between.low, timing->rounds.values[i]);
         between.high = fmax(between.high, timing->rounds.values[i]);
     }
+    timing->peak_share *= timing->seconds.value / between.value;
     timing->gflops *= timing->seconds.value / between.value;
     timing->gbytes_per_second *= timing->seconds.value / between.value;
     timing->seconds =
@@ -68,6 +79,7 @@ static gb_status merge_timing(results *run, timing_result *kept, const timing_re
     if (added->status != STATUS_OK) {
         *kept =
             timing_blank(kept->name, added->status == STATUS_WRONG ? STATUS_WRONG : STATUS_FAILED);
+        kept->optional = added->optional;
         return results_text(run, &kept->reason, "in a later round: %s", added->reason);
     }
     GB_TRY(series_append(run, &kept->samples, added->samples.values, added->samples.count));
@@ -81,13 +93,16 @@ static gb_status merge_case(results *run, const case_result *added, size_t wante
     if (!kept ||
         (kept->checksum && added->checksum && strcmp(kept->checksum, added->checksum) != 0))
         return gb_fail(GB_FAILED, "the input of %s changed between rounds", added->id);
-    for (size_t i = 0; i < kept->timings.count; i++) {
-        timing_result *timing = &kept->timings.items[i];
-        if (timing->status == STATUS_OK && timing->rounds.count < wanted &&
-            case_timing(added, timing->name)->status != STATUS_ABSENT)
-            GB_TRY(merge_timing(run, timing, case_timing(added, timing->name)));
+    EACH_ENTRANT(kept, timing, each) {
+        const timing_result *whole = case_timing(added, timing->name);
+        const timing_result *again = each == timing || whole->implementations.count == 0
+                                         ? whole
+                                         : timings_get(&whole->implementations, each->name);
+        if (each->status == STATUS_OK && each->rounds.count < wanted &&
+            again->status != STATUS_ABSENT)
+            GB_TRY(merge_timing(run, each, again));
     }
-    case_compute_speedups(kept);
+    case_derive(kept);
     return GB_OK;
 }
 

@@ -18,6 +18,8 @@ static const double BRIEF_PLANNING = 0.1; /* of --plan-time */
 static const double CLEARLY_SLOWER = 1.3;
 /* The winner's median, over the runner-up's trial, from which the runner-up is sampled too. */
 static const double SECOND_CHANCE = 1.1;
+/* From so many seconds a call, threads should change its time by more than that share. */
+static const double WORTH_THREADING = 1e-3, NO_SCALING = 0.1;
 
 typedef struct {
     int threads;
@@ -25,26 +27,24 @@ typedef struct {
     bool plan_cut_short;
 } candidate;
 
-static gb_status prepare(const timing_job *job, candidate *tried, double plan_time) {
-    const workload *kind = job->planned->spec.workload;
-    GB_TRY(gb_set_threads(job->cpu, tried->threads));
-    gb_status status =
-        kind->plan ? kind->plan(job->cpu, job->planned->loaded.shape, plan_time) : GB_OK;
+static gb_status prepare(bound_call *call, candidate *tried, double plan_time) {
+    GB_TRY(array_set_restore(&call->job->host));
+    gb_status status = call_set_up(call, tried->threads, plan_time);
     tried->plan_time = plan_time;
-    tried->plan_cut_short = status == GB_NOT_CONVERGED || (kind->plan && plan_time == 0);
+    tried->plan_cut_short =
+        status == GB_NOT_CONVERGED || (call->job->entrant->code->set_up && plan_time == 0);
     return status == GB_NOT_CONVERGED ? GB_OK : status;
 }
 
-static gb_status try_candidate(const timing_job *job, candidate *tried, double plan_time) {
+static gb_status try_candidate(bound_call *call, candidate *tried, double plan_time) {
     char step[64];
-    snprintf(step, sizeof step, "cpu, trying %d thread%s", tried->threads,
-             tried->threads == 1 ? "" : "s");
+    snprintf(step, sizeof step, "cpu (%.24s), trying %d thread%s", call->job->entrant->name,
+             tried->threads, tried->threads == 1 ? "" : "s");
     progress_step(step);
     wait_for_idle_threads();
-    GB_TRY(prepare(job, tried, plan_time));
-    bound_call call = bind_call(job->planned, job->cpu);
+    GB_TRY(prepare(call, tried, plan_time));
     warm_state warm;
-    GB_TRY(sampler_warm_up(call_source(&call), job->planned->measure.max_time, &warm));
+    GB_TRY(sampler_warm_up(call_source(call), call->job->planned->measure.max_time, &warm));
     tried->seconds = warm.seconds;
     return GB_OK;
 }
@@ -74,14 +74,15 @@ static bool is_planned_briefly(int usable, int threads) {
 }
 
 /* Measuring a plan takes seconds, so the counts are first compared without. */
-static gb_status find_best(const timing_job *job, candidate *best, candidate *runner_up) {
+static gb_status find_best(bound_call *call, candidate *best, candidate *runner_up) {
+    const timing_job *job = call->job;
     candidate tried[MAX_CANDIDATES] = {0};
     size_t count = 0;
     int usable = best->threads;
     double quickest = INFINITY;
     for (int threads = usable; threads && count < MAX_CANDIDATES; count++) {
         tried[count] = (candidate){.threads = threads};
-        GB_TRY(try_candidate(job, &tried[count], 0));
+        GB_TRY(try_candidate(call, &tried[count], 0));
         if (!is_planned_briefly(usable, threads))
             quickest = fmin(quickest, tried[count].seconds);
         threads = next_thread_count(usable, &tried[count], fastest(tried, count + 1));
@@ -90,7 +91,7 @@ static gb_status find_best(const timing_job *job, candidate *best, candidate *ru
     for (candidate *each = tried; each < tried + count; each++) {
         double share = is_planned_briefly(usable, each->threads) ? BRIEF_PLANNING : 1;
         if (each->plan_cut_short && each->seconds <= worthwhile)
-            GB_TRY(try_candidate(job, each, share * job->planned->measure.plan_time));
+            GB_TRY(try_candidate(call, each, share * job->planned->measure.plan_time));
         char name[16];
         snprintf(name, sizeof name, "%d", each->threads);
         GB_TRY(figures_add(job->run, &job->timing->thread_trials, name, each->seconds));
@@ -103,49 +104,76 @@ static gb_status find_best(const timing_job *job, candidate *best, candidate *ru
     return GB_OK;
 }
 
-static gb_status sample_candidate(const timing_job *job, const candidate *chosen) {
-    GB_TRY(gb_set_threads(job->cpu, chosen->threads)); /* the device has kept its plan */
-    job->timing->threads = chosen->threads;
-    job->timing->samples = (series){0};
+/* A library keeps the plans that it has measured, so setting up again takes no search. */
+static gb_status take_up(bound_call *call, candidate *chosen) {
+    if (call->is_set_up && call->call.threads == chosen->threads &&
+        call->call.plan_seconds == chosen->plan_time)
+        return GB_OK;
+    return prepare(call, chosen, chosen->plan_time);
+}
+
+static gb_status sample_candidate(bound_call *call, candidate *chosen) {
+    GB_TRY(take_up(call, chosen));
+    call->job->timing->threads = call->call.threads;
+    call->job->timing->samples = (series){0};
     wait_for_idle_threads();
-    return time_in_place(job, job->cpu);
+    return call_time(call);
 }
 
 /* A trial is short, and cores that are shared can keep up for just that long. */
-static gb_status give_second_chance(const timing_job *job, candidate *chosen,
-                                    const candidate *runner_up) {
-    timing_result first = *job->timing;
-    GB_TRY(sample_candidate(job, runner_up));
-    if (job->timing->seconds.value < first.seconds.value) {
+static gb_status give_second_chance(bound_call *call, candidate *chosen, candidate *runner_up) {
+    timing_result *timing = call->job->timing, first = *timing;
+    GB_TRY(sample_candidate(call, runner_up));
+    if (timing->seconds.value < first.seconds.value) {
         *chosen = *runner_up;
         return GB_OK;
     }
-    *job->timing = first;
-    GB_TRY(gb_set_threads(job->cpu, chosen->threads));
-    poison_outputs(&job->planned->loaded); /* the check must see the winner's output */
-    bound_call call = bind_call(job->planned, job->cpu);
-    return call.kind->run(call.device, call.where, call.shape, call.arrays);
+    *timing = first;
+    GB_TRY(take_up(call, chosen));
+    return call_once_poisoned(call); /* the check must see the winner's output */
+}
+
+/* A user's loop that was never threaded is the commonest reason for a flattering speedup. */
+static gb_status audit_scaling(const timing_job *job) {
+    const workload *kind = job->planned->spec.workload;
+    double serial = figures_find(&job->timing->thread_trials, "1");
+    double all = job->timing->thread_trials.count ? job->timing->thread_trials.items[0].value : NAN;
+    size_t on_cpu = 0;
+    for (size_t i = 0; i < kind->implementations.count; i++)
+        on_cpu += workload_implementation(kind, i)->side == GB_ON_CPU;
+    if (!kind->source || on_cpu > 1 || !workload_has_side(kind, GB_ON_GPU) ||
+        !(serial > WORTH_THREADING && fabs(all / serial - 1) < NO_SCALING))
+        return GB_OK;
+    return audit_warn(job->run, ABOUT_RUN, "cpu-serial-code",
+                      "%s is no faster on %d cores than on one, so its speedups may be up to that "
+                      "many times too high" GB_REMEDY "thread it, as with #pragma omp parallel for",
+                      job->entrant->name, gb_usable_cores());
+}
+
+static gb_status sample_best(bound_call *call, int threads) {
+    const timing_job *job = call->job;
+    candidate chosen = {.threads = threads ? threads : gb_usable_cores(),
+                        .plan_time = job->planned->measure.plan_time};
+    candidate runner_up = {.seconds = INFINITY};
+    gb_keep_plans(job->device);
+    if (threads == 0 && chosen.threads > 1)
+        GB_TRY(find_best(call, &chosen, &runner_up));
+    progress_step("cpu");
+    GB_TRY(sample_candidate(call, &chosen));
+    if (job->timing->seconds.value > SECOND_CHANCE * runner_up.seconds)
+        GB_TRY(give_second_chance(call, &chosen, &runner_up));
+    if (!job->entrant->code->routines)
+        return audit_scaling(job);
+    gb_routines routines = GB_BLAS_ROUTINES;
+    job->timing->threads = gb_threads_used(job->device);
+    GB_TRY(routines_named(job->entrant->code->routines, &routines));
+    return library_audit(job->run, job->device, routines);
 }
 
 /* 0 threads stands for the best count. */
 static gb_status time_on(const timing_job *job, int threads) {
-    candidate chosen = {.threads = threads ? threads : gb_usable_cores()};
-    candidate runner_up = {.seconds = INFINITY};
-    gb_keep_plans(job->cpu);
-    if (threads == 0 && chosen.threads > 1)
-        GB_TRY(find_best(job, &chosen, &runner_up));
-    else
-        GB_TRY(prepare(job, &chosen, job->planned->measure.plan_time));
-    progress_step("cpu");
-    GB_TRY(sample_candidate(job, &chosen));
-    if (job->timing->seconds.value > SECOND_CHANCE * runner_up.seconds)
-        GB_TRY(give_second_chance(job, &chosen, &runner_up));
-    job->timing->threads = gb_threads_used(job->cpu);
-    gb_routines routines = GB_BLAS_ROUTINES;
-    if (!job->planned->spec.workload->routines)
-        return GB_OK;
-    GB_TRY(routines_named(job->planned->spec.workload->routines, &routines));
-    return library_audit(job->run, job->cpu, routines);
+    bound_call call = call_unplaced(job);
+    return call_close(&call, sample_best(&call, threads));
 }
 
 gb_status time_cpu(const timing_job *job) {

@@ -1,10 +1,12 @@
 #include "harness/plan/case_data.h"
 
 #include "base/capacity.h"
+#include "base/claims.h"
 #include "base/folders.h"
 #include "base/host.h"
 #include "base/progress.h"
 #include "base/status.h"
+#include "io/generate/generated.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -17,39 +19,37 @@ gb_status cases_check_memory(const case_list *list) {
     const planned_case *largest = NULL;
     double most = 0;
     for (const planned_case *each = list->first; each; each = each->next) {
-        double needed =
-            each->spec.input_count ? 0 : each->spec.workload->memory_needed(&each->spec);
+        double needed = each->spec.input_count ? 0 : problem_memory(&each->data);
         if (needed > most)
             most = needed, largest = each;
     }
     return largest ? io_check_memory(largest->id, most) : GB_OK;
 }
 
-static int compare_recipes(const void *left, const void *right) {
-    const io_recipe *a = left, *b = right;
-    uint64_t first[] = {a->distribution, a->rows, a->columns, a->seed};
-    uint64_t second[] = {b->distribution, b->rows, b->columns, b->seed};
-    int order = memcmp(first, second, sizeof first);
-    return order ? order : strcmp(a->role, b->role);
+/* Cases share files, and each counts once. */
+static gb_status add_missing(const planned_case *planned, const char *folder, name_index *seen,
+                             arena *owner, double *bytes) {
+    for (size_t i = 0; i < planned->data.files.count; i++) {
+        const gb_file *file = planned->data.files.items[i];
+        char path[PATH_MAX];
+        GB_TRY(io_generated_path(folder, file, planned->spec.seed, path));
+        if (name_index_find(seen, path, &(size_t){0}))
+            continue;
+        const char *kept = arena_print(owner, "%s", path);
+        GB_TRY(kept ? name_index_add(seen, owner, kept, 0) : GB_NO_MEMORY);
+        GB_TRY(io_check_not_output(path));
+        *bytes += io_generated_bytes_missing(path, file);
+    }
+    return GB_OK;
 }
 
-/* Cases share files, and each counts once. */
 static gb_status bytes_missing(const case_list *list, const char *folder, double *bytes) {
-    io_recipe *recipes = gb_host_allocate(list->count * MAX_CASE_FILES, sizeof *recipes);
-    if (!recipes)
-        return GB_NO_MEMORY;
-    size_t count = 0;
-    for (const planned_case *each = list->first; each; each = each->next)
-        if (each->spec.input_count == 0)
-            count += each->spec.workload->recipes(&each->spec, recipes + count);
-    qsort(recipes, count, sizeof *recipes, compare_recipes);
+    name_index seen = {0};
+    arena owner = {0};
     gb_status status = GB_OK;
-    for (size_t i = 0; i < count && status == GB_OK; i++)
-        if (i == 0 || compare_recipes(&recipes[i - 1], &recipes[i]) != 0) {
-            *bytes += io_generated_bytes_missing(folder, &recipes[i]);
-            status = io_check_generated_place(folder, &recipes[i]);
-        }
-    free(recipes);
+    for (const planned_case *each = list->first; each && status == GB_OK; each = each->next)
+        status = add_missing(each, folder, &seen, &owner, bytes);
+    arena_free(&owner);
     return status;
 }
 
@@ -74,26 +74,15 @@ gb_status cases_check_disk(const case_list *list, const char *folder) {
     return GB_OK;
 }
 
-gb_status case_generate(const planned_case *planned, const char *folder,
-                        char paths[MAX_CASE_FILES][PATH_MAX], size_t *count) {
-    io_recipe recipes[MAX_CASE_FILES];
-    *count = planned->spec.workload->recipes(&planned->spec, recipes);
+gb_status case_generate(planned_case *planned, const char *folder, pointer_list *paths) {
+    arena *owner = &planned->data.build.owned;
+    *paths = (pointer_list){0};
     progress_step("generating data");
-    for (size_t i = 0; i < *count; i++)
-        GB_TRY(io_ensure_generated(folder, &recipes[i], paths[i], NULL));
+    for (size_t i = 0; i < planned->data.files.count; i++) {
+        char *path = arena_allocate(owner, PATH_MAX, 1);
+        GB_TRY(path ? pointer_list_add(paths, owner, path) : GB_NO_MEMORY);
+        GB_TRY(io_ensure_generated(folder, planned->data.files.items[i], planned->spec.seed, path,
+                                   NULL));
+    }
     return GB_OK;
-}
-
-gb_status case_load(planned_case *planned, const char *folder, gb_device *cpu) {
-    if (planned->spec.input_count > 0)
-        return GB_OK;
-    char paths[MAX_CASE_FILES][PATH_MAX];
-    const char *names[MAX_CASE_FILES];
-    size_t count = 0;
-    GB_TRY(case_generate(planned, folder, paths, &count));
-    for (size_t i = 0; i < count; i++)
-        names[i] = paths[i];
-    progress_step("reading data");
-    GB_TRY(gb_set_threads(cpu, gb_usable_cores()));
-    return planned->spec.workload->load(&planned->spec, names, count, cpu, &planned->loaded);
 }

@@ -1,4 +1,4 @@
-/* The generated files of cases: whether there is room for them, and making and reading them. */
+/* The generated files of cases: whether there is room for them, and making them. */
 #ifndef HARNESS_CASE_DATA_H
 #define HARNESS_CASE_DATA_H
 
@@ -8,10 +8,7 @@
 gb_status cases_check_memory(const case_list *list);
 gb_status cases_check_disk(const case_list *list, const char *folder);
 
-gb_status case_generate(const planned_case *planned, const char *folder,
-                        char paths[MAX_CASE_FILES][PATH_MAX], size_t *count);
-
-/* Fills planned->loaded, unless the user's own files have filled it already. */
-gb_status case_load(planned_case *planned, const char *folder, gb_device *cpu);
+/* The paths live as long as the case's data. */
+gb_status case_generate(planned_case *planned, const char *folder, pointer_list *paths);
 
 #endif

@@ -29,10 +29,9 @@ const option data_options[] = {
     {.name = "precision",
      .type = OPTION_CHOICES,
      AT(precisions),
-     .initial = "f32",
      .choices = precision_names,
      .value_name = "LIST",
-     .help = "one or more of"},
+     .help = "f32 unless the workload has another default; one or more of"},
     {.name = "seed",
      .type = OPTION_WHOLE,
      AT(seed),
@@ -82,7 +81,27 @@ const option sampling_options[] = {
      .initial = "10",
      .max = 86400,
      .value_name = "SECONDS",
-     .help = "the most that FFTW may spend measuring one plan"},
+     .help = "the most that an implementation may spend searching for one plan"},
+    {.name = "time-limit",
+     .type = OPTION_REAL,
+     AT(measure.time_limit),
+     .above_min = true,
+     .max = 1e7,
+     .value_name = "SECONDS",
+     .help = "a call that takes longer has hung, and fails (default 60 for your own workloads)"},
+    {.name = "cache",
+     .type = OPTION_CHOICE,
+     AT(measure.cache),
+     .initial = "warm",
+     .choices = (const char *const[]){"warm", "cold", NULL},
+     .in_id = true,
+     .value_name = "STATE",
+     .help = "cold evicts the caches before each call, untimed"},
+    {.name = "implementations",
+     .type = OPTION_TEXT,
+     AT(measure.implementations),
+     .value_name = "LIST",
+     .help = "only these; a side of which none is named keeps all of its own"},
     {0},
 };
 
@@ -94,25 +113,24 @@ void groups_add(option_group *groups, const option *rows, void *target) {
     groups[count] = (option_group){rows, target};
 }
 
-const char *request_parameters(const request *asked, const workload *kind) {
-    int index = 0;
-    while (all_workloads[index] != kind)
-        index++;
-    assert(index < MAX_WORKLOADS);
-    return asked->parameters[index];
-}
-
-void groups_add_parameters(option_group *groups, request *asked, const workload *kind) {
-    for (const workload *const *each = all_workloads; *each; each++)
-        if ((*each)->parameters && (!kind || kind == *each))
-            groups_add(groups, (*each)->parameters, (char *)request_parameters(asked, *each));
-}
-
-void groups_add_request(option_group *groups, request *asked, const workload *kind) {
+void groups_add_request(option_group *groups, request *asked) {
     groups_add(groups, size_options, asked);
     groups_add(groups, input_options, asked);
-    groups_add_parameters(groups, asked, kind);
+    groups_add(groups, io_table_option_rows, &asked->table);
     groups_add(groups, data_options, asked);
     groups_add(groups, timing_options, asked);
     groups_add(groups, sampling_options, asked);
+}
+
+gb_status groups_add_workload(option_group *groups, const workload *kind, option_value *values) {
+    for (const option *row = kind->option_rows; kind->source && row->name; row++)
+        if (options_find(groups, row->name))
+            return gb_fail(GB_INVALID, "%s: --%s is one of gpubench's own options; rename it",
+                           kind->source, row->name);
+    groups_add(groups, kind->option_rows, values);
+    return GB_OK;
+}
+
+void groups_add_other_workloads(option_group *groups) {
+    groups_add(groups, workloads_option_rows(), NULL);
 }

@@ -3,23 +3,29 @@
 #define HARNESS_REQUEST_H
 
 #include "harness/workload.h"
+#include "io/table_options.h"
 
-enum { MAX_WORKLOADS = 16, MAX_OPTION_GROUPS = MAX_WORKLOADS + 8 };
+enum { MAX_OPTION_GROUPS = 24 };
+
+enum { CACHE_WARM, CACHE_COLD };
 
 typedef struct {
-    unsigned timings; /* timing_bit() of each */
+    unsigned timings; /* a bit for each of known_timings */
     uint64_t threads; /* 0: the best of a few counts */
     uint64_t repeats; /* 0: as many samples as the interval needs */
     double max_time, plan_time;
+    double time_limit; /* 0: the workload's own */
+    int cache;
+    const char *implementations; /* names with commas between; NULL for all */
 } measure_settings;
 
 typedef struct {
     const char *sizes;
     text_list inputs;
-    unsigned precisions;
+    io_table_options table;
+    unsigned precisions; /* 0: the workload's default */
     uint64_t seed;
     measure_settings measure;
-    _Alignas(max_align_t) char parameters[MAX_WORKLOADS][PARAMETER_BYTES]; /* by all_workloads */
 } request;
 
 /* These fill a `request`. */
@@ -28,11 +34,13 @@ extern const option size_options[], input_options[], data_options[], timing_opti
 
 /* Adds a group to a list that has room for MAX_OPTION_GROUPS and starts zeroed. */
 void groups_add(option_group *groups, const option *rows, void *target);
-/* The workload's own parameters; those of all workloads for NULL. */
-void groups_add_parameters(option_group *groups, request *asked, const workload *kind);
-/* Every option that describes runs of that workload. */
-void groups_add_request(option_group *groups, request *asked, const workload *kind);
+/* Every option that describes runs of any workload. */
+void groups_add_request(option_group *groups, request *asked);
 
-const char *request_parameters(const request *asked, const workload *kind);
+/* Adds the workload's own options, in `values` from workload_new_options(), to the other groups.
+ * GB_INVALID if one of those has the same name. */
+gb_status groups_add_workload(option_group *groups, const workload *kind, option_value *values);
+/* Lets the options of all other workloads pass, unread. Add it last. */
+void groups_add_other_workloads(option_group *groups);
 
 #endif

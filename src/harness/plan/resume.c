@@ -28,11 +28,36 @@ static gb_status check_same_run(const results *earlier, const results *run, cons
             snprintf(now, sizeof now, "%" PRIu64, each->spec.seed);
             GB_TRY(expect_same("seed", stored->seed, now));
         } else if (stored) {
-            snprintf(now, sizeof now, "%016" PRIx64, each->loaded.checksum);
+            snprintf(now, sizeof now, "%016" PRIx64, each->data.checksum);
             GB_TRY(expect_same("input's checksum", stored->checksum, now));
         }
     }
     return GB_OK;
+}
+
+#define CODE_FACT "code_of_%s"
+
+gb_status resume_record_code(const case_list *list, results *run) {
+    const workload *recorded = NULL;
+    for (const planned_case *each = list->first; each; each = each->next) {
+        const workload *kind = each->spec.workload;
+        char name[GB_MESSAGE_SIZE], checksum[24];
+        if (!kind->source || kind == recorded)
+            continue;
+        recorded = kind;
+        snprintf(name, sizeof name, CODE_FACT, kind->view.name);
+        snprintf(checksum, sizeof checksum, "%016" PRIx64, kind->code_checksum);
+        GB_TRY(results_set_fact(run, name, checksum, false));
+    }
+    return GB_OK;
+}
+
+static bool code_has_changed(const results *earlier, const results *run,
+                             const char *workload_name) {
+    char name[GB_MESSAGE_SIZE];
+    snprintf(name, sizeof name, CODE_FACT, workload_name);
+    const char *now = results_fact(run, name);
+    return now && strcmp(or_none(results_fact(earlier, name)), now) != 0;
 }
 
 gb_status resume_from(const char *path, const case_list *list, results *run) {
@@ -49,16 +74,24 @@ gb_status resume_from(const char *path, const case_list *list, results *run) {
     for (size_t i = 0; i < earlier.crossover_count; i++)
         GB_TRY(results_add_crossover(run, &earlier.crossovers[i]));
     for (size_t i = 0; i < earlier.case_count; i++)
-        GB_TRY(results_put_case(run, &earlier.cases[i]));
+        if (!code_has_changed(&earlier, run, earlier.cases[i].workload))
+            GB_TRY(results_put_case(run, &earlier.cases[i]));
     return GB_OK;
+}
+
+static bool is_finished(const timing_result *timing) {
+    timing_list entrants = timing_entrants(timing);
+    for (size_t i = 0; i < entrants.count; i++)
+        if (entrants.items[i].status == STATUS_FAILED && !entrants.items[i].optional)
+            return false;
+    return timing->status != STATUS_ABSENT;
 }
 
 bool case_is_finished(const results *run, const planned_case *planned) {
     const case_result *stored = results_find_case(run, planned->id);
     for (const char *const *name = timing_names; stored && *name; name++)
         if ((planned->measure.timings & timing_bit(*name)) &&
-            (case_timing(stored, *name)->status == STATUS_ABSENT ||
-             case_timing(stored, *name)->status == STATUS_FAILED))
+            !is_finished(case_timing(stored, *name)))
             return false;
     return stored != NULL;
 }

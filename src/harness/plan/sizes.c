@@ -4,6 +4,7 @@
 #include "base/status.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 /* Exact as a double, and far beyond any memory. */
@@ -11,8 +12,22 @@
 
 typedef struct {
     const char *at, *end;
-    gb_status (*accept)(case_size *size);
+    const gb_workload *kind;
 } cursor;
+
+gb_status size_accept(const gb_workload *kind, case_size *size) {
+    if (kind->accept_size) {
+        gb_set_error("%s does not take it", kind->name);
+        return kind->accept_size(size->dimensions, &size->count);
+    }
+    if (size->count > kind->dimensions)
+        return gb_fail(GB_INVALID, "a size of %s has at most %zu dimension%s", kind->name,
+                       kind->dimensions, kind->dimensions > 1 ? "s" : "");
+    while (size->count > 1 &&
+           size->dimensions[size->count - 1] == size->dimensions[size->count - 2])
+        size->count--;
+    return GB_OK;
+}
 
 static void skip_spaces(cursor *text) {
     while (text->at < text->end && (*text->at == ' ' || *text->at == '\t'))
@@ -55,7 +70,7 @@ static gb_status take_size(cursor *text, case_size *size) {
             return gb_fail(GB_INVALID, "a size has at most %d dimensions", MAX_DIMENSIONS);
         GB_TRY(take_count(text, &size->dimensions[size->count++]));
     } while (take_times(text));
-    return text->accept(size);
+    return size_accept(text->kind, size);
 }
 
 static gb_status expect_end(cursor *text) {
@@ -113,19 +128,19 @@ static gb_status take_item(cursor *text, size_list *list) {
     double exact = (double)first.dimensions[0];
     while (round(exact) <= (double)high) {
         case_size size = {{(size_t)round(exact)}, 1};
-        GB_TRY(text->accept(&size));
+        GB_TRY(size_accept(text->kind, &size));
         GB_TRY(add_size(list, size));
         exact = exact * factor + (double)step;
     }
     return GB_OK;
 }
 
-gb_status sizes_parse(const char *text, gb_status (*accept)(case_size *size), size_list *list) {
+gb_status sizes_parse(const char *text, const gb_workload *kind, size_list *list) {
     list->count = 0;
     const char *item = text;
     do {
         int length = (int)strcspn(item, ",");
-        cursor rest = {item, item + length, accept};
+        cursor rest = {item, item + length, kind};
         if (expect_end(&rest) == GB_OK)
             return gb_fail(GB_INVALID, "the size list '%.200s' has an empty entry", text);
         /* As a list, 10,000 would fail at its zero, but 1,024 would run the sizes 1 and 24. */
@@ -140,9 +155,8 @@ gb_status sizes_parse(const char *text, gb_status (*accept)(case_size *size), si
     return GB_OK;
 }
 
-gb_status sizes_parse_range(const char *text, gb_status (*accept)(case_size *size), size_t *low,
-                            size_t *high) {
-    cursor rest = {text, text + strlen(text), accept};
+gb_status sizes_parse_range(const char *text, const gb_workload *kind, size_t *low, size_t *high) {
+    cursor rest = {text, text + strlen(text), kind};
     case_size first;
     if (take_size(&rest, &first) != GB_OK || !take(&rest, ":") ||
         take_upper_end(&rest, &first, high) != GB_OK || expect_end(&rest) != GB_OK)
@@ -154,7 +168,7 @@ gb_status sizes_parse_range(const char *text, gb_status (*accept)(case_size *siz
 void size_format(const case_size *size, char text[SIZE_TEXT]) {
     int used = 0;
     text[0] = '\0';
-    for (int i = 0; i < size->count; i++)
+    for (size_t i = 0; i < size->count; i++)
         used += snprintf(text + used, (size_t)(SIZE_TEXT - used), "%s%zu", i ? "x" : "",
                          size->dimensions[i]);
 }

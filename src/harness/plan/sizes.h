@@ -2,21 +2,29 @@
 #ifndef HARNESS_SIZES_H
 #define HARNESS_SIZES_H
 
-#include "harness/workload.h"
+#include "gpubench_workload.h"
 
-enum { MAX_SIZES = 1000, SIZE_TEXT = 3 * 21 };
+enum { MAX_SIZES = 1000, MAX_DIMENSIONS = 8, SIZE_TEXT = MAX_DIMENSIONS * 21 };
+
+/* "500" has one dimension and "500x20x80" has three. */
+typedef struct {
+    size_t dimensions[MAX_DIMENSIONS];
+    size_t count;
+} case_size;
 
 typedef struct {
     case_size items[MAX_SIZES];
     size_t count;
 } size_list;
 
-/* Every size, and each end of a range, passes through `accept`. */
-gb_status sizes_parse(const char *text, gb_status (*accept)(case_size *size), size_list *list);
+/* Refuses a size that the workload does not take, and rewrites the others in their stored form. */
+gb_status size_accept(const gb_workload *kind, case_size *size);
+
+/* Every size, and each end of a range, passes through size_accept(). */
+gb_status sizes_parse(const char *text, const gb_workload *kind, size_list *list);
 
 /* "LOW:HIGH". */
-gb_status sizes_parse_range(const char *text, gb_status (*accept)(case_size *size), size_t *low,
-                            size_t *high);
+gb_status sizes_parse_range(const char *text, const gb_workload *kind, size_t *low, size_t *high);
 
 void size_format(const case_size *size, char text[SIZE_TEXT]);
 

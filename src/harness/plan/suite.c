@@ -33,40 +33,75 @@ static gb_status spell(arena *owner, const char *before, const cJSON *value, con
     return *text ? GB_OK : GB_NO_MEMORY;
 }
 
-static gb_status set_input(const suite_file *suite, arena *owner, const option_group *groups,
-                           const cJSON *value) {
-    const char *path = cJSON_GetStringValue(value), *text = NULL;
+static gb_status spell_path(const suite_file *suite, arena *owner, const cJSON *value,
+                            const char **text) {
+    const char *path = cJSON_GetStringValue(value);
     bool relative = path && path[0] != '/' && strcmp(path, "-") != 0;
     int folder_length = relative ? (int)(basename(suite->source) - suite->source) : 0;
     const char *folder = arena_print(owner, "%.*s", folder_length, suite->source);
-    if (!folder)
-        return GB_NO_MEMORY;
-    GB_TRY(spell(owner, folder, value, &text));
-    return options_set(groups, "input", text);
+    return folder ? spell(owner, folder, value, text) : GB_NO_MEMORY;
 }
 
+/* A list repeats an option that may be repeated, and is otherwise joined with commas. */
 static gb_status set_option(const suite_file *suite, arena *owner, const option_group *groups,
                             const cJSON *value) {
-    bool is_list = cJSON_IsArray(value), is_input = strcmp(value->string, "input") == 0;
+    const option *row = options_find(groups, value->string);
+    bool is_list = cJSON_IsArray(value), repeats = row && row->type == OPTION_TEXTS;
     if (is_list && (!value->child || cJSON_GetArraySize(value) > MAX_LIST_ITEMS))
         return gb_fail(GB_INVALID, "a list has from 1 to %d items", MAX_LIST_ITEMS);
     const char *text = "";
     for (const cJSON *item = is_list ? value->child : value; item;
          item = is_list ? item->next : NULL) {
-        if (is_input)
-            GB_TRY(set_input(suite, owner, groups, item));
-        else if (*text && !(text = arena_print(owner, "%s,", text)))
+        if (strcmp(value->string, "input") == 0)
+            GB_TRY(spell_path(suite, owner, item, &text));
+        else if (!repeats && *text && !(text = arena_print(owner, "%s,", text)))
             return GB_NO_MEMORY;
         else
-            GB_TRY(spell(owner, text, item, &text));
+            GB_TRY(spell(owner, repeats ? "" : text, item, &text));
+        GB_TRY(repeats ? options_set(groups, value->string, text) : GB_OK);
     }
-    return is_input ? GB_OK : options_set(groups, value->string, text);
+    return repeats ? GB_OK : options_set(groups, value->string, text);
 }
 
-static gb_status set_options(const suite_file *suite, arena *owner, request *asked,
-                             const workload *kind, const cJSON *object) {
+static gb_status set_member(const suite_file *suite, arena *owner, const option_group *groups,
+                            const cJSON *value) {
+    gb_status status = value ? set_option(suite, owner, groups, value) : GB_OK;
+    return status == GB_OK ? GB_OK : gb_fail(status, "\"%s\": %s", value->string, gb_last_error());
+}
+
+static gb_status open_workload(const suite_file *suite, arena *owner, const cJSON *shared,
+                               const cJSON *run, const workload **kind) {
+    const cJSON *named = member_of(run, "workload");
+    const char *word = cJSON_GetStringValue(named);
+    if (!word)
+        return gb_fail(GB_INVALID, "it must be an object with a \"workload\"");
+    if (!suite->build || !is_workload_file(word))
+        return workloads_open(word, NULL, kind);
+    build_settings build = {0};
+    const option_group groups[] = {{build_options, &build}, {0}};
+    GB_TRY(set_member(suite, owner, groups, member_of(shared, "flags")));
+    GB_TRY(set_member(suite, owner, groups, member_of(run, "flags")));
+    if (build.flags.count > 0)
+        GB_TRY(spell_path(suite, owner, &(cJSON){.type = cJSON_String, .valuestring = "."},
+                          &build.folder));
+    for (size_t i = 0; i < suite->build->flags.count; i++)
+        GB_TRY(options_set(groups, "flags", suite->build->flags.items[i]));
+    GB_TRY(spell_path(suite, owner, named, &word));
+    return workloads_open(word, &build, kind);
+}
+
+/* `object` is a run or, if `is_shared`, the options of them all, which may be other workloads'. */
+static gb_status set_options(const suite_file *suite, arena *owner, const cJSON *object,
+                             bool is_shared, request *asked, const workload *kind,
+                             option_value *options) {
     option_group groups[MAX_OPTION_GROUPS] = {0};
-    groups_add_request(groups, asked, kind);
+    groups_add_request(groups, asked);
+    groups_add(groups, build_options, NULL);
+    GB_TRY(groups_add_workload(groups, kind, options));
+    if (is_shared) {
+        GB_TRY(options_reset(groups));
+        groups_add_other_workloads(groups);
+    }
     if (member_of(object, "sizes") || member_of(object, "input")) { /* replaces the suite's */
         asked->sizes = NULL;
         asked->inputs.count = 0;
@@ -75,26 +110,28 @@ static gb_status set_options(const suite_file *suite, arena *owner, request *ask
     cJSON_ArrayForEach(value, object) {
         if (member_of(object, value->string) != value)
             return gb_fail(GB_INVALID, "\"%s\" occurs twice", value->string);
-        bool names_workload = kind && strcmp(value->string, "workload") == 0;
-        gb_status status = names_workload ? GB_OK : set_option(suite, owner, groups, value);
-        if (status != GB_OK)
-            return gb_fail(status, "\"%s\": %s", value->string, gb_last_error());
+        if (is_shared || strcmp(value->string, "workload") != 0)
+            GB_TRY(set_member(suite, owner, groups, value));
     }
     return GB_OK;
 }
 
-static gb_status add_run(const suite_file *suite, request asked, const cJSON *run,
-                         case_list *list) {
-    const char *name = cJSON_GetStringValue(member_of(run, "workload"));
-    if (!name)
-        return gb_fail(GB_INVALID, "it must be an object with a \"workload\"");
-    const workload *kind = find_workload(name);
-    if (!kind)
-        return GB_INVALID;
-    GB_TRY(set_options(suite, &list->owned, &asked, kind, run));
+/* Without a list it only opens the workload. */
+static gb_status add_run(const suite_file *suite, arena *owner, const cJSON *shared,
+                         const cJSON *run, case_list *list) {
+    const workload *kind = NULL;
+    request asked = {0};
+    GB_TRY(open_workload(suite, owner, shared, run, &kind));
+    if (!list)
+        return GB_OK;
+    option_value *options = workload_new_options(kind, owner);
+    if (!options)
+        return GB_NO_MEMORY;
+    GB_TRY(set_options(suite, owner, shared, true, &asked, kind, options));
+    GB_TRY(set_options(suite, owner, run, false, &asked, kind, options));
     if (suite->override)
-        GB_TRY(suite->override(&asked, suite->context));
-    return cases_add(list, kind, &asked);
+        GB_TRY(suite->override(&asked, kind, options, suite->context));
+    return cases_add(list, kind, options, &asked);
 }
 
 static gb_status check_outline(const cJSON *root) {
@@ -122,31 +159,38 @@ static gb_status check_outline(const cJSON *root) {
     return GB_OK;
 }
 
-static gb_status add_runs(const suite_file *suite, const cJSON *root, case_list *list,
+static gb_status add_runs(const suite_file *suite, arena *owner, const cJSON *root, case_list *list,
                           const char **name) {
     GB_TRY(check_outline(root));
-    request shared = {0};
-    option_group groups[MAX_OPTION_GROUPS] = {0};
-    groups_add_request(groups, &shared, NULL);
-    GB_TRY(options_reset(groups));
-    GB_TRY(set_options(suite, &list->owned, &shared, NULL, member_of(root, "options")));
     const cJSON *run = NULL;
     int number = 0;
     cJSON_ArrayForEach(run, member_of(root, "runs")) {
         if (++number > MAX_LIST_ITEMS)
             return gb_fail(GB_INVALID, "a suite has at most %d runs", MAX_LIST_ITEMS);
-        gb_status status = add_run(suite, shared, run, list);
+        gb_status status = add_run(suite, owner, member_of(root, "options"), run, list);
         if (status != GB_OK)
             return gb_fail(status, "run %d: %s", number, gb_last_error());
     }
     *name = NULL;
-    return member_of(root, "name") ? spell(&list->owned, "", member_of(root, "name"), name) : GB_OK;
+    return member_of(root, "name") ? spell(owner, "", member_of(root, "name"), name) : GB_OK;
+}
+
+static gb_status read_suite(const suite_file *suite, arena *owner, case_list *list,
+                            const char **name) {
+    cJSON *root = NULL;
+    GB_TRY(json_parse_object(suite->source, suite->text, suite->length, &root));
+    gb_status status = add_runs(suite, owner, root, list, name);
+    cJSON_Delete(root);
+    return status == GB_OK ? GB_OK : gb_fail(status, "%s: %s", suite->source, gb_last_error());
+}
+
+gb_status suite_open_workloads(const suite_file *suite) {
+    arena owner = {0};
+    gb_status status = read_suite(suite, &owner, NULL, &(const char *){NULL});
+    arena_free(&owner);
+    return status;
 }
 
 gb_status suite_add_cases(const suite_file *suite, case_list *list, const char **name) {
-    cJSON *root = NULL;
-    GB_TRY(json_parse_object(suite->source, suite->text, suite->length, &root));
-    gb_status status = add_runs(suite, root, list, name);
-    cJSON_Delete(root);
-    return status == GB_OK ? GB_OK : gb_fail(status, "%s: %s", suite->source, gb_last_error());
+    return read_suite(suite, &list->owned, list, name);
 }

@@ -4,96 +4,55 @@
 #include "io/generate/generated.h"
 
 #include "base/capacity.h"
+#include "base/checksum.h"
 #include "base/claims.h"
 #include "base/files.h"
 #include "base/host.h"
 #include "base/notes.h"
-#include "base/number.h"
 #include "base/status.h"
-#include "io/generate/draws.h"
+#include "base/threads.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
-enum {
-    CHUNK_VALUES = 32768,
-    VALUE_ROOM = 2 * IO_NUMBER_SIZE, /* a label, an index and a value */
-    MAX_THREADS = 16,
-    PAPER_MEAN = 180000, /* 0.018 */
-    PAPER_DEVIATION = IO_DRAW_SCALE / 10,
-    RINGS_FLIP_ONE_IN = 20,
-};
+enum { CHUNK_ROOM = 1 << 20, MAX_THREADS = 16 };
+static const double DECIMAL_BYTES = 10.5; /* with its separator; half the values have a sign */
 
 typedef struct {
-    io_distribution distribution;
-    size_t columns, count;
-    uint64_t value_key, label_key;
+    const gb_file *file;
+    uint64_t key;
 } content;
 
-static bool has_labels(io_distribution distribution) {
-    return distribution == IO_SVM_PAPER || distribution == IO_SVM_RINGS;
-}
-
-static content content_of(const io_recipe *recipe) {
-    uint64_t key = io_checksum(recipe->seed, recipe->role, strlen(recipe->role));
-    key = io_draw_bits(key, recipe->distribution);
-    return (content){recipe->distribution, recipe->columns, recipe->rows * recipe->columns,
-                     io_draw_bits(key, 0), io_draw_bits(key, 1)};
-}
-
-static bool is_positive(const content *file, size_t row) {
-    uint64_t bits = io_draw_bits(file->label_key, row);
-    if (file->distribution == IO_SVM_PAPER)
-        return bits >> 63;
-    /* The mean square is 1/3. Each term is exact, so the sum is the same everywhere. */
-    double excess = 0;
-    for (size_t i = 0; i < file->columns; i++) {
-        int64_t x = io_draw_uniform(file->value_key, row * file->columns + i);
-        excess += (double)(3 * x * x - (int64_t)IO_DRAW_SCALE * IO_DRAW_SCALE);
-    }
-    return (excess > 0) != (bits % RINGS_FLIP_ONE_IN == 0);
-}
-
-/* Seven decimals: 10 added before them keeps their zeros, and its digits then make way for the
- * units and the point. */
-static char *put_value(char *text, int64_t value) {
-    uint64_t size = (uint64_t)llabs(value);
-    *text = '-';
-    text += value < 0;
-    char *end = io_format_count(text, size % IO_DRAW_SCALE + 10 * (uint64_t)IO_DRAW_SCALE);
-    text[0] = (char)('0' + size / IO_DRAW_SCALE);
-    text[1] = '.';
-    return end;
-}
-
-static size_t format_chunk(const content *file, size_t chunk, char *text) {
-    size_t first = chunk * CHUNK_VALUES, last = gb_min(first + CHUNK_VALUES, file->count);
-    size_t column = first % file->columns;
-    bool labelled = has_labels(file->distribution), positive = false;
-    char *next = text;
-    for (size_t i = first; i < last; i++) {
-        if (labelled && (column == 0 || i == first))
-            positive = is_positive(file, i / file->columns);
-        if (labelled && column == 0)
-            next = stpcpy(next, positive ? "+1 " : "-1 ");
-        if (labelled) {
-            next = io_format_count(next, column + 1);
-            *next++ = ':';
-        }
-        next = put_value(next, file->distribution == IO_SVM_PAPER
-                                   ? (positive ? PAPER_MEAN : -PAPER_MEAN) +
-                                         io_draw_normal(file->value_key, i, PAPER_DEVIATION)
-                                   : io_draw_uniform(file->value_key, i));
+static char *write_matrix(const gb_file *file, uint64_t key, size_t first, size_t count,
+                          char *text) {
+    uint64_t value_key = gb_random_bits(key, 0);
+    for (size_t i = first, column = first % file->columns; i < first + count; i++) {
+        text = gb_write_decimals(text, gb_random(value_key, i));
         column = column + 1 < file->columns ? column + 1 : 0;
-        *next++ = column ? ' ' : '\n';
+        *text++ = column ? ' ' : '\n';
     }
-    return (size_t)(next - text);
+    return text;
+}
+
+gb_file io_uniform_matrix(const char *role, size_t rows, size_t columns) {
+    return (gb_file){.kind = "matrix",
+                     .role = role,
+                     .extension = "txt",
+                     .rows = rows,
+                     .columns = columns,
+                     .items = gb_product(rows, columns),
+                     .item_room = GB_NUMBER_ROOM + 1,
+                     .expected_bytes = DECIMAL_BYTES * (double)rows * (double)columns,
+                     .write = write_matrix};
+}
+
+uint64_t io_generated_key(const gb_file *file, uint64_t seed) {
+    return gb_random_bits(io_checksum(seed, file->role, strlen(file->role)), file->stream);
 }
 
 /* Both return 0 or an errno value. */
@@ -114,17 +73,23 @@ static int compare_chunk(FILE *in, const char *text, size_t length) {
 }
 
 /* Threads format chunks side by side, and take turns at the stream. */
-static int for_each_chunk(const content *file, chunk_action *action, FILE *stream) {
-    size_t chunks = gb_divide_up(file->count, CHUNK_VALUES);
+static int for_each_chunk(const content *source, chunk_action *action, FILE *stream) {
+    const gb_file *file = source->file;
+    size_t chunk_items = gb_min(gb_divide_up(CHUNK_ROOM, file->item_room), file->items);
+    size_t chunks = gb_divide_up(file->items, chunk_items);
     atomic_int error = 0;
-#pragma omp parallel num_threads(gb_min(gb_min(chunks, MAX_THREADS), (size_t)gb_usable_cores()))
+#pragma omp parallel num_threads(                                                                  \
+    gb_team((int)gb_min(gb_min(chunks, MAX_THREADS), (size_t)gb_usable_cores())))
     {
-        char *text = malloc(gb_min(file->count, CHUNK_VALUES) * VALUE_ROOM);
+        char *text = malloc(chunk_items * file->item_room);
         if (!text)
             error = ENOMEM;
 #pragma omp for ordered schedule(dynamic)
         for (size_t chunk = 0; chunk < chunks; chunk++) {
-            size_t length = text && !error ? format_chunk(file, chunk, text) : 0;
+            size_t first = chunk * chunk_items, count = gb_min(chunk_items, file->items - first);
+            size_t length =
+                text && !error ? (size_t)(file->write(file, source->key, first, count, text) - text)
+                               : 0;
 #pragma omp ordered
             {
                 int failure = text && !error ? action(stream, text, length) : 0;
@@ -153,39 +118,19 @@ static bool matches(const char *path, const content *file) {
     return same;
 }
 
-static bool name_file(const char *folder, const io_recipe *recipe, char path[PATH_MAX]) {
-    static const char *const kinds[] = {[IO_MATRIX] = "matrix",
-                                        [IO_SIGNAL] = "signal",
-                                        [IO_SVM_PAPER] = "svm-paper",
-                                        [IO_SVM_RINGS] = "svm-rings"};
-    return snprintf(path, PATH_MAX, "%s/%s-%s-%zux%zu-seed%" PRIu64 ".%s", folder,
-                    kinds[recipe->distribution], recipe->role, recipe->rows, recipe->columns,
-                    recipe->seed, has_labels(recipe->distribution) ? "libsvm" : "txt") < PATH_MAX;
+gb_status io_generated_path(const char *folder, const gb_file *file, uint64_t seed,
+                            char path[PATH_MAX]) {
+    if (!*folder ||
+        snprintf(path, PATH_MAX, "%s/%s-%s-%zux%zu-seed%" PRIu64 ".%s", folder, file->kind,
+                 file->role, file->rows, file->columns, seed, file->extension) >= PATH_MAX)
+        return gb_fail(GB_INVALID, "the data folder's name is %s", *folder ? "too long" : "empty");
+    return GB_OK;
 }
 
-static double expected_bytes(const io_recipe *recipe) {
-    double columns = (double)recipe->columns;
-    double row = 10.5 * columns; /* half the values have a sign */
-    if (has_labels(recipe->distribution)) {
-        row += 3 + columns; /* the label and the colons, and then the indices' digits */
-        for (int digit = 0; pow(10, digit) <= columns; digit++)
-            row += columns + 1 - pow(10, digit);
-    }
-    return row * (double)recipe->rows;
-}
-
-double io_generated_bytes_missing(const char *folder, const io_recipe *recipe) {
-    char path[PATH_MAX];
+double io_generated_bytes_missing(const char *path, const gb_file *file) {
     struct stat facts;
-    double bytes = expected_bytes(recipe);
-    bool present = name_file(folder, recipe, path) && stat(path, &facts) == 0 &&
-                   (double)facts.st_size > 0.9 * bytes;
-    return present ? 0 : bytes;
-}
-
-gb_status io_check_generated_place(const char *folder, const io_recipe *recipe) {
-    char path[PATH_MAX];
-    return name_file(folder, recipe, path) ? io_check_not_output(path) : GB_OK;
+    bool present = stat(path, &facts) == 0 && (double)facts.st_size > 0.9 * file->expected_bytes;
+    return present ? 0 : file->expected_bytes;
 }
 
 /* Asks the nearest folder that exists, so that a refusal leaves none behind. */
@@ -207,30 +152,29 @@ static gb_status check_disk(const char *path, double bytes) {
     return GB_OK;
 }
 
-gb_status io_ensure_generated(const char *folder, const io_recipe *recipe, char path[PATH_MAX],
-                              bool *written) {
+gb_status io_ensure_generated(const char *folder, const gb_file *file, uint64_t seed,
+                              char path[PATH_MAX], bool *written) {
     if (written)
         *written = false;
-    if (!*folder || !name_file(folder, recipe, path))
-        return gb_fail(GB_INVALID, "the data folder's name is %s", *folder ? "too long" : "empty");
-    size_t count = gb_product(recipe->rows, recipe->columns);
-    if (count == 0 || count > PTRDIFF_MAX / VALUE_ROOM)
+    GB_TRY(io_generated_path(folder, file, seed, path));
+    size_t room = gb_product(file->items, file->item_room);
+    if (room == 0 || room > PTRDIFF_MAX)
         return gb_fail(GB_INVALID, "%zu x %zu values cannot be generated: they need %s on the disk",
-                       recipe->rows, recipe->columns, io_show_bytes(expected_bytes(recipe)).text);
+                       file->rows, file->columns, io_show_bytes(file->expected_bytes).text);
 
     GB_TRY(io_check_not_output(path));
-    content file = content_of(recipe);
+    content source = {file, io_generated_key(file, seed)};
     struct stat facts;
     bool exists = stat(path, &facts) == 0;
     if (exists && !S_ISREG(facts.st_mode))
         return gb_fail(GB_INVALID, "%s is in the way: it is not a regular file", path);
-    if (exists && matches(path, &file))
+    if (exists && matches(path, &source))
         return GB_OK;
-    GB_TRY(check_disk(path, expected_bytes(recipe)));
+    GB_TRY(check_disk(path, file->expected_bytes));
     GB_TRY(io_make_folders(folder));
     if (exists)
         io_note("%s was cut short or edited, and is written again", path);
-    GB_TRY(io_write_disposable(path, write_content, &file));
+    GB_TRY(io_write_disposable(path, write_content, &source));
     if (written)
         *written = true;
     return GB_OK;

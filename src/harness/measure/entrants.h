@@ -1,0 +1,23 @@
+/* The implementations that a case times. */
+#ifndef HARNESS_ENTRANTS_H
+#define HARNESS_ENTRANTS_H
+
+#include "harness/plan/cases.h"
+
+typedef struct {
+    const char *name; /* in results */
+    const gb_implementation *code;
+    bool optional; /* found, not asked for: its failure does not fail the run */
+} entrant;
+
+/* Those of one side that --implementations leaves, as `entrant`s that live as long as `owner`. */
+gb_status entrants_list(const planned_case *planned, gb_side side, arena *owner,
+                        pointer_list *entrants);
+
+/* Refuses a name in --implementations that none of the cases has. */
+gb_status entrants_check_names(const case_list *list);
+
+/* The device that it runs on. */
+gb_status entrant_open(const entrant *self, int gpu_index, gb_device **device);
+
+#endif
