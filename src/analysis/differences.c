@@ -11,6 +11,12 @@ const char *const hardware_facts[] = {"cpu", "usable_cores", "gpu", NULL};
 
 static const char *const routine_facts[] = {"date", "command", "name", "no_gpu_reason", NULL};
 
+/* A measured peak differs from run to run, and the code is what a comparison is about. */
+static bool is_routine(const char *name) {
+    return choice_index(routine_facts, name) >= 0 || strstr(name, "_peak_") ||
+           strstr(name, "code_of_");
+}
+
 /* A file that does not record something contradicts nothing. */
 static bool conflict(const char *base, const char *changed) {
     return base && changed && strcmp(base, changed) != 0;
@@ -56,7 +62,7 @@ gb_status differences_of_facts(const results *base, const results *changed, resu
         bool differs = of_base
                            ? found.base && (!found.changed || conflict(found.base, found.changed))
                            : found.changed && !found.base;
-        if (differs && choice_index(routine_facts, name) < 0)
+        if (differs && !is_routine(name))
             GB_TRY(results_append(owner, changes, count, &found, 1, sizeof found));
     }
     return GB_OK;

@@ -62,7 +62,7 @@ def test_a_write_that_fails_leaves_the_last_whole_file(standin):
     standin("gen", "add", "--sizes", "4,5,20,6")
 
     def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (12000, 12000))
 
     done = standin(*RUN, "--repeats", 1, "--format", "json", code=3, preexec_fn=limit)
     assert "r.json" in done.stderr and len(json.loads(done.stdout)["cases"]) == 4

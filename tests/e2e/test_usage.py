@@ -95,6 +95,6 @@ def test_generated_data_goes_to_the_checkout_or_the_cache(gpubench):
         return gpubench("gen", "add", "--sizes", 2, env={"GPUBENCH_DATA": None}).stdout.split()[0]
 
     assert first_path().startswith(str(gpubench.folder / "cache/gpubench/data"))
-    (gpubench.folder / "src/compute").mkdir(parents=True)
+    (gpubench.folder / "src/include").mkdir(parents=True)
     (gpubench.folder / "src/include/gpubench.h").touch()
     assert first_path().startswith(str(gpubench.folder / "data"))
