@@ -21,7 +21,6 @@ BUILD = Path(__file__).resolve().parents[2] / "build"
 PACKAGES = ["torch", "cupy"]
 # Each of our timings, and the peers that do the same job.
 RIVALS = {
-    "cpu": ["bare cpu"],
     "gpu-resident": ["bare resident"],
     "gpu-plain": ["bare plain"],
     "gpu": ["bare copies", "gpu-plain", "PyTorch", "CuPy"],
@@ -34,17 +33,26 @@ def output_of(*words: object, env: dict[str, str] | None = None) -> str:
     return subprocess.run(line, check=True, stdout=subprocess.PIPE, text=True, env=env).stdout
 
 
+def bare_library(build: Path, case: dict[str, Any], machine: dict[str, Any], name: str) -> float:
+    """On the threads, and with the kernel, that gpubench ended on."""
+    env = dict(os.environ)
+    if f"{name}_kernel_replaced" in machine:
+        env["OPENBLAS_CORETYPE"] = machine[f"{name}_kernel"]
+    threads = case["timings"]["cpu"]["implementations"][name]["threads"]
+    words = [case["workload"], case["size"], threads, machine[f"{name}_file"]]
+    return float(output_of(build / "peers/bare_cpu", *words, env=env).split()[1])
+
+
 def bare_loops(build: Path, case: dict[str, Any], machine: dict[str, Any]) -> dict[str, float]:
-    text = ""
-    if case["workload"] == "matmul":
-        env = dict(os.environ)
-        if "openblas_kernel_replaced" in machine:
-            env["OPENBLAS_CORETYPE"] = machine["openblas_kernel"]
-        threads = case["timings"]["cpu"]["threads"]
-        text += output_of(build / "peers/bare_cpu", case["size"], threads, env=env)
+    seconds = {}
+    for name, timing in case["timings"]["cpu"]["implementations"].items():
+        if timing["status"] == "ok":
+            seconds[name] = timing["seconds"]
+            seconds[f"bare {name}"] = bare_library(build, case, machine, name)
     if machine["gpu"]:
-        text += output_of(build / "peers/bare_cuda", case["workload"], case["size"])
-    return {f"bare {name}": float(seconds) for name, seconds in map(str.split, text.splitlines())}
+        lines = output_of(build / "peers/bare_cuda", case["workload"], case["size"]).splitlines()
+        seconds |= {f"bare {name}": float(time) for name, time in map(str.split, lines)}
+    return seconds
 
 
 def median_seconds(call: Callable[[], object]) -> float:
@@ -90,7 +98,7 @@ def describe_machine(build: Path) -> str:
 
 
 def one_round(build: Path, workload: str, size: str) -> dict[str, float]:
-    timings = ",".join(name for name in RIVALS if name != "cpu" or workload == "matmul")
+    timings = ",".join(["cpu", *RIVALS])
     command = [build / "gpubench", workload, "--sizes", size, "--timings", timings]
     run = json.loads(output_of(*command, "--format", "json"))
     case = run["cases"][0]
@@ -105,7 +113,8 @@ def one_round(build: Path, workload: str, size: str) -> dict[str, float]:
 
 def compare(name: str, rounds: list[dict[str, float]]) -> None:
     """A ratio is taken within each round, since a machine's speed drifts between them."""
-    for ours, rivals in RIVALS.items():
+    libraries = {each: [f"bare {each}"] for each in rounds[0] if f"bare {each}" in rounds[0]}
+    for ours, rivals in (libraries | RIVALS).items():
         for rival in rivals:
             pairs = [(each[ours], each[rival]) for each in rounds if {ours, rival} <= set(each)]
             if not pairs:

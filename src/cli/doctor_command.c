@@ -158,14 +158,14 @@ static gb_status build_json(results *found, const cpu_library *libraries, bool g
 
 static int run(const command *self, int count, char **words) {
     doctor_options options = {0};
-    const option_group groups[] = {{option_rows, &options}, {0}};
+    library_search search = {.with_warnings = true};
+    const option_group groups[] = {{option_rows, &options}, {library_options, &search}, {0}};
     int exit_code = EXIT_DONE;
     if (!command_parse(self, groups, count, words, NULL, &exit_code))
         return exit_code;
     results found = {0};
     bool gpu_works = false;
     cpu_library *libraries = NULL;
-    library_search search = {.with_warnings = true};
     gb_status status = checkup_run(&found, (int)options.device, &search, &libraries, &gpu_works);
     if (status == GB_OK && options.format == AS_JSON) {
         cJSON *root = cJSON_CreateObject();

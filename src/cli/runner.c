@@ -13,7 +13,6 @@
 #include "harness/measure/rounds.h"
 #include "harness/plan/case_data.h"
 #include "harness/plan/resume.h"
-#include "machine/libraries.h"
 #include "machine/machine.h"
 #include "report/report.h"
 
@@ -85,6 +84,7 @@ void groups_add_runner(option_group *groups, runner *self) {
     groups_add(groups, output_options, &self->outputs);
     groups_add(groups, data_folder_options, self);
     groups_add(groups, device_options, self);
+    groups_add(groups, library_options, &self->libraries);
 }
 
 /* No output may replace an input, and a pipe gives its data once. */
@@ -178,13 +178,14 @@ gb_status runner_open(runner *self, case_list *list) {
         self->min_speedup = 0;
         self->resume = false;
     }
+    cpu_library *libraries = NULL;
+    GB_TRY(describe_host(&self->run));
+    GB_TRY(libraries_survey(&self->run, &self->libraries, &libraries));
+    entrants_use_libraries(libraries);
     GB_TRY(refuse_early(self, list));
     GB_TRY(interrupt_watch(on_interrupt, self));
     GB_TRY(cases_read_inputs(list));
-    GB_TRY(describe_host(&self->run));
     GB_TRY(resume_record_code(list, &self->run));
-    cpu_library *libraries = NULL;
-    GB_TRY(libraries_survey(&self->run, &(library_search){0}, &libraries));
     if (self->name)
         GB_TRY(results_set_fact(&self->run, "name", self->name, false));
     GB_TRY(open_bench(self, list));

@@ -5,6 +5,7 @@
 
 #include "cli/outputs.h"
 #include "harness/measure/measure.h"
+#include "machine/libraries.h"
 
 /* Starts zeroed. */
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
     uint64_t device, rounds;
     double min_speedup;
     bool require_gpu, resume;
+    library_search libraries;
 
     results run;
     test_bench bench;

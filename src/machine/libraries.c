@@ -1,6 +1,6 @@
 #include "machine/libraries.h"
 
-#include "base/options.h"
+#include "base/claims.h"
 #include "base/status.h"
 #include "compute/device/diagnosis.h"
 #include "machine/audit.h"
@@ -9,6 +9,15 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+
+const option library_options[] = {
+    {.name = "library",
+     .type = OPTION_TEXTS,
+     .offset = offsetof(library_search, files),
+     .value_name = "FILE",
+     .help = "one more BLAS, LAPACK or FFTW library to try on the CPU; repeatable"},
+    {0},
+};
 
 typedef struct {
     results *run;
@@ -83,7 +92,8 @@ static gb_status add(survey *found, const gb_library_file *candidate, bool optio
     if (!kept_file || !(*end = results_allocate(found->run, 1, sizeof **end)))
         return GB_NO_MEMORY;
     memcpy(kept_file, file, strlen(file) + 1);
-    **end = (cpu_library){name, kept_file, candidate->routines, optional, NULL, NULL};
+    **end = (cpu_library){name, kept_file, candidate->routines, candidate->is_default, optional,
+                          NULL, NULL};
     return record(found, &probe, *end);
 }
 
@@ -96,6 +106,7 @@ static bool add_found(void *context, const gb_library_file *candidate) {
 /* A bare name is a file in this folder if there is one, and else is left to the loader. */
 static gb_status add_named(survey *found, const char *file) {
     gb_library_file candidate = {.routines = GB_OFFERS(GB_ROUTINE_KINDS) - 1};
+    GB_TRY(io_claim_input(file));
     if (!realpath(file, candidate.file)) {
         int error = errno;
         if (strchr(file, '/') || !gb_loader_finds(file))
@@ -110,8 +121,8 @@ gb_status libraries_survey(results *run, const library_search *search, cpu_libra
     survey found = {run, search->with_warnings, NULL, GB_OK};
     gb_find_libraries(add_found, &found);
     GB_TRY(found.status);
-    for (size_t i = 0; i < search->file_count; i++)
-        GB_TRY(add_named(&found, search->files[i]));
+    for (size_t i = 0; i < search->files.count; i++)
+        GB_TRY(add_named(&found, search->files.items[i]));
     *first = found.first;
     return GB_OK;
 }

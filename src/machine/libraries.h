@@ -3,23 +3,27 @@
 #ifndef MACHINE_LIBRARIES_H
 #define MACHINE_LIBRARIES_H
 
+#include "base/options.h"
 #include "compute/providers/catalogue.h"
 #include "results/results.h"
 
 typedef struct cpu_library {
-    const char *name;    /* of its implementations and its facts; no two share one */
-    const char *file;    /* for gb_use_library() */
-    unsigned routines;   /* by GB_OFFERS; after a failure, what it might have offered */
+    const char *name;  /* of its implementations and its facts; no two share one */
+    const char *file;  /* for gb_use_library() */
+    unsigned routines; /* by GB_OFFERS; after a failure, what it might have offered */
+    bool is_default;
     bool optional;       /* found, and neither a default nor asked for */
     const char *failure; /* why it cannot be used, or NULL */
     struct cpu_library *next;
 } cpu_library;
 
 typedef struct {
-    const char *const *files; /* to try beside those that are found */
-    size_t file_count;
+    text_list files;    /* to try beside those that are found */
     bool with_warnings; /* also compute with each, and record its warnings and any failure */
 } library_search;
+
+/* Fills a library_search. */
+extern const option library_options[];
 
 /* Records their facts in `run`, which owns the list. The defaults come first. GB_INVALID says that
  * one of the files does not exist. */

@@ -14,6 +14,7 @@ static struct {
     int cores, threads;
     double now, busy_for;
     cost_model *cost;
+    bool cut_short;
 } machine;
 
 int made_up_cores(void) __asm__("__wrap_gb_usable_cores");
@@ -41,23 +42,31 @@ static gb_status run(const gb_call *call) {
     return GB_OK;
 }
 
+/* Twelve threads take 15 s to plan, as FFTW's do at a million points. */
+static gb_status plan(gb_call *call) {
+    machine.cut_short = call->threads == 12 && call->plan_seconds < 15;
+    return machine.cut_short && call->plan_seconds > 0 ? GB_NOT_CONVERGED : GB_OK;
+}
+
 static void expect_choice(int cores, cost_model *cost, const char *tried, int threads,
                           double seconds) {
     machine.cores = cores;
     machine.cost = cost;
     machine.threads = 0;
     results owner = {0};
-    planned_case planned = {.spec.workload = &(workload){.source = NULL}, .measure.max_time = 2};
+    planned_case planned = {.spec.workload = &(workload){.source = NULL},
+                            .measure = {.max_time = 2, .plan_time = 60}};
     gb_array *arrays[] = {&(gb_array){
         .name = "threads", .role = GB_OUTPUT, .type = GB_INT32, .rows = 1, .columns = 1}};
     timing_result timing = timing_blank(TIMING_CPU, STATUS_OK);
-    timing_job job = {.planned = &planned,
-                      .entrant =
-                          &(entrant){.name = "test", .code = &(gb_implementation){.run = run}},
-                      .run = &owner,
-                      .device = test_cpu(),
-                      .host.problem = &(gb_case){.arrays = arrays, .array_count = 1},
-                      .timing = &timing};
+    timing_job job = {
+        .planned = &planned,
+        .entrant =
+            &(entrant){.name = "test", .code = &(gb_implementation){.run = run, .set_up = plan}},
+        .run = &owner,
+        .device = test_cpu(),
+        .host.problem = &(gb_case){.arrays = arrays, .array_count = 1},
+        .timing = &timing};
     assert_ok(array_set_allocate(&job.host));
     assert_ok(time_cpu(&job));
     int output = *(int *)job.host.arrays[0];
@@ -70,6 +79,7 @@ static void expect_choice(int cores, cost_model *cost, const char *tried, int th
     assert_string_equal(counts, tried);
     assert_int_equal((int)timing.threads, threads);
     assert_int_equal(output, threads);
+    assert_false(machine.cut_short);
     assert_true(fabs(timing.seconds.value / seconds - 1) < 1e-4);
     for (size_t i = 0; i < timing.samples.count; i++)
         assert_true(timing.samples.values[i] < 1.001 * seconds);

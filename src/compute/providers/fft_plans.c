@@ -73,6 +73,8 @@ static gb_status find_slot(gb_cpu *cpu, const gb_library_call *call, const gb_ff
                            bool aligned, plan_cache **cache) {
     kept_plan wanted = {*shape, call->library, call->threads, .aligned = aligned};
     const gb_fftw_api *api = api_of(&wanted);
+    if (!(*cache = gb_kept_state(&cpu->kept, &kept_plans)))
+        return GB_NO_MEMORY;
     if (!api->plan)
         return gb_library_lacks(call->library, "transforms in that precision");
     if (shape->real && !(api->plan_from_real && api->plan_to_real && api->execute_from_real &&
@@ -81,8 +83,6 @@ static gb_status find_slot(gb_cpu *cpu, const gb_library_call *call, const gb_ff
     /* FFTW's own pool of threads, unlike OpenMP's, cannot be put away for a fork(). */
     if (!api->set_threads || (call->library->has_own_threads && api->fork_depth != gb_fork_depth()))
         cpu->library_threads = wanted.threads = 1;
-    if (!(*cache = gb_kept_state(&cpu->kept, &kept_plans)))
-        return GB_NO_MEMORY;
     kept_plan *plans = (*cache)->plans;
     size_t at = 0;
     while (at < GB_KEPT_FFT_PLANS && !serves(&plans[at], &wanted))
@@ -263,6 +263,13 @@ gb_status gb_cpu_transform(gb_cpu *cpu, const gb_fftn_shape *shape, const void *
     return status;
 }
 
+static size_t points_of(const gb_fftn_shape *shape) {
+    size_t points = 1;
+    for (size_t axis = 0; axis < shape->rank; axis++)
+        points *= shape->lengths[axis];
+    return points;
+}
+
 void gb_audit_fft_plans(gb_cpu *cpu, gb_fact_sink *warn, void *sink) {
     const plan_cache *cache = gb_kept_state(&cpu->kept, &kept_plans);
     if (cache && *cache->why_not_saved)
@@ -271,8 +278,9 @@ void gb_audit_fft_plans(gb_cpu *cpu, gb_fact_sink *warn, void *sink) {
                        "are not affected",
                        cache->why_not_saved);
     if (cache && cache->plans->cut_short)
-        gb_report_fact(warn, sink, "fftw-planning",
-                       "FFTW's planning was cut short at %g s, so speedups over it may be up to "
-                       "twice too high" GB_REMEDY "raise --plan-time",
-                       cache->plans->time_limit);
+        gb_report_fact(
+            warn, sink, "fftw-planning",
+            "FFTW's planning of %zu points was cut short at %g s, so speedups over it may be up to "
+            "twice too high" GB_REMEDY "raise --plan-time",
+            points_of(&cache->plans->shape), cache->plans->time_limit);
 }

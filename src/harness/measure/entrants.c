@@ -2,7 +2,6 @@
 
 #include "base/span.h"
 #include "base/status.h"
-#include "machine/libraries.h"
 
 /* Takes the next name off a list with commas between. False at its end. */
 static bool next_name(const char **list, io_span *name) {
@@ -21,14 +20,67 @@ static bool is_named(const char *list, const char *wanted) {
     return false;
 }
 
+static const cpu_library *libraries;
+
+void entrants_use_libraries(const cpu_library *first) {
+    libraries = first;
+}
+
+static gb_status add_entrant(entrant made, arena *owner, pointer_list *all) {
+    entrant *added = arena_allocate(owner, 1, sizeof *added);
+    if (!added || !made.name)
+        return GB_NO_MEMORY;
+    *added = made;
+    return pointer_list_add(all, owner, added);
+}
+
+static bool calls_a_library(const gb_implementation *code) {
+    return code->side == GB_ON_CPU && code->routines;
+}
+
+/* A library's name is enough, unless another implementation would then have it too. */
+static const char *name_with(const workload *kind, const gb_implementation *code,
+                             const cpu_library *library, arena *owner) {
+    for (size_t i = 0; i < kind->implementations.count; i++) {
+        const gb_implementation *other = workload_implementation(kind, i);
+        if (other != code && (calls_a_library(other) || strcmp(other->name, library->name) == 0))
+            return arena_print(owner, "%s-%s", code->name, library->name);
+    }
+    return library->name;
+}
+
+static gb_status add_with_libraries(const workload *kind, const gb_implementation *code,
+                                    arena *owner, pointer_list *all) {
+    gb_routines routines = GB_BLAS_ROUTINES;
+    GB_TRY(routines_named(code->routines, &routines));
+    for (const cpu_library *library = libraries; library; library = library->next)
+        if (library->routines & GB_OFFERS(routines))
+            GB_TRY(add_entrant(
+                (entrant){name_with(kind, code, library, owner), code, library->optional, library},
+                owner, all));
+    return GB_OK;
+}
+
 static gb_status list_present(const workload *kind, gb_side side, arena *owner, pointer_list *all) {
     for (size_t i = 0; i < kind->implementations.count; i++) {
         const gb_implementation *code = workload_implementation(kind, i);
-        if (code->side != side)
+        if (code->side == side)
+            GB_TRY(calls_a_library(code)
+                       ? add_with_libraries(kind, code, owner, all)
+                       : add_entrant((entrant){.name = code->name, .code = code}, owner, all));
+    }
+    return GB_OK;
+}
+
+gb_status entrants_advise(const planned_case *planned, results *run) {
+    const workload *kind = planned->spec.workload;
+    for (size_t i = 0; i < kind->implementations.count; i++) {
+        const gb_implementation *code = workload_implementation(kind, i);
+        gb_routines routines = GB_BLAS_ROUTINES;
+        if (!calls_a_library(code))
             continue;
-        entrant *added = arena_allocate(owner, 1, sizeof *added);
-        GB_TRY(added ? pointer_list_add(all, owner, added) : GB_NO_MEMORY);
-        *added = (entrant){.name = code->name, .code = code};
+        GB_TRY(routines_named(code->routines, &routines));
+        GB_TRY(libraries_advise(run, libraries, routines));
     }
     return GB_OK;
 }
@@ -87,18 +139,11 @@ gb_status entrants_check_names(const case_list *list) {
     return status;
 }
 
-static void ignore_fact(void *sink, const char *name, const char *value) {
-    (void)sink, (void)name, (void)value;
-}
-
 gb_status entrant_open(const entrant *self, int gpu_index, gb_device **device) {
     if (self->code->side == GB_ON_GPU)
         return gb_open_gpu(gpu_index, device);
+    if (self->library && self->library->failure)
+        return gb_fail(GB_FAILED, "%s", self->library->failure);
     GB_TRY(gb_open_cpu(device));
-    if (!self->code->routines)
-        return GB_OK;
-    /* Now, so that loading the library is not part of the CPU's first call. */
-    gb_routines routines = GB_BLAS_ROUTINES;
-    GB_TRY(routines_named(self->code->routines, &routines));
-    return gb_describe_library(*device, routines, NULL, ignore_fact, NULL);
+    return self->library ? gb_use_library(*device, self->library->file) : GB_OK;
 }

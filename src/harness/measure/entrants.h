@@ -3,12 +3,20 @@
 #define HARNESS_ENTRANTS_H
 
 #include "harness/plan/cases.h"
+#include "machine/libraries.h"
 
 typedef struct {
     const char *name; /* in results */
     const gb_implementation *code;
-    bool optional; /* found, not asked for: its failure does not fail the run */
+    bool optional;              /* found, not asked for: its failure does not fail the run */
+    const cpu_library *library; /* that serves its routines; NULL for the default, or for none */
 } entrant;
+
+/* From now on, an implementation that names routines stands for one with each of these libraries
+ * that has them. */
+void entrants_use_libraries(const cpu_library *first);
+/* Warns of each faster library that the case's implementations would use, were it there. */
+gb_status entrants_advise(const planned_case *planned, results *run);
 
 /* Those of one side that --implementations leaves, as `entrant`s that live as long as `owner`. */
 gb_status entrants_list(const planned_case *planned, gb_side side, arena *owner,

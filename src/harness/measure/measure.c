@@ -169,6 +169,8 @@ static gb_status time_loaded(case_job *self) {
         results_text(self->run, &self->measured->checksum, "%016" PRIx64, planned->data.checksum));
     GB_TRY(run_reference(self));
     GB_TRY(time_side(self, GB_ON_CPU));
+    if (timings_on(planned, GB_ON_CPU))
+        GB_TRY(entrants_advise(planned, self->run));
     GB_TRY(time_side(self, GB_ON_GPU));
     peaks_add_shares(self->run, self->bench->gpu_index, &planned->data.view, self->measured);
     audited_case asked = {planned->measure.threads, planned->spec.precision,

@@ -13,7 +13,9 @@ enum { MAX_CANDIDATES = 16 };
 static const double WORTH_PLANNING = 1.6;
 /* A call of this many seconds is small enough to plan in any case. */
 static const double QUICK_TO_PLAN = 30e-6;
-static const double BRIEF_PLANNING = 0.1; /* of --plan-time */
+/* The most seconds of --plan-time that a count gets before it has won, and a brief share of those.
+ */
+static const double TRIAL_PLANNING = 10, BRIEF_PLANNING = 0.1;
 /* Once fewer threads are this much slower, fewer still will not be faster; but one may be. */
 static const double CLEARLY_SLOWER = 1.3;
 /* The winner's median, over the runner-up's trial, from which the runner-up is sampled too. */
@@ -73,6 +75,22 @@ static bool is_planned_briefly(int usable, int threads) {
     return threads > usable / 2 && threads < usable && (threads & (threads - 1)) != 0;
 }
 
+/* A library, or a limit on the process, can hold the threads below those that were set. */
+static gb_status note_real_threads(const timing_job *job, candidate *tried) {
+    int asked = tried->threads, real = gb_threads_used(job->device);
+    if (real >= asked)
+        return GB_OK;
+    tried->threads = real;
+    if (real >= gb_usable_cores())
+        return GB_OK;
+    return audit_warn(
+        job->run, ABOUT_CASE, "threads-capped",
+        "%s ran on %d of the %d threads that it was given, so speedups over it may be "
+        "up to %.2g times too high" GB_REMEDY
+        "use a library that was built for that many threads, and raise any ulimit",
+        job->entrant->name, real, asked, fmin(asked, gb_usable_cores()) / real);
+}
+
 /* Measuring a plan takes seconds, so the counts are first compared without. */
 static gb_status find_best(bound_call *call, candidate *best, candidate *runner_up) {
     const timing_job *job = call->job;
@@ -83,7 +101,10 @@ static gb_status find_best(bound_call *call, candidate *best, candidate *runner_
     for (int threads = usable; threads && count < MAX_CANDIDATES; count++) {
         tried[count] = (candidate){.threads = threads};
         GB_TRY(try_candidate(call, &tried[count], 0));
-        if (!is_planned_briefly(usable, threads))
+        GB_TRY(note_real_threads(job, &tried[count]));
+        if (count == 0)
+            usable = tried->threads;
+        if (!is_planned_briefly(usable, tried[count].threads))
             quickest = fmin(quickest, tried[count].seconds);
         threads = next_thread_count(usable, &tried[count], fastest(tried, count + 1));
     }
@@ -91,7 +112,8 @@ static gb_status find_best(bound_call *call, candidate *best, candidate *runner_
     for (candidate *each = tried; each < tried + count; each++) {
         double share = is_planned_briefly(usable, each->threads) ? BRIEF_PLANNING : 1;
         if (each->plan_cut_short && each->seconds <= worthwhile)
-            GB_TRY(try_candidate(call, each, share * job->planned->measure.plan_time));
+            GB_TRY(try_candidate(call, each,
+                                 share * fmin(job->planned->measure.plan_time, TRIAL_PLANNING)));
         char name[16];
         snprintf(name, sizeof name, "%d", each->threads);
         GB_TRY(figures_add(job->run, &job->timing->thread_trials, name, each->seconds));
@@ -114,10 +136,20 @@ static gb_status take_up(bound_call *call, candidate *chosen) {
 
 static gb_status sample_candidate(bound_call *call, candidate *chosen) {
     GB_TRY(take_up(call, chosen));
-    call->job->timing->threads = call->call.threads;
     call->job->timing->samples = (series){0};
     wait_for_idle_threads();
-    return call_time(call);
+    GB_TRY(call_time(call));
+    candidate real = *chosen;
+    GB_TRY(note_real_threads(call->job, &real));
+    call->job->timing->threads = real.threads;
+    return GB_OK;
+}
+
+/* No run should end on a lesser plan while there is time to search on. */
+static gb_status sample_fully_planned(bound_call *call, candidate *chosen) {
+    if (chosen->plan_cut_short)
+        chosen->plan_time = call->job->planned->measure.plan_time;
+    return sample_candidate(call, chosen);
 }
 
 /* A trial is short, and cores that are shared can keep up for just that long. */
@@ -125,8 +157,12 @@ static gb_status give_second_chance(bound_call *call, candidate *chosen, candida
     timing_result *timing = call->job->timing, first = *timing;
     GB_TRY(sample_candidate(call, runner_up));
     if (timing->seconds.value < first.seconds.value) {
-        *chosen = *runner_up;
-        return GB_OK;
+        bool can_plan_on = runner_up->plan_cut_short &&
+                           runner_up->plan_time < call->job->planned->measure.plan_time;
+        if (can_plan_on)
+            GB_TRY(sample_fully_planned(call, runner_up));
+        if (timing->seconds.value < first.seconds.value)
+            return GB_OK;
     }
     *timing = first;
     GB_TRY(take_up(call, chosen));
@@ -159,13 +195,12 @@ static gb_status sample_best(bound_call *call, int threads) {
     if (threads == 0 && chosen.threads > 1)
         GB_TRY(find_best(call, &chosen, &runner_up));
     progress_step("cpu");
-    GB_TRY(sample_candidate(call, &chosen));
+    GB_TRY(sample_fully_planned(call, &chosen));
     if (job->timing->seconds.value > SECOND_CHANCE * runner_up.seconds)
         GB_TRY(give_second_chance(call, &chosen, &runner_up));
     if (!job->entrant->code->routines)
         return audit_scaling(job);
     gb_routines routines = GB_BLAS_ROUTINES;
-    job->timing->threads = gb_threads_used(job->device);
     GB_TRY(routines_named(job->entrant->code->routines, &routines));
     return library_audit(job->run, job->device, routines);
 }

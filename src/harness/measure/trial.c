@@ -61,7 +61,8 @@ static gb_status run_checks(const timing_job *job, bool is_reference, gb_outcome
 
 static gb_status check_results(const timing_job *job, timing_result *timing) {
     gb_outcome outcome = {.owner = job->run};
-    bool is_reference = job->entrant->code == workload_reference(job->planned->spec.workload);
+    bool is_reference = job->entrant->code == workload_reference(job->planned->spec.workload) &&
+                        (!job->entrant->library || job->entrant->library->is_default);
     GB_TRY(run_checks(job, is_reference, &outcome));
     if (outcome.failed) /* the time of a wrong answer must not be mistaken for a result */
         GB_TRY(timing_give_up(job->run, timing, STATUS_WRONG, outcome.reason));

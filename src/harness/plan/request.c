@@ -78,7 +78,7 @@ const option sampling_options[] = {
     {.name = "plan-time",
      .type = OPTION_REAL,
      AT(measure.plan_time),
-     .initial = "10",
+     .initial = "60",
      .max = 86400,
      .value_name = "SECONDS",
      .help = "the most that an implementation may spend searching for one plan"},
