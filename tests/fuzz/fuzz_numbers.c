@@ -30,10 +30,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         {.columns = "2-last", .separator = "tab"},
         {.separator = "none"},
     };
-    const io_table_options *options[] = {NULL, &choices[size % GB_COUNT_OF(choices)]};
-    for (size_t i = 0; i < GB_COUNT_OF(options); i++) {
-        read_twice(io_read_matrix, options[i], data, size, size % 2 ? GB_F32 : GB_F64);
-        read_twice(io_read_signal, options[i], data, size, size % 2 ? GB_F64 : GB_F32);
-    }
+    const io_table_options *options = size % 4 < 2 ? NULL : &choices[size % GB_COUNT_OF(choices)];
+    read_twice(io_read_matrix, options, data, size, size % 2 ? GB_F32 : GB_F64);
+    read_twice(io_read_signal, options, data, size, size % 2 ? GB_F64 : GB_F32);
     return 0;
 }

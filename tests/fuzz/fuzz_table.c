@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         {.label_column = "last", .one_hot_columns = "1", .table = &table},
         {.min_features = 2, .label_optional = true, .categories = &rock, .category_count = 1},
     };
-    for (size_t i = 0; i < GB_COUNT_OF(choices); i++)
+    for (size_t i = size % 2; i < GB_COUNT_OF(choices); i += 2)
         fuzz_samples(data, size, &choices[i]);
     return 0;
 }

@@ -218,7 +218,7 @@ static size_t find_skip_advice(const survey *head) {
         run--;
     for (size_t i = layout->first_row; i < run; i++)
         sound += is_alike(&head->lines[i], &layout->usual);
-    if (run == layout->first_row)
+    if (run <= layout->first_row)
         return 0;
     const io_shape *above = &head->lines[run - 1];
     bool advised = sound == 0 && (io_is_empty(layout->header) || above->numbers == 0 ||
