@@ -1,5 +1,6 @@
 """Files as other programs write them, through the real binary. The unit tests have every form."""
 
+import json
 import os
 import resource
 import shutil
@@ -179,3 +180,21 @@ def test_a_write_that_fails_names_the_cause_and_leaves_nothing(gpubench, tmp_pat
     done = gpubench("gen", "matmul", "--sizes", 500, preexec_fn=limit, code=3)
     assert "seed1.txt: File too large" in done.stderr
     assert contents(tmp_path / "data") == {}
+
+
+def test_the_tables_options_reach_every_run(gpubench, tmp_path):
+    (tmp_path / "plain.txt").write_text("0.5\n0.25\n-0.75\n1\n")
+    (tmp_path / "scope.txt").write_text("1 2\n7:8:9\n0:3:0.5\n1:1:0.25\n2:4:-0.75\n3:1:1\n")
+    table = {"skip": 1, "header": "yes", "separator": ":", "column": "3"}
+    flags = [word for name, value in table.items() for word in (f"--{name}", value)]
+    wanted = case_of(gpubench, "fft", "--input", "plain.txt")
+    assert case_of(gpubench, "fft", "--input", "scope.txt", *flags) == wanted
+    run = {"workload": "fft", "input": "scope.txt", **table}
+    (tmp_path / "suite.json").write_text(json.dumps({"schema": 1, "runs": [run]}))
+    assert case_of(gpubench, "run", "suite.json") == wanted
+
+    (tmp_path / "rocks.csv").write_text("2024 1\nrock,class\nshale,0\ntuff,1\nshale,0\n")
+    (tmp_path / "rocks.libsvm").write_text("0 1:1\n1 2:1\n0 1:1\n")
+    assert case_of(
+        gpubench, "svm-train", "--input", "rocks.csv", "--skip", 1, "--one-hot", "rock"
+    ) == case_of(gpubench, "svm-train", "--input", "rocks.libsvm")
