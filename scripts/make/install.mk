@@ -6,6 +6,8 @@ PREFIX ?= /usr/local
 WHOLE_PREFIX = $(if $(filter /% ~/%,$(firstword $(PREFIX))),,$(CURDIR)/)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 INTO = "$(DESTDIR)$(WHOLE_PREFIX)"
 PUBLIC_HEADERS := $(wildcard src/include/*.h)
+# The stored runs of `report --against NAME`.
+REFERENCE_RUNS := $(wildcard results/h*/*.json)
 DIST_NAME := gpubench-$(VERSION)
 
 # git archive writes the commit into this file, so a build from a tarball can still name it.
@@ -25,6 +27,7 @@ install: all
 	$(if $(HAVE_CUDA),install -D -m 755 -t $(INTO)/lib/gpubench $(PLUGIN),rm -f $(INTO)/lib/gpubench/$(notdir $(PLUGIN)))
 	install -D -m 644 -t $(INTO)/include $(PUBLIC_HEADERS)
 	install -D -m 644 -t $(INTO)/share/doc/gpubench $(wildcard README.md docs/*.md)
+	for run in $(REFERENCE_RUNS); do install -D -m 644 $$run $(INTO)/share/gpubench/$$run || exit 1; done
 	install -D -m 644 scripts/install/completion.bash $(INTO)/share/bash-completion/completions/gpubench
 	scripts/install/pkg-config.sh "$(WHOLE_PREFIX)" $(VERSION) | install -D -m 644 /dev/stdin $(INTO)/lib/pkgconfig/gpubench.pc
 	page=$$(scripts/install/man-page.sh $(PROGRAM) $(VERSION)) && \
@@ -33,8 +36,10 @@ install: all
 uninstall:
 	rm -f $(addprefix $(INTO)/,bin/gpubench $(addprefix include/,$(notdir $(PUBLIC_HEADERS))) \
 	  lib/libgpubench.so lib/$(notdir $(SHARED_LIBRARY)) lib/gpubench/$(notdir $(PLUGIN)) lib/pkgconfig/gpubench.pc \
+	  $(addprefix share/gpubench/,$(REFERENCE_RUNS)) \
 	  share/doc/gpubench/*.md share/bash-completion/completions/gpubench share/man/man1/gpubench.1)
-	for folder in $(INTO)/lib/gpubench $(INTO)/share/doc/gpubench; do \
+	for folder in $(INTO)/lib/gpubench $(INTO)/share/doc/gpubench $(INTO)/share/gpubench/results/* \
+	  $(INTO)/share/gpubench/results $(INTO)/share/gpubench; do \
 	  test ! -d "$$folder" || rmdir --ignore-fail-on-non-empty "$$folder"; done
 
 dist:

@@ -51,9 +51,10 @@ void arena_free(arena *owner) {
 }
 
 void arena_take_over(arena *owner, arena *other) {
-    arena_block **end = &owner->newest;
+    arena_block **end = &other->newest;
     while (*end)
         end = &(*end)->older;
-    *end = other->newest;
+    *end = owner->newest;
+    owner->newest = other->newest;
     other->newest = NULL;
 }

@@ -60,14 +60,6 @@ static int make_folder(const char *path) {
     return error;
 }
 
-gb_status io_check_distinct(const char *output, const char *input) {
-    struct stat written, read;
-    if (stat(output, &written) == 0 && S_ISREG(written.st_mode) && stat(input, &read) == 0 &&
-        written.st_dev == read.st_dev && written.st_ino == read.st_ino)
-        return gb_fail(GB_INVALID, "the output %s would replace the input %s", output, input);
-    return GB_OK;
-}
-
 gb_status io_make_folders(const char *path) {
     char parent[PATH_MAX];
     size_t length = strlen(path);

@@ -23,9 +23,6 @@ gb_status io_check_writable(const char *path);
 /* Whether the path is a pipe or a device, whose content passes only once. */
 bool io_is_stream(const char *path);
 
-/* GB_INVALID if both paths lead to one regular file. */
-gb_status io_check_distinct(const char *output, const char *input);
-
 /* Creates the folder and its parents. */
 gb_status io_make_folders(const char *path);
 

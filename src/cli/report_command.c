@@ -1,7 +1,8 @@
 #include "base/files.h"
 #include "base/status.h"
 #include "cli/command.h"
-#include "report/report.h"
+#include "cli/reference_runs.h"
+#include "report/projection.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -11,7 +12,7 @@ enum { NO_FORMAT = -1 };
 typedef struct {
     int format;
     text_list outputs;
-    const char *folder;
+    const char *folder, *against;
 } report_settings;
 
 static const option report_options[] = {
@@ -22,14 +23,39 @@ static const option report_options[] = {
      .value_name = "FILE", .help = "write this file, in the format of its extension; repeatable"},
     {"out", .type = OPTION_TEXT, .offset = offsetof(report_settings, folder), .value_name = "DIR",
      .help = "write every table, every figure and report.html into this folder"},
+    {"against", .type = OPTION_TEXT, .offset = offsetof(report_settings, against),
+     .value_name = "FILE|NAME",
+     .help = "project the CPU times against a stored run's GPU times; h100 comes with gpubench"},
     {0},
 };
 
+static gb_status check_format(const report_settings *settings, int format) {
+    if (!settings->against || report_shows_projections(format))
+        return GB_OK;
+    return gb_fail(GB_INVALID, "the %s format has no place for a projection; leave --against out",
+                   report_formats[format]);
+}
+
+static gb_status read_against(const char *name, const report_input *input, results *against) {
+    GB_TRY(reference_run_read(name, against));
+    for (const results *run = input->runs; run < input->runs + input->count; run++)
+        for (size_t i = 0; i < run->case_count; i++)
+            if (case_can_be_projected(&run->cases[i], against))
+                return GB_OK;
+    return gb_fail(GB_INVALID,
+                   "--against: %s has a GPU time for none of the cases with a CPU time here; a "
+                   "case must have the same id and input (the same seed) in both%s%s",
+                   name, against->case_count ? ", and its first is " : "",
+                   against->case_count ? against->cases[0].id : "");
+}
+
 static gb_status check_destinations(const report_settings *settings, const report_input *input,
                                     int *formats) {
+    GB_TRY(check_format(settings, settings->format));
     for (size_t i = 0; i < settings->outputs.count; i++) {
         const char *path = settings->outputs.items[i];
         GB_TRY(report_format_of_path(path, &formats[i]));
+        GB_TRY(check_format(settings, formats[i]));
         GB_TRY(io_check_writable(path));
     }
     if (!settings->folder)
@@ -73,15 +99,20 @@ static int run(const command *self, int count, char **words) {
     results *runs = calloc((size_t)file_count, sizeof *runs);
     if (!runs)
         return command_fail(gb_fail(GB_NO_MEMORY, "out of host memory"));
-    report_input input = {runs, (const char *const *)words, (size_t)file_count};
+    results against = {0};
+    report_input input = {runs, (const char *const *)words, (size_t)file_count,
+                          settings.against ? &against : NULL};
     gb_status status = GB_OK;
     for (int i = 0; i < file_count && status == GB_OK; i++)
         status = results_read(words[i], &runs[i]);
+    if (status == GB_OK && settings.against)
+        status = read_against(settings.against, &input, &against);
     if (status == GB_OK)
         status = check_destinations(&settings, &input, formats);
     exit_code = status == GB_OK ? write_reports(&settings, &input, formats) : command_fail(status);
     for (int i = 0; i < file_count; i++)
         results_free(&runs[i]);
+    results_free(&against);
     free(runs);
     return exit_code;
 }
@@ -93,6 +124,7 @@ const command report_command = {
     .description = "It needs no GPU. Several files give one table with a column group for each\n"
                    "machine, and - reads standard input. Figures need gnuplot.",
     .example = "gpubench report results/h100/results.json --format md\n"
-               "gpubench report laptop.json server.json --out comparison",
+               "gpubench report laptop.json server.json --out comparison\n"
+               "gpubench report laptop.json --against h100",
     .run = run,
 };

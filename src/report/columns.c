@@ -9,8 +9,24 @@ table_cell plain_cell(const char *text) {
     return (table_cell){.text = text};
 }
 
+/* A column is made twice: first to learn the range of its times, and then in their unit. */
+typedef struct column_times {
+    double least, most;
+    time_unit unit;
+} column_times;
+
+static table_cell time_cell(const builder *at, estimate seconds) {
+    column_times *times = at->times;
+    if (!times || !isfinite(seconds.value))
+        return plain_cell(format_seconds(at->page, seconds));
+    times->least = seconds.value > 0 ? fmin(times->least, seconds.value) : times->least;
+    times->most = fmax(times->most, seconds.value);
+    return cell_in_unit(at->page, seconds, times->unit);
+}
+
 table_cell time_of(const builder *at, const timing_result *timing) {
-    return seconds_cell(at->page, timing);
+    return at->times && timing->status == STATUS_OK ? time_cell(at, timing->seconds)
+                                                    : seconds_cell(at->page, timing);
 }
 
 table_cell time_or_missing(const builder *at, const timing_result *timing) {
@@ -61,15 +77,15 @@ table_cell peak_share_of(const builder *at, const timing_result *timing) {
 table_cell phase_of(const builder *at, const timing_result *timing) {
     double seconds =
         timing->status == STATUS_OK ? figures_find(&timing->phases, at->metric->name) : NAN;
-    return plain_cell(seconds > 0 ? format_seconds(at->page, rough(seconds)) : NULL);
+    return seconds > 0 ? time_cell(at, rough(seconds)) : plain_cell(NULL);
 }
 
 table_cell device_time_of(const builder *at, const timing_result *timing) {
-    return plain_cell(format_seconds(at->page, rough(timing->device_seconds)));
+    return time_cell(at, rough(timing->device_seconds));
 }
 
 table_cell first_cpu_time_of(const builder *at, const timing_result *timing) {
-    return plain_cell(format_seconds(at->page, timing->cpu_seconds));
+    return time_cell(at, timing->cpu_seconds);
 }
 
 table_cell metric_of(const builder *at, const timing_result *timing) {
@@ -97,27 +113,55 @@ builder begin_table(document *page, const section *part, const char *caption) {
     return at;
 }
 
+static table_cell cell_at(const builder *at, cell_maker *make, size_t row, const char *timing,
+                          const char *implementation) {
+    const timing_result *whole = timing_at(at->part, row, at->run, timing);
+    if (!implementation)
+        return make(at, whole);
+    table_cell cell = make(at, timings_get(&whole->implementations, implementation));
+    if (make == time_of && whole->implementation &&
+        strcmp(whole->implementation, implementation) == 0)
+        cell.tone = TONE_STRONG;
+    return cell;
+}
+
 /* An empty column is never made, since most of those that are tried are empty. */
-static void fill_column(const builder *at, const char *heading, cell_maker *make,
-                        const char *timing, const char *implementation) {
+static void fill_column(builder at, const char *heading, cell_maker *make, const char *timing,
+                        const char *implementation) {
+    column_times times = {INFINITY, 0, {NULL, 1}};
+    at.times = at.page->has_column_units ? &times : NULL;
+    for (size_t row = 0; at.times && row < at.part->row_count; row++)
+        cell_at(&at, make, row, timing, implementation);
+    if (times.most > 0)
+        times.unit = time_unit_for(rough(
+            at.typical_seconds > 0 ? at.typical_seconds : sqrt(times.least) * sqrt(times.most)));
     table_column *column = NULL;
-    for (size_t row = 0; row < at->part->row_count; row++) {
-        const timing_result *shown = timing_at(at->part, row, at->run, timing);
-        bool won = implementation && shown->implementation &&
-                   strcmp(shown->implementation, implementation) == 0;
-        if (implementation)
-            shown = timings_get(&shown->implementations, implementation);
-        table_cell cell = make(at, shown);
-        if (won && make == time_of)
-            cell.tone = TONE_STRONG;
+    for (size_t row = 0; row < at.part->row_count; row++) {
+        table_cell cell = cell_at(&at, make, row, timing, implementation);
         if (cell.text && !column)
-            column = table_add_column(at->page, at->table, at->group, heading, ALIGN_RIGHT);
+            column = table_add_column(at.page, at.table, at.group, heading, ALIGN_RIGHT);
         column_set(column, row, cell);
     }
+    if (column)
+        column->unit = times.unit.name;
 }
 
 void add_column(const builder *at, const char *heading, cell_maker *make, const char *timing) {
-    fill_column(at, heading, make, timing, NULL);
+    fill_column(*at, heading, make, timing, NULL);
+}
+
+void add_ratio_to_first(const builder *at, const char *heading, const char *timing) {
+    table_column *column = table_add_column(at->page, at->table, at->group, heading, ALIGN_RIGHT);
+    for (size_t row = 0; row < at->part->row_count; row++) {
+        const case_result *first = at->part->rows[row].cases[0],
+                          *later = at->part->rows[row].cases[at->run];
+        timing_result ratio = *case_timing(later, timing);
+        if (case_timing(first, timing)->status != STATUS_OK ||
+            (first->checksum && later->checksum && strcmp(first->checksum, later->checksum) != 0))
+            continue;
+        ratio.speedup = estimate_ratio(ratio.seconds, case_timing(first, timing)->seconds);
+        column_set(column, row, speedup_of(at, &ratio));
+    }
 }
 
 void add_worst_error(const builder *at) {
@@ -140,7 +184,7 @@ void add_rivals(builder at, const char *group, cell_maker *make, const char *tim
     name_list rivals = section_rivals(at.page, at.part, at.run, timing);
     at.group = group;
     for (size_t i = 0; i < rivals.count; i++)
-        fill_column(&at, rivals.items[i], make, timing, rivals.items[i]);
+        fill_column(at, rivals.items[i], make, timing, rivals.items[i]);
 }
 
 void add_race(builder at, const char *group, const char *timing) {

@@ -12,6 +12,8 @@ typedef struct {
     size_t run;
     const char *group;
     const metric_description *metric; /* for metric_of() and phase_of() */
+    double typical_seconds;     /* if above 0, it picks the unit for all columns that have one */
+    struct column_times *times; /* while a column is filled that has one unit for all */
 } builder;
 
 typedef table_cell cell_maker(const builder *at, const timing_result *timing);
@@ -24,6 +26,8 @@ table_cell plain_cell(const char *text);
 /* It starts with the column of sizes. */
 builder begin_table(document *page, const section *part, const char *caption);
 void add_column(const builder *at, const char *heading, cell_maker *make, const char *timing);
+/* Each later run's time over the first run's, for the same input. */
+void add_ratio_to_first(const builder *at, const char *heading, const char *timing);
 /* The largest error among each case's timings. */
 void add_worst_error(const builder *at);
 /* Under `group`, a column for each of the timing's implementations, if it has several. */

@@ -2,6 +2,7 @@
 #include "base/status.h"
 #include "report/csv_fields.h"
 #include "report/markup/escape.h"
+#include "report/projection.h"
 #include "results/released.h"
 
 #include <math.h>
@@ -83,6 +84,15 @@ static void published_fields(csv_line *line, const published_row *row) {
     number_field(line, "published", "gpu_accuracy_percent", has_accuracy ? row->gpu_accuracy : NAN);
 }
 
+static void projected_fields(csv_line *line, const outline *all, const char *id, size_t run) {
+    const case_result *both = id ? results_find_case(&all->projections[run], id) : NULL;
+    text_field(line, "projected", "against", both ? projected_card(all->against) : NULL);
+    speedup_fields(line, "projected",
+                   both ? case_timing(both, TIMING_GPU)->speedup : estimate_unknown());
+    speedup_fields(line, "projected-resident",
+                   both ? case_timing(both, TIMING_GPU_RESIDENT)->speedup : estimate_unknown());
+}
+
 static void case_columns(csv_line *line, const outline *all, const outline_row *row, size_t run) {
     const case_result *measured = row->cases[run];
     text_field(line, NULL, "workload", measured->workload);
@@ -118,6 +128,8 @@ static void write_line(csv_line line, csv_columns *columns, const csv_layout *la
                        const outline *all, const outline_row *row, size_t run) {
     columns(&line, all, row, run);
     layout_fields(&line, layout, row->cases[run]);
+    if (layout->with_projections)
+        projected_fields(&line, all, row->id, run);
     fputc('\n', line.out);
 }
 
@@ -152,7 +164,7 @@ static gb_status lay_out(csv_layout *layout, const outline *all, const section *
 }
 
 gb_status csv_write_cases(FILE *out, const outline *all, const section *only) {
-    csv_layout layout = {0};
+    csv_layout layout = {.with_projections = all->projections != NULL};
     gb_status status = GB_OK;
     for (size_t i = 0; i < (only ? 1 : all->section_count) && status == GB_OK; i++)
         status = lay_out(&layout, all, only ? only : &all->sections[i]);

@@ -9,6 +9,7 @@
 typedef struct {
     struct csv_column *columns;
     size_t count;
+    bool with_projections;
     name_index keys, headings;
     results memory;
 } csv_layout;

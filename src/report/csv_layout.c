@@ -85,7 +85,7 @@ static gb_status reserve_fixed_headings(csv_layout *layout) {
     size_t length = 0;
     FILE *out = open_memstream(&line, &length);
     if (out)
-        csv_write_header(out, &(csv_layout){0});
+        csv_write_header(out, &(csv_layout){.with_projections = true});
     char *rest = out && fclose(out) == 0 ? arena_print(&layout->memory.owned, "%s", line) : NULL;
     free(line);
     if (!rest)

@@ -39,7 +39,7 @@ static gb_status write_table(FILE *out, const void *content) {
         csv_write_speedups(out, file->all);
         return GB_OK;
     }
-    document page = {.is_fragment = true};
+    document page = {.is_fragment = true, .has_column_units = file->write == document_write_latex};
     if (file->part) {
         add_main_table(&page, file->all, file->part);
         for (size_t run = 0; run < file->all->run_count; run++)

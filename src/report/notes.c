@@ -10,18 +10,7 @@ static bool any_run_has(const outline *all, const char *timing) {
     return names_have(&all->timings, timing);
 }
 
-static run_summary all_runs_together(const outline *all) {
-    run_summary any = {0};
-    for (size_t run = 0; run < all->run_count; run++) {
-        any.has_errors |= all->summaries[run].has_errors;
-        any.has_unchecked |= all->summaries[run].has_unchecked;
-        any.has_peak_shares |= all->summaries[run].has_peak_shares;
-        any.has_rivals |= all->summaries[run].has_rivals;
-    }
-    return any;
-}
-
-static const char *describe_machine(document *page, const results *run) {
+const char *describe_machine(document *page, const results *run) {
     const char *cpu = results_fact(run, "cpu"), *gpu = results_fact(run, "gpu");
     const char *cores = results_fact(run, "usable_cores");
     if (cpu)
@@ -102,35 +91,27 @@ void add_warnings(document *page, const outline *all) {
     }
 }
 
-void add_warning_codes(document *page, const outline *all) {
+/* The first of each kind, without its remedy. */
+void add_short_warnings(document *page, const outline *all) {
     for (size_t run = 0; run < all->run_count; run++) {
         name_list codes = {0};
-        for (size_t i = 0; i < all->runs[run].warning_count; i++)
-            names_add(page, &codes, all->runs[run].warnings[i].code);
-        if (codes.count > 0)
-            document_add(page, BLOCK_PARAGRAPH, about_run(page, all, run, "Warnings:"),
-                         names_joined(page, &codes));
+        for (size_t i = 0; i < all->runs[run].warning_count; i++) {
+            const warning *each = &all->runs[run].warnings[i];
+            const char *remedy = strstr(each->message, ". Remedy: ");
+            if (names_have(&codes, each->code))
+                continue;
+            names_add(page, &codes, each->code);
+            document_add(page, BLOCK_PARAGRAPH, about_run(page, all, run, "Warning:"),
+                         remedy ? document_format(page, "%.*s.", (int)(remedy - each->message),
+                                                  each->message)
+                                : each->message);
+        }
     }
 }
 
 void add_legend(document *page, const outline *all) {
-    const char *text = "Times are medians; ± covers the 95% interval (given six samples or more).";
-    if (any_run_has(all, TIMING_GPU))
-        text = document_join(page, text, " ",
-                             "Speedup is CPU time ÷ GPU time: above 1× the GPU wins. The GPU's "
-                             "time is end to end, transfers included.");
-    if (any_run_has(all, TIMING_GPU_RESIDENT))
-        text = document_join(page, text, " ",
-                             "Resident is the speedup with the data already on the card.");
-    if (all_runs_together(all).has_rivals)
-        text = document_join(page, text, " ",
-                             "Of several implementations, the fastest that passed stands for its "
-                             "side.");
-    if (all_runs_together(all).has_errors)
-        text =
-            document_join(page, text, " ", "Error is the largest that any timing's check found.");
     if (all->section_count)
-        document_add(page, BLOCK_NOTE, NULL, text);
+        document_add(page, BLOCK_NOTE, NULL, describe_columns(page, all));
 }
 
 void add_glossary(document *page, const outline *all) {
@@ -140,7 +121,7 @@ void add_glossary(document *page, const outline *all) {
             any_run_has(all, each->name))
             text = document_join(page, text, " ",
                                  document_format(page, "%s: %s.", each->name, each->meaning));
-    if (all_runs_together(all).has_peak_shares)
+    if (all->together.has_peak_shares)
         text = document_join(page, text, " ",
                              "Share of peak: of the device's measured arithmetic rate or memory "
                              "bandwidth, whichever limits the work; data that stays in a cache can "
@@ -164,9 +145,9 @@ void add_machine_table(document *page, const outline *all) {
 }
 
 static const char *describe_checks(const outline *all) {
-    if (!all_runs_together(all).has_errors)
+    if (!all->together.has_errors)
         return "No check of any output is recorded.";
-    return all_runs_together(all).has_unchecked
+    return all->together.has_unchecked
                ? "Each timing's output is checked, except where a table's notes say otherwise, and "
                  "no speedup is given where either side failed its check."
                : "Each timing's output is checked, and a speedup is given only where both sides "

@@ -17,12 +17,18 @@ void add_crossovers(document *page, const outline *all);
 
 bool has_warnings(const outline *all);
 void add_warnings(document *page, const outline *all);
-void add_warning_codes(document *page, const outline *all);
+void add_short_warnings(document *page, const outline *all);
 
 /* The words of the main tables, and those of the details. */
 void add_legend(document *page, const outline *all);
 void add_glossary(document *page, const outline *all);
 void add_machine_table(document *page, const outline *all);
 void add_method(document *page, const outline *all);
+
+/* Sentences, or NULL: the hardware; that and each run's libraries in `part`, which may be NULL. */
+const char *describe_machine(document *page, const results *run);
+const char *describe_setting(document *page, const outline *all, const section *part);
+/* What ±, "resident" and "error" mean. */
+const char *describe_columns(document *page, const outline *all);
 
 #endif

@@ -38,21 +38,19 @@ estimate rough(double value) {
     return (estimate){value, NAN, NAN};
 }
 
-/* Gives the unit, and in `scale` how many of it make a second. */
-static const char *unit_for(estimate seconds, double *scale) {
-    static const char *const units[] = {"s", "ms", "µs", "ns"};
+time_unit time_unit_for(estimate seconds) {
+    static const time_unit units[] = {{"s", 1}, {"ms", 1e3}, {"µs", 1e6}, {"ns", 1e9}};
     int exponent = 0, unit = 0;
     round_to(seconds.value, digits_for(seconds), &exponent);
-    for (*scale = 1; exponent < 0 && unit < 3; exponent += 3, unit++)
-        *scale *= 1000;
+    for (; exponent < 0 && unit < 3; exponent += 3)
+        unit++;
     return units[unit];
 }
 
 const char *format_seconds(document *page, estimate seconds) {
-    double scale = 1;
-    const char *unit = unit_for(seconds, &scale);
-    const char *digits = format_digits(page, scale * seconds.value, digits_for(seconds));
-    return digits ? document_format(page, "%s %s", digits, unit) : NULL;
+    time_unit unit = time_unit_for(seconds);
+    const char *digits = format_digits(page, unit.per_second * seconds.value, digits_for(seconds));
+    return digits ? document_format(page, "%s %s", digits, unit.name) : NULL;
 }
 
 const char *format_speedup(document *page, estimate speedup) {
@@ -118,8 +116,7 @@ table_cell seconds_cell(document *page, const timing_result *timing) {
     if (timing->status != STATUS_OK)
         return (table_cell){status_names[timing->status], NULL,
                             timing->status >= STATUS_FAILED ? TONE_BAD : TONE_MUTED};
-    double scale = 1;
-    unit_for(timing->seconds, &scale);
+    double scale = time_unit_for(timing->seconds).per_second;
     return (table_cell){format_seconds(page, timing->seconds),
                         format_interval(page, timing->seconds, scale), TONE_PLAIN};
 }
@@ -136,4 +133,9 @@ const char *format_change_interval(document *page, estimate ratio) {
         return NULL;
     return document_format(page, "%s to %s", format_change(page, ratio.low),
                            format_change(page, ratio.high));
+}
+
+table_cell cell_in_unit(document *page, estimate seconds, time_unit unit) {
+    return (table_cell){format_digits(page, unit.per_second * seconds.value, digits_for(seconds)),
+                        format_interval(page, seconds, unit.per_second), TONE_PLAIN};
 }

@@ -27,4 +27,14 @@ estimate rough(double value);
 table_cell seconds_cell(document *page, const timing_result *timing);
 table_cell speedup_cell(document *page, const timing_result *timing);
 
+typedef struct {
+    const char *name;
+    double per_second;
+} time_unit;
+
+/* The unit in which that time has one to three digits before the point. */
+time_unit time_unit_for(estimate seconds);
+/* A time and its spread, without the unit's name. */
+table_cell cell_in_unit(document *page, estimate seconds, time_unit unit);
+
 #endif

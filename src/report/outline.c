@@ -1,6 +1,7 @@
 #include "report/outline.h"
 
 #include "base/options.h"
+#include "report/projection.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -76,7 +77,9 @@ static const char *precision_label(document *page, const char *precision) {
         [GB_F64] = "double precision",
         [GB_TF32] = "TF32 on the GPU (10-bit mantissa), single precision on the CPU"};
     int known = choice_index(precision_names, precision);
-    return known < 0 ? document_format(page, "precision %s", precision) : labels[known];
+    return known < 0 || (size_t)known >= sizeof labels / sizeof *labels
+               ? document_format(page, "precision %s", precision)
+               : labels[known];
 }
 
 static bool is_plain_word(const char *text, const char *marks) {
@@ -209,6 +212,8 @@ static void finish_section(document *page, section *part) {
 outline outline_of(document *page, const report_input *input) {
     outline all = {.runs = input->runs, .sources = input->sources, .run_count = input->count};
     gathered keys = {0};
+    all.against = input->against;
+    all.projections = projections_of(page, input);
     all.names = document_allocate(page, input->count, sizeof *all.names);
     for (size_t run = 0; run < input->count && all.names; run++) {
         const char *suite = input->runs[run].suite;

@@ -62,8 +62,10 @@ typedef struct {
     bool is_paper, is_live;
     section *sections;
     size_t section_count;
-    run_summary *summaries; /* by run */
-    name_list timings;      /* tried in any run */
+    run_summary *summaries;               /* by run */
+    run_summary together;                 /* whether any run has errors, rivals and so on */
+    const results *against, *projections; /* see projection.h; or NULL */
+    name_list timings;                    /* tried in any run */
 } outline;
 
 /* It lives as long as `page`, and has no sections if memory ran out. */

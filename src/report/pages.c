@@ -4,6 +4,7 @@
 #include "report/conclusions.h"
 #include "report/figures/figures.h"
 #include "report/notes.h"
+#include "report/projection.h"
 #include "report/ranking.h"
 #include "report/tables.h"
 
@@ -84,7 +85,7 @@ static void add_short_answers(document *page, const outline *all, const char *he
 }
 
 static gb_status write_tables(FILE *out, const report_input *input, document_writer *write) {
-    document page = {0};
+    document page = {.has_column_units = write == document_write_latex};
     outline all = outline_of(&page, input);
     /* A live run has told its warnings, and why it has no GPU, on standard error. */
     bool told = all.is_live && write == document_write_text;
@@ -95,8 +96,9 @@ static gb_status write_tables(FILE *out, const report_input *input, document_wri
     if (write == document_write_text && all.section_count > 1)
         add_short_answers(&page, &all, "In short");
     add_fleet_ranking(&page, &all);
+    add_projections(&page, &all);
     if (told)
-        add_warning_codes(&page, &all);
+        add_short_warnings(&page, &all);
     else if (has_warnings(&all))
         add_warnings(&page, &all);
     return document_finish(&page, out, write);
@@ -118,6 +120,7 @@ static void add_answer(document *page, const outline *all) {
     add_heading(page, "The answer");
     add_introduction(page, all, true);
     add_short_answers(page, all, NULL);
+    add_projected_answers(page, all);
     add_crossovers(page, all);
     for (size_t run = 0; run < all->run_count; run++) {
         size_t bad = all->summaries[run].bad_count;
@@ -131,7 +134,7 @@ static void add_answer(document *page, const outline *all) {
                          about_run(page, all, run, "Failed or wrong timings:"),
                          document_format(page, "%zu. The reasons are under the tables.", bad));
     }
-    add_warning_codes(page, all);
+    add_short_warnings(page, all);
 }
 
 static void add_commands(document *page, const outline *all) {
@@ -155,6 +158,7 @@ gb_status add_full_report(document *page, const outline *all, const char *folder
         add_heading(page, "Tables");
         add_tables(page, all);
         add_fleet_ranking(page, all);
+        add_projections(page, all);
         add_heading(page, "Every timing");
         add_all_details(page, all);
         add_heading(page, "Figures");

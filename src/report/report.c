@@ -2,10 +2,13 @@
 #include "report/report.h"
 
 #include "base/files.h"
+#include "base/json.h"
+#include "base/options.h"
 #include "base/status.h"
 #include "report/csv.h"
 #include "report/dashboards.h"
 #include "report/pages.h"
+#include "report/projection.h"
 #include "report/ranking.h"
 
 #include <string.h>
@@ -17,13 +20,18 @@ static gb_status write_json(FILE *out, const report_input *input) {
     fputs(several ? "[\n" : "", out);
     for (size_t run = 0; run < input->count; run++) {
         fputs(run ? ",\n" : "", out);
-        GB_TRY(results_write_json(out, &input->runs[run]));
+        cJSON *root = cJSON_CreateObject();
+        gb_status built = results_add_json(root, &input->runs[run]);
+        if (built == GB_OK && input->against)
+            built = add_projections_json(root, &input->runs[run], input->against);
+        GB_TRY(json_finish(out, root, built));
     }
     fputs(several ? "]\n" : "", out);
     return GB_OK;
 }
 
-/* A format's name, the extension that stands for it (or NULL), and its writer. */
+/* A format's name, the extension that stands for it (or NULL), and its writer. Those from
+ * gbench on are for dashboards and fleets. */
 #define EACH_FORMAT(X)                                                                             \
     X("table", ".txt", report_write_table)                                                         \
     X("json", ".json", write_json)                                                                 \
@@ -67,6 +75,10 @@ gb_status report_format_of_path(const char *path, int *format) {
                ? GB_OK
                : gb_fail(GB_INVALID, "cannot tell a format from the name %s; end it in one of %s",
                          path, known);
+}
+
+bool report_shows_projections(int format) {
+    return format < choice_index(report_formats, "gbench");
 }
 
 gb_status report_write(FILE *out, int format, const report_input *input) {

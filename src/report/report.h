@@ -10,6 +10,7 @@ typedef struct {
     const results *runs;
     const char *const *sources;
     size_t count;
+    const results *against; /* optional: a run whose GPU times theirs are projected against */
 } report_input;
 
 /* The formats' names, "table" first and NULL last: the choices of --format. */
@@ -17,6 +18,9 @@ extern const char *const report_formats[];
 
 /* The format that the path's extension stands for. GB_INVALID lists the known extensions. */
 gb_status report_format_of_path(const char *path, int *format);
+
+/* A dashboard would take a projection for a measurement. */
+bool report_shows_projections(int format);
 
 /* Errors of the stream itself are left for the caller to find with ferror(). */
 gb_status report_write(FILE *out, int format, const report_input *input);

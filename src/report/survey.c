@@ -93,6 +93,10 @@ void outline_survey(document *page, outline *all) {
         survey_section(page, all, &all->sections[i]);
     for (size_t run = 0; run < all->run_count && !page->out_of_memory; run++) {
         run_summary *summary = &all->summaries[run];
+        all->together.has_errors |= summary->has_errors;
+        all->together.has_unchecked |= summary->has_unchecked;
+        all->together.has_peak_shares |= summary->has_peak_shares;
+        all->together.has_rivals |= summary->has_rivals;
         const char *recorded = results_fact(&all->runs[run], "no_gpu_reason");
         if (summary->has_gpu || (summary->why_no_gpu && recorded))
             summary->why_no_gpu = summary->has_gpu ? NULL : recorded;

@@ -5,6 +5,7 @@
 #include "report/notes.h"
 #include "report/numbers.h"
 
+#include <math.h>
 #include <string.h>
 
 /* A longer name would widen its column. */
@@ -15,6 +16,21 @@ static const char paper_group[] = "2010 paper";
 static void number_table(document *page, document_block *table, int number) {
     table->number = number;
     table->lead = document_format(page, "Table %d.", number);
+}
+
+/* The geometric mean of the CPU's and the GPU's times, whose columns are to share a unit; or NaN.
+ */
+static double typical_seconds(const outline *all, const section *part) {
+    double sum = 0, count = 0;
+    for (size_t run = 0; run < all->run_count; run++) {
+        const char *sides[] = {TIMING_CPU, section_headline(part, run)};
+        for (size_t i = 0; i < 2 * part->row_count; i++) {
+            double seconds = seconds_of(timing_at(part, i / 2, run, sides[i % 2]));
+            sum += seconds > 0 ? log(seconds) : 0;
+            count += seconds > 0;
+        }
+    }
+    return count > 0 ? exp(sum / count) : NAN;
 }
 
 /* "CPU (mkl)", where one of several implementations was the fastest in every row. */
@@ -79,6 +95,7 @@ static void add_run_columns(const builder *at, bool alone) {
 static void add_implementation_table(document *page, const outline *all, const section *part) {
     document_block *before = page->last;
     builder at = begin_table(page, part, NULL);
+    at.typical_seconds = typical_seconds(all, part);
     for (at.run = 0; at.run < all->run_count; at.run++) {
         const name_list *tried = &part->runs[at.run].timings;
         for (size_t i = 0; i < tried->count; i++)
@@ -92,6 +109,10 @@ static void add_implementation_table(document *page, const outline *all, const s
 static void add_published(const builder *at, const char *heading, size_t offset, const char *unit,
                           int decimals) {
     table_column *column = table_add_column(at->page, at->table, at->group, heading, ALIGN_RIGHT);
+    if (column && at->page->has_column_units && *unit == ' ') {
+        column->unit = unit + 1;
+        unit = "";
+    }
     for (size_t row = 0; row < at->part->row_count; row++) {
         const char *published = (const char *)at->part->rows[row].published;
         double value = published ? *(const double *)(published + offset) : 0;
@@ -122,8 +143,24 @@ static void add_metric_table(document *page, const outline *all, const section *
     document_close_table(page, main_table);
 }
 
+static void add_ratio_table(document *page, const outline *all, const section *part) {
+    document_block *before = page->last;
+    builder at = begin_table(page, part, NULL);
+    for (at.run = 1; at.run < all->run_count; at.run++) {
+        at.group = document_format(page, "Time on %s ÷ on %s", all->names[at.run], all->names[0]);
+        add_ratio_to_first(&at, "CPU", TIMING_CPU);
+        add_ratio_to_first(&at, "GPU", TIMING_GPU);
+        add_ratio_to_first(&at, "Resident", TIMING_GPU_RESIDENT);
+    }
+    document_close_table(page, before);
+}
+
 void add_main_table(document *page, const outline *all, const section *part) {
     builder at = begin_table(page, part, part->title);
+    at.typical_seconds = typical_seconds(all, part);
+    at.table->label = part->file_name;
+    at.table->context =
+        document_join(page, describe_setting(page, all, part), " ", describe_columns(page, all));
     if (part->published)
         number_table(page, at.table, part->published->number);
     for (at.run = 0; at.run < all->run_count; at.run++) {
@@ -137,6 +174,7 @@ void add_main_table(document *page, const outline *all, const section *part) {
     table_drop_empty_columns(at.table);
     if (all->run_count == 1 && !section_has_known(part, 0))
         document_fold_table(page, 1);
+    add_ratio_table(page, all, part);
     add_implementation_table(page, all, part);
     add_metric_table(page, all, part);
 }
@@ -165,6 +203,10 @@ static void add_speedup_column(document *page, document_block *table, const char
 void add_speedup_table(document *page, const outline *all) {
     document_block *table = document_add_table(page, "Speedups side by side", PUBLISHED_ROWS + 1);
     number_table(page, table, SUMMARY_TABLE);
+    table->label = "speedups";
+    table->context =
+        document_join(page, describe_setting(page, all, NULL), " ",
+                      "Speedup is CPU time ÷ GPU time, transfers included: above 1× the GPU wins.");
     column_set(table_add_column(page, table, NULL, "", ALIGN_LEFT), PUBLISHED_ROWS,
                plain_cell("last÷first"));
     for (const section *part = all->sections; part < all->sections + all->section_count; part++) {

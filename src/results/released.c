@@ -30,3 +30,9 @@ const workload_description *released_workload(const char *name) {
             return &workloads[i];
     return NULL;
 }
+
+const char *const *released_libraries(const char *workload) {
+    static const char *const blas[] = {"openblas", "cublas", NULL};
+    static const char *const fft[] = {"fftw", "cufft", NULL}, *const none[] = {NULL};
+    return strcmp(workload, "matmul") == 0 ? blas : strcmp(workload, "fft") == 0 ? fft : none;
+}

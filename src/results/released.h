@@ -7,6 +7,9 @@
 /* One of its five workloads, or NULL. */
 const workload_description *released_workload(const char *name);
 
+/* The facts that name the libraries behind one of them; then NULL. */
+const char *const *released_libraries(const char *workload);
+
 /* The metrics that have columns in every CSV file, in their order; then NULL. */
 extern const char *const released_csv_metrics[];
 

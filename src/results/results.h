@@ -228,5 +228,7 @@ gb_status results_write_json_ending(FILE *out, const results *run);
 /* Adds the facts alone, as the member "machine". */
 struct cJSON;
 gb_status results_add_machine_json(struct cJSON *root, const results *run);
+/* Adds all that a result file holds. */
+gb_status results_add_json(struct cJSON *root, const results *run);
 
 #endif

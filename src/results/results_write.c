@@ -147,7 +147,7 @@ static gb_status write_all_but_cases(cJSON *root, const results *run, bool with_
     return GB_OK;
 }
 
-static gb_status write_run(cJSON *root, const results *run) {
+gb_status results_add_json(cJSON *root, const results *run) {
     cJSON *cases = NULL, *object = NULL;
     GB_TRY(write_all_but_cases(root, run, true));
     GB_TRY(json_add_array(root, "cases", &cases));
@@ -160,7 +160,7 @@ static gb_status write_run(cJSON *root, const results *run) {
 
 gb_status results_write_json(FILE *out, const results *run) {
     cJSON *root = cJSON_CreateObject();
-    return json_finish(out, root, write_run(root, run));
+    return json_finish(out, root, results_add_json(root, run));
 }
 
 /* Without the braces, so that they can join those of another object. It deletes `object`. */

@@ -99,6 +99,13 @@ def test_an_ordinary_user_runs_it_from_any_folder(site, origin):
     assert len(list(home.glob(".cache/gpubench/data/matrix-*"))) == 2
 
 
+def test_the_stored_runs_come_with_the_program(site):
+    prefix = site.prefixes["clone"]
+    stored = prefix / "share/gpubench/results/h100/results.json"
+    printed = run(prefix / "bin/gpubench", "report", stored, "--against", "h100", cwd="/", **NOBODY)
+    assert "Projected speedup" in printed
+
+
 def build_example(site, prefix):
     (code,) = re.findall(r"```c\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.DOTALL)
     (command,) = re.findall(r"^cc .*", (ROOT / "docs/library.md").read_text(), re.MULTILINE)

@@ -239,3 +239,24 @@ def test_any_mix_of_timings_renders_without_a_non_number(gpubench, seed):
     for path in (gpubench.folder / "out").iterdir():
         text += path.read_text() if path.suffix != ".dat" else ""
     assert not re.search(r"\b(nan|inf|null)\b", text)
+
+
+def test_a_latex_table_stands_alone(gpubench):
+    cases = [case("fft", 8, cpu=2.46e-4, gpu=8e-4), case("fft", 16, cpu=0.123, gpu=0.01)]
+    facts = {"fftw": "fftw-3.3.10 and options", "cufft": "12.0.0"}
+    text = rendered(gpubench, result(cases, facts), "latex")
+    caption = next(line for line in text.splitlines() if line.startswith("\\caption"))
+    for words in ["Test CPU", "Test GPU", "fftw-3.3.10, cufft 12.0.0.", "95\\%", "Error is"]:
+        assert words in caption
+    for words in ["\\label{tab:fft-f32}", "{(ms)}", " 0.246 &", " 123\\hphantom{.000} &"]:
+        assert words in text
+    assert "$2\\times10^{-7}$" in text and "\\textbf{12.3" in text and "\\textbf{0.3" not in text
+
+
+def test_several_machines_get_the_ratios_of_their_times(gpubench):
+    names = [
+        save(gpubench, result([case("fft", 8, cpu=cpu, gpu=1)], {"name": name}), f"{name}.json")
+        for name, cpu in [("a", 2), ("b", 6)]
+    ]
+    text = " ".join(gpubench("report", *names).stdout.split())
+    assert "Time on b ÷ on a" in text and "8 3.00× ±2% 1.00× ±2%" in text

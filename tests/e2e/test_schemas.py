@@ -6,6 +6,7 @@ import pytest
 from conftest import ROOT
 from jsonschema import Draft202012Validator
 from made_up import save
+from result_files import own_workload
 
 TIMINGS = "cpu,cpu-serial,gpu,gpu-plain,gpu-pinned,gpu-resident,gpu-first"
 SMALL = {
@@ -37,6 +38,17 @@ def closed(part):
 
 def validate(name, content):
     Draft202012Validator(closed(schema(name))).validate(content)
+
+
+def test_implementations_workloads_and_projections(gpubench):
+    content = own_workload()
+    for each in content["cases"]:
+        each["checksum"] = "1"
+    name = save(gpubench, "a.json", content)
+    validate(
+        "results",
+        json.loads(gpubench("report", name, "--against", name, "--format", "json").stdout),
+    )
 
 
 def test_real_results(standin, gpubench):

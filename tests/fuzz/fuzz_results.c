@@ -12,7 +12,7 @@ static void render(const results *run, int format) {
     fuzz_require(out != NULL);
     gb_status status =
         format < 0 ? results_write_json(out, run)
-                   : report_write(out, format, &(report_input){run, (const char *[]){"a"}, 1});
+                   : report_write(out, format, &(report_input){run, (const char *[]){"a"}, 1, run});
     fuzz_require(fclose(out) == 0 && (status == GB_OK || (format >= 0 && status == GB_INVALID)));
     if (format < 0) {
         results again = {0};

@@ -1,6 +1,8 @@
 /* The results model: implementations, copies, and files that grow. */
 #include "base/files.h"
 #include "base/options.h"
+#include "cli/command.h"
+#include "cli/verdict.h"
 #include "report/progress.h"
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"
@@ -48,6 +50,18 @@ static void put_case(results *run, size_t number) {
     add(run, &measured, TIMING_CPU, "first", STATUS_OK, (double)number);
     add(run, &measured, TIMING_CPU, number % 70 ? "second" : "rare", STATUS_OK, 1e3);
     assert_ok(results_put_case(run, &measured));
+}
+
+static void a_broken_implementation_fails_the_run_unless_it_is_optional(void **state) {
+    (void)state;
+    results run = {0};
+    put_case(&run, 1);
+    assert_int_equal(verdict_announce(&run, false, 0), EXIT_DONE);
+    add(&run, run.cases, TIMING_CPU, "second", STATUS_WRONG, NAN);
+    assert_int_equal(verdict_announce(&run, false, 0), EXIT_FAILED);
+    timings_find(&run.cases->timings.items->implementations, "second")->optional = true;
+    assert_int_equal(verdict_announce(&run, false, 0), EXIT_DONE);
+    results_free(&run);
 }
 
 static void a_copy_outlives_its_source(void **state) {
@@ -171,6 +185,7 @@ static void two_copies_take_turns_and_no_reader_sees_one_change(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_timing_is_its_fastest_implementation_that_passed),
+        cmocka_unit_test(a_broken_implementation_fails_the_run_unless_it_is_optional),
         cmocka_unit_test(a_copy_outlives_its_source),
         cmocka_unit_test(a_growing_file_is_whole_after_every_case),
         cmocka_unit_test(two_copies_take_turns_and_no_reader_sees_one_change),

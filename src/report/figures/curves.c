@@ -4,9 +4,11 @@
 #include "report/answer.h"
 #include "report/figures/plot.h"
 #include "report/markup/escape.h"
+#include "report/numbers.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     const char *colour, *dashes;
@@ -168,40 +170,62 @@ gb_status curves_write_data(FILE *out, const void *content) {
     return GB_OK;
 }
 
-/* On a log axis the sizes themselves are the tics, less those that would overlap. */
+/* Of the axis, for one digit of a label, in the narrowest of the figure's formats. */
+static const double DIGIT_SHARE = 0.022;
+
+/* On a log axis the sizes themselves are the tics, less those that would touch a larger one's. */
 static void write_size_axis(FILE *out, const plot *graph) {
     const section *part = graph->part;
     double first = part->rows[0].magnitude, last = part->rows[part->row_count - 1].magnitude;
     if (graph->kind == PLOT_PAPER) {
-        fprintf(out, "set xrange [0:%g]\nset format x '%%.0f'\n", 1.05 * last);
+        double power = pow(10, floor(log10(last))), lead = last / power; /* for at most 5 steps */
+        fprintf(out, "set xrange [0:%g]\nset format x '%%.0f'\nset xtics %g\n", 1.05 * last,
+                power * (lead <= 1.25  ? 0.25
+                         : lead <= 2.5 ? 0.5
+                         : lead <= 5   ? 1
+                                       : 2));
         return;
     }
-    double span = log(last / first), named = -INFINITY;
+    double span = log(last / first), named = INFINITY;
     fprintf(out, "set logscale x\nset xrange [%.9g:%.9g]\nunset mxtics\nset xtics (",
             first * exp(-0.06 * span), last * exp(0.06 * span));
-    for (size_t row = 0; row < part->row_count; row++) {
+    for (size_t row = part->row_count; row-- > 0;) {
         double size = part->rows[row].magnitude, place = log(size) / span;
-        bool has_room = place - named > 0.017 * (2 + floor(log10(size)));
-        fprintf(out, has_room ? "%s'%.0f' %.0f" : "%s'' %.0f", row ? ", " : "", size, size);
+        bool has_room = named - place > DIGIT_SHARE * (2 + floor(log10(size)));
+        fprintf(out, has_room ? "'%.0f' %.0f" : "'' %.0f", size, size);
+        fputs(row ? ", " : "", out);
         named = has_room ? place : named;
     }
     fputs(")\n", out);
 }
 
-/* Tics at 1, 2 and 5, or over a wide range at powers of ten alone. */
+enum { MOST_STEPS = 7 };
+
+/* The tics within each power of ten, by how wide a range the axis spans. */
+static const struct {
+    double widest, steps[MOST_STEPS];
+} tic_rules[] = {{40, {1, 1.5, 2, 3, 5, 7}},
+                 {400, {1, 1.5, 2, 3, 5}},
+                 {2000, {1, 2, 5}},
+                 {1e5, {1, 3}},
+                 {INFINITY, {1}}};
+
 static void write_log_axis(FILE *out, double lowest, double highest, const char *suffix) {
-    static const double steps[] = {1, 2, 5};
     double margin = fmax(pow(highest / lowest, 0.08), 1.6);
     lowest /= margin;
     highest *= margin;
     fprintf(out, "set logscale y\nset yrange [%g:%g]\nunset mytics\nset ytics (", lowest, highest);
     const char *separator = "";
+    size_t rule = 0;
+    while (highest / lowest > tic_rules[rule].widest)
+        rule++;
     for (int power = (int)floor(log10(lowest)); power <= (int)log10(highest); power++) {
-        for (size_t i = 0; i < (highest / lowest > 2000 ? 1 : 3); i++) {
-            double tic = steps[i] * pow(10, power);
+        for (const double *step = tic_rules[rule].steps; *step > 0; step++) {
+            double tic = *step * pow(10, power);
             if (tic < lowest || tic > highest)
                 continue;
-            fprintf(out, "%s'%.*f%s' %g", separator, power < 0 ? -power : 0, tic, suffix, tic);
+            int decimals = (*step != floor(*step)) - power;
+            fprintf(out, "%s'%.*f%s' %g", separator, decimals > 0 ? decimals : 0, tic, suffix, tic);
             separator = ", ";
         }
     }
@@ -222,6 +246,27 @@ static void write_crossover(FILE *out, const plot *graph) {
             "fillcolor '#e4eef6' fillstyle solid noborder\n"
             "set label 'crossover' at first %.9g, graph 0.96 center textcolor '%s'\n",
             from, to, sqrt(from * to), style_of(headline).colour);
+}
+
+/* A wide logarithmic axis cannot tell 1.2 from 1.5, so the speedups that matter are written out. */
+static void write_values(FILE *out, const plot *graph) {
+    const section *part = graph->part;
+    curve headline = {.timing = section_headline(part, 0)};
+    double span = log(part->rows[part->row_count - 1].magnitude / part->rows[0].magnitude);
+    double named = INFINITY;
+    fputs("set style textbox opaque noborder margins 0.3, 0.3\n", out);
+    for (size_t row = part->row_count; row-- > 0;) {
+        estimate point = point_of(graph, headline, row);
+        double place = log(part->rows[row].magnitude) / span;
+        if (isnan(point.value) || named - place < DIGIT_SHARE * strlen("0.123x"))
+            continue;
+        named = place;
+        fprintf(out,
+                "set label '%s' at first %.0f, first %.9g center offset 0, -1.1 boxed front "
+                "textcolor '%s'\n",
+                format_speedup(graph->page, point), part->rows[row].magnitude, point.value,
+                style_of(headline.timing).colour);
+    }
 }
 
 static void write_curve(FILE *out, const chart *drawn, size_t i, bool joined) {
@@ -263,8 +308,10 @@ gb_status curves_write_script(FILE *out, const void *content) {
         write_log_axis(out, scale * drawn.lowest, scale * drawn.highest, "");
     if (is_speedup)
         fputs("set arrow from graph 0, first 1 to graph 1, first 1 nohead linewidth 1.5\n", out);
-    if (is_speedup && by_size && graph->all->run_count == 1)
+    if (is_speedup && by_size && graph->all->run_count == 1) {
         write_crossover(out, graph);
+        write_values(out, graph);
+    }
     fputs("plot \\\n", out);
     for (size_t i = 0; i < drawn.count; i++)
         write_curve(out, &drawn, i, by_size);

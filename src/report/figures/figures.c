@@ -65,7 +65,8 @@ static const char *caption_of(const plot *graph) {
                          "is beaten.",
         [PLOT_IMPLEMENTATIONS] =
             "each implementation's times on a logarithmic scale. Bars are 95% intervals.",
-        [PLOT_PHASES] = "where the time of gpu-plain goes. The two dark parts are the transfers."};
+        [PLOT_PHASES] = "where the time goes when each call sets up the GPU. The two dark parts "
+                        "are the transfers."};
     const char *caption =
         document_join(graph->page, graph->part->title, ": ", captions[graph->kind]);
     if (graph->kind != PLOT_PHASES && curves_left_out(graph) > 0)

@@ -78,7 +78,9 @@ static table_column *append_column(document *page, document_block *table, table_
 table_column *table_add_column(document *page, document_block *table, const char *group,
                                const char *heading, column_alignment alignment) {
     table_cell *cells = document_allocate(page, table->row_count, sizeof *cells);
-    return append_column(page, table, (table_column){group, heading, alignment, cells, {0}, NULL});
+    return append_column(
+        page, table,
+        (table_column){.group = group, .heading = heading, .alignment = alignment, .cells = cells});
 }
 
 void column_set(table_column *column, size_t row, table_cell cell) {
@@ -109,10 +111,26 @@ table_column *group_end(const table_column *first, size_t *count) {
     return next;
 }
 
+number_parts number_parts_of(const char *text) {
+    static const char digits[] = "0123456789";
+    if (!text)
+        return (number_parts){0};
+    size_t sign = *text == '-' || *text == '+', whole = sign + strspn(text + sign, digits);
+    size_t decimals = text[whole] == '.' ? 1 + strspn(text + whole + 1, digits) : 0;
+    const char *mark = text + whole + decimals;
+    size_t exponent = *mark == 'e' ? strspn(mark + 1, "-0123456789") : 0;
+    const char *rest = mark + (exponent ? 1 + exponent : 0);
+    if (whole == sign || (*rest && strcmp(rest, "×") != 0 && strcmp(rest, "%") != 0))
+        return (number_parts){.whole = (int)strlen(text)};
+    return (number_parts){(int)whole, (int)decimals, (int)exponent, true};
+}
+
 static column_width measure_content(const document_block *table, const table_column *column) {
     column_width width = {0};
     for (size_t row = 0; row < table->row_count; row++) {
         const table_cell *cell = &column->cells[row];
+        number_parts parts = number_parts_of(cell->text);
+        width.decimals = gb_max(width.decimals, parts.exponent ? 0 : (size_t)parts.decimals);
         width.text = gb_max(width.text, text_width(cell->text));
         width.detail = gb_max(width.detail, cell->detail ? 1 + text_width(cell->detail) : 0);
     }

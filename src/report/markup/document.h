@@ -22,12 +22,14 @@ typedef struct {
 /* In characters. */
 typedef struct {
     size_t text, detail; /* the widest of each; the detail's includes the space before it */
+    size_t decimals;     /* the most that a number has, with its point */
     size_t total;        /* with the heading, and with what the group's name needs */
 } column_width;
 
 typedef struct table_column {
     const char *group; /* optional; spans the neighbours that have the same one */
     const char *heading;
+    const char *unit; /* of all its numbers, in a document that has_column_units; or NULL */
     column_alignment alignment;
     table_cell *cells;
     column_width width; /* worked out for the writers */
@@ -46,10 +48,12 @@ typedef enum {
 
 typedef struct document_block {
     block_kind kind;
-    const char *lead; /* optional first words, in bold */
-    const char *text; /* of a table or a figure, its caption; a table may have none */
-    int number;       /* of a table that is cited by one, or 0 */
-    bool is_minor;    /* a table of details */
+    const char *lead;    /* optional first words, in bold */
+    const char *text;    /* of a table or a figure, its caption; a table may have none */
+    const char *label;   /* optional, for citing a table: letters, digits, _ and - */
+    const char *context; /* optional: the rest of its caption, where it has to stand alone */
+    int number;          /* of a table that is cited by one, or 0 */
+    bool is_minor;       /* a table of details */
     table_column *columns;
     size_t row_count;
     const char *file; /* a figure's name, without extension */
@@ -59,8 +63,9 @@ typedef struct document_block {
 
 /* Starts zeroed. */
 typedef struct {
-    const char *title; /* optional */
-    bool is_fragment;  /* LaTeX to be included in another document */
+    const char *title;     /* optional */
+    bool is_fragment;      /* to be included in another document */
+    bool has_column_units; /* times go without their unit, and a column has one for all */
     document_block *first, *last;
     bool out_of_memory;
     results memory;
@@ -104,6 +109,13 @@ gb_status document_finish(document *page, FILE *out, document_writer *write);
 gb_status document_free(document *page);
 
 /* For the writers. */
+/* A cell's number in its parts: 12.5e-7× has the decimals ".5", the exponent "-7" and then "×". Any
+ * other text is all `whole`. The lengths are in bytes. */
+typedef struct {
+    int whole, decimals, exponent;
+    bool is_number;
+} number_parts;
+number_parts number_parts_of(const char *text);
 size_t table_width(const document_block *table);
 /* Whether the next block is a table without a caption, which belongs to this one. */
 bool table_is_continued(const document_block *table);

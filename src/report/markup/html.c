@@ -32,7 +32,7 @@ static const char head[] =
     "  font-weight: 400 }\n"
     ".figures { display: grid; gap: 1.5rem;\n"
     "  grid-template-columns: repeat(auto-fill, minmax(min(26rem, 100%), 1fr)) }\n"
-    "figure { margin: 0; break-inside: avoid } img { width: 100% }\n"
+    "sup { line-height: 0 } figure { margin: 0; break-inside: avoid } img { width: 100% }\n"
     "pre { background: #f3f5f7; padding: .8rem; white-space: pre-wrap }\n"
     "@media (max-width: 40rem) { table { font-size: .75rem } th, td { padding: .2rem .3rem } }\n"
     "</style>\n";
@@ -81,7 +81,15 @@ static void write_cell(FILE *out, const table_column *column, table_cell cell) {
         fprintf(out, "<td class=\"%s%s\">", left ? "left " : "", tones[cell.tone]);
     else
         fputs("<td>", out);
-    put_html(out, cell.text);
+    number_parts parts = number_parts_of(cell.text);
+    if (parts.exponent && !left) {
+        const char *exponent = cell.text + parts.whole + parts.decimals + 1;
+        fprintf(out, "%.*s×10<sup>%.*s</sup>", parts.whole + parts.decimals, cell.text,
+                parts.exponent, exponent);
+        put_html(out, exponent + parts.exponent);
+    } else {
+        put_html(out, cell.text);
+    }
     if (column->width.detail)
         put_element(out, "small", cell.detail ? cell.detail : "");
     fputs("</td>", out);

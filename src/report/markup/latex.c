@@ -49,6 +49,17 @@ static void write_groups(FILE *out, const document_block *table, bool as_rules) 
     fputc('\n', out);
 }
 
+static void write_units(FILE *out, const document_block *table) {
+    const table_column *column = table->columns;
+    while (column && !column->unit)
+        column = column->next;
+    for (column = column ? table->columns : NULL; column; column = column->next) {
+        fputs(column->width.detail ? "\\multicolumn{2}{c}{" : "{", out);
+        put_between(out, "(", column->unit, ")");
+        fputs(column->next ? "} & " : "} \\\\\n", out);
+    }
+}
+
 static void write_head(FILE *out, const document_block *table) {
     fputs("\\begin{tabular}{", out);
     for (const table_column *column = table->columns; column; column = column->next)
@@ -63,14 +74,44 @@ static void write_head(FILE *out, const document_block *table) {
         put_between(out, column->width.detail ? "\\multicolumn{2}{c}{" : "{", column->heading, "}");
         fputs(column->next ? " & " : " \\\\\n", out);
     }
+    write_units(out, table);
     fputs("\\midrule\n", out);
+}
+
+/* A number with fewer decimals than its column's is padded, so that the points line up. */
+static void put_cell_text(FILE *out, const table_column *column, const char *text) {
+    number_parts parts = number_parts_of(text);
+    if (!parts.is_number || column->alignment == ALIGN_LEFT) {
+        put_latex(out, text);
+    } else if (parts.exponent) {
+        const char *exponent = text + parts.whole + parts.decimals + 1;
+        fprintf(out, "$%.*s\\times10^{%.*s}$", parts.whole + parts.decimals, text, parts.exponent,
+                exponent);
+        put_latex(out, exponent + parts.exponent);
+    } else {
+        fputs(*text == '-' ? "$-$" : "", out);
+        put_latex(out, text + (*text == '-'));
+    }
+}
+
+static void put_padding(FILE *out, const table_column *column, const char *text) {
+    number_parts parts = number_parts_of(text);
+    if (!parts.is_number || parts.exponent || (size_t)parts.decimals == column->width.decimals)
+        return;
+    fputs("\\hphantom{", out);
+    for (size_t place = (size_t)parts.decimals; place < column->width.decimals; place++)
+        fputc(place ? '0' : '.', out);
+    fputc('}', out);
 }
 
 static void write_row(FILE *out, const document_block *table, size_t row) {
     for (const table_column *column = table->columns; column; column = column->next) {
         table_cell cell = column->cells[row];
         bool bold = cell.tone == TONE_STRONG || cell.tone == TONE_BAD;
-        put_between(out, bold ? "\\textbf{" : "", cell.text, bold ? "}" : "");
+        fputs(bold && cell.text ? "\\textbf{" : "", out);
+        put_cell_text(out, column, cell.text);
+        fputs(bold && cell.text ? "}" : "", out);
+        put_padding(out, column, cell.text);
         fputs(column->width.detail ? " & " : "", out);
         put_between(out, "{\\scriptsize ", cell.detail, "}");
         fputs(column->next ? " & " : " \\\\\n", out);
@@ -92,6 +133,16 @@ static void close_float(FILE *out, size_t *rows_held) {
     *rows_held = 0;
 }
 
+static void write_caption(FILE *out, const document_block *table) {
+    if (!table->text)
+        return;
+    put_between(out, table->is_minor ? "\\emph{" : "\\caption{", table->text, "");
+    put_between(out, ". ", table->context, "");
+    fputs(table->is_minor ? "}\\par\\smallskip\n" : "}\n", out);
+    if (table->label)
+        fprintf(out, "\\label{tab:%s}\\smallskip\n", table->label);
+}
+
 static void write_table(FILE *out, const document *page, const document_block *table,
                         size_t *rows_held) {
     for (size_t from = 0; from < table->row_count; from += ROWS_A_PAGE) {
@@ -102,11 +153,11 @@ static void write_table(FILE *out, const document *page, const document_block *t
             fprintf(out, "\\setcounter{table}{%d}\n", table->number - 1);
         if (!*rows_held)
             fputs("\\begin{table}\n\\centering\\small\n"
+                  "\\renewcommand{\\bfdefault}{b}% bold digits as wide as the others\n"
                   "\\providecommand{\\resizebox}[3]{#3}% with graphicx, a wide table shrinks\n",
                   out);
         if (from == 0)
-            put_between(out, table->is_minor ? "\\emph{" : "\\caption{", table->text,
-                        table->is_minor ? "}\\par\\smallskip\n" : "}\n");
+            write_caption(out, table);
         write_tabular(out, table, from, from + count);
         *rows_held += count + ROWS_OF_A_HEAD;
     }

@@ -77,9 +77,15 @@ void document_write_markdown(FILE *out, const document *page) {
         put_markdown(out, page->title);
         fputs("\n\n", out);
     }
+    const char *context = NULL;
     for (const document_block *block = page->first; block; block = block->next) {
         write_block(out, block);
+        context = block->context ? block->context : context;
         if (block->next && (block->kind != BLOCK_ITEM || block->next->kind != BLOCK_ITEM))
             fputc('\n', out);
+    }
+    if (context && page->is_fragment) {
+        fputc('\n', out);
+        put_sentence(out, &(document_block){.text = context});
     }
 }
