@@ -48,7 +48,8 @@ def parse_options() -> argparse.Namespace:
 
 def build_slow_blas(folder: Path) -> Path:
     library = folder.resolve() / "slow_blas.so"
-    flags = subprocess.check_output(["pkg-config", "--cflags", "openblas"], text=True).split()
+    query = ["pkg-config", "--cflags", "--libs", "openblas"]
+    flags = ["-Wl,--no-as-needed", *subprocess.check_output(query, text=True).split()]
     compiler = shlex.split(os.environ.get("CC", "cc"))
     source = [str(HERE / "slow_blas.c"), "-D_GNU_SOURCE", *flags]
     subprocess.run(
@@ -62,8 +63,8 @@ def run_gate(options: argparse.Namespace, library: Path, percent: str, folder: P
     program = str(options.program.resolve())
     base = new = f"{shlex.quote(program)} {options.run} --format json"
     if float(percent) > 0:
-        preload = shlex.quote(str(library))
-        new = f"SLOW_BLAS_SHARE={float(percent) / 100} LD_PRELOAD={preload} {base}"
+        base += f" --library {shlex.quote(str(library))} --implementations {library.stem}"
+        new = f"SLOW_BLAS_SHARE={float(percent) / 100} {base}"
     words = ["gate", "--base", base, "--new", new, "--pairs", str(PAIRS), "--keep", str(folder)]
     start = time.monotonic()
     done = subprocess.run(

@@ -1,4 +1,4 @@
-/* A BLAS that has really got slower, to be preloaded: before each single-precision product it works
+/* A BLAS that has really got slower, for --library: before each single-precision product it works
  * out, and throws away, the share SLOW_BLAS_SHARE of it. */
 #include <cblas.h>
 #include <dlfcn.h>

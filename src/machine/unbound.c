@@ -23,8 +23,10 @@ __attribute__((used, section(".preinit_array"))) static void (*const first)(int,
                                                                             char **) = hide;
 
 __attribute__((constructor)) static void reveal(void) {
-    if (ignored_thread_binding())
-        (void)omp_get_max_threads(); /* LLVM's runtime reads its variables only when first called */
+    /* LLVM's runtime reads its variables only now. A team must also have the size that is asked. */
+    omp_set_dynamic(false);
+    if (omp_get_max_active_levels() == 0)
+        omp_set_max_active_levels(1);
     for (size_t i = 0; i < GB_COUNT_OF(variables); i++)
         if (hidden[i])
             *hidden[i] = *variables[i];

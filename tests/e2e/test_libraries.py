@@ -95,6 +95,11 @@ def test_a_file_is_timed_once_and_each_has_its_own_name(gpubench: Program) -> No
     assert run["machine"]["openblas-2_file"] == str(second)
 
 
+def test_a_run_is_not_resumed_without_one_of_its_libraries(gpubench: Program) -> None:
+    gpubench(*PRODUCT, "--library", PLAIN, "--output", "a.json")
+    assert "plain_blas" in gpubench(*PRODUCT, "--output", "a.json", "--resume", code=2).stderr
+
+
 def test_a_named_library_must_exist_and_is_never_written(gpubench: Program) -> None:
     assert "cannot be read" in gpubench(*PRODUCT, "--library", "none.so", code=2).stderr
     shutil.copy(PLAIN, gpubench.folder / "a.json")

@@ -4,6 +4,7 @@
 #include "compute/cuda/transfer.h"
 
 #include "base/host.h"
+#include "base/threads.h"
 #include "compute/cuda/uncached_copy.h"
 
 #include <string.h>
@@ -67,7 +68,7 @@ static void copy_slice(gb_direction direction, const gb_host_block *host, size_t
 static void copy_piece(const gb_cuda *cuda, gb_direction direction, const gb_host_block *host,
                        size_t offset, size_t bytes, char *piece) {
     /* Always the whole team: OpenMP ends the threads that a smaller region leaves out. */
-#pragma omp parallel for num_threads(cuda->threads) schedule(static) if (bytes > SLICE)
+#pragma omp parallel for num_threads(gb_team(bytes > SLICE ? cuda->threads : 1)) schedule(static)
     for (size_t at = 0; at < bytes; at += SLICE)
         copy_slice(direction, host, offset + at, gb_min(SLICE, bytes - at), piece + at);
 }

@@ -16,11 +16,29 @@ static gb_status expect_same(const char *what, const char *then, const char *now
     return gb_fail(GB_INVALID, "its %s was %s, and is now %s", what, or_none(then), or_none(now));
 }
 
+/* A library's version is the fact NAME, and its file is NAME_file. One that has come since is no
+ * obstacle: the stored cases keep their warning that it was missing. */
+static gb_status check_libraries(const results *listing, const results *earlier,
+                                 const results *run) {
+    static const char suffix[] = "_file";
+    for (size_t i = 0; i < listing->fact_count; i++) {
+        const char *whole = listing->facts[i].name, *end = strrchr(whole, '_');
+        char name[GB_MESSAGE_SIZE];
+        if (!end || strcmp(end, suffix) != 0)
+            continue;
+        snprintf(name, sizeof name, "%.*s", (int)(end - whole), whole);
+        if (results_fact(earlier, name))
+            GB_TRY(expect_same(name, results_fact(earlier, name), results_fact(run, name)));
+    }
+    return GB_OK;
+}
+
 static gb_status check_same_run(const results *earlier, const results *run, const case_list *list) {
-    static const char *const facts[] = {"cpu",    "usable_cores", "gpu",   "openblas", "fftw",
-                                        "driver", "cublas",       "cufft", "version"};
+    static const char *const facts[] = {"cpu", "usable_cores", "gpu", "driver", "version"};
     for (size_t i = 0; i < GB_COUNT_OF(facts); i++)
         GB_TRY(expect_same(facts[i], results_fact(earlier, facts[i]), results_fact(run, facts[i])));
+    GB_TRY(check_libraries(earlier, earlier, run));
+    GB_TRY(check_libraries(run, earlier, run));
     for (const planned_case *each = list->first; each; each = each->next) {
         const case_result *stored = results_find_case(earlier, each->id);
         char now[24];

@@ -98,8 +98,8 @@ static int thread_count(size_t blocks) {
 static gb_status run(pass *job, io_order order) {
     io_rows *rows = job->rows;
     job->failed_block = rows->block_count;
-    int threads =
-        order == IO_THREADED && rows->block_count > 1 ? thread_count(rows->block_count) : 1;
+    int threads = gb_team(
+        order == IO_THREADED && rows->block_count > 1 ? thread_count(rows->block_count) : 1);
     if (threads > 1) {
 #pragma omp parallel num_threads(threads)
         work(job);
