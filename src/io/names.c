@@ -20,6 +20,8 @@ static long take_folded(io_span *text) {
     unsigned char byte = (unsigned char)*text->begin++;
     while (byte <= ' ' && !io_is_empty(*text) && (unsigned char)*text->begin <= ' ')
         text->begin++;
+    while (byte == '"' && io_starts_with(*text, "\"")) /* a cell has them doubled */
+        text->begin++;
     if (byte < 0x80)
         return byte <= ' ' ? ' ' : byte >= 'a' && byte <= 'z' ? byte - 'a' + 'A' : byte;
     pthread_once(&once, open_utf8);

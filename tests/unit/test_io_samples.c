@@ -145,6 +145,8 @@ static void a_table_to_predict_may_lack_labels_or_change_order(void **state) {
     expect(options, "B,note,s,A\n2,new,x,1\n", "x|1 2;");
     expect(options, "1 2\n", "1 2;");
     expect_refusal(options, "a,c\n1,2\n", "line 1: the feature 'b' is missing");
+    options.feature_names = (char *const[]){"a", "6\" pipe"};
+    expect(options, "\"6\"\" pipe\",a\n1,2\n", "2 1;");
 }
 
 static void names_are_kept(void **state) {
