@@ -105,7 +105,7 @@ def test_a_table_trains_the_model_that_its_libsvm_file_does(gpubench, tmp_path):
         ("fft", b"1\nNaN\n", "bad, line 2: column 1: 'NaN'"),
         ("fft", b"1\n1e50\n", "bad, line 2: column 1: '1e50' overflows"),
         ("svm-train", b"1 1:1\n-1 2:1 2:3\n", "bad, line 2: index 2 is repeated"),
-        ("svm-train", b"1 1:1\n-1 2000000000:1\n", "would need 14.9 GiB of memory, and "),
+        ("svm-train", b"1 1:1\n-1 3000000000:1\n", "line 2: index 3000000000 is above"),
     ],
 )
 def test_broken_files_exit_2_before_anything_is_written(

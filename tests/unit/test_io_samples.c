@@ -69,8 +69,8 @@ static void broken_libsvm_files_are_refused_with_their_line(void **state) {
         {"1,2 1:1\n", "line 1: label: '1,2' is not a number"},
         {"cat 1:1\ndog 1:2\n", "line 1: label: 'cat' is not a number"},
         {"1\n2\n", "no row has a feature"},
-        {"1 1:1\n1 2000000000:1\n", "line 2: index 2000000000 is above the limit"},
-        {"1 4294967297:1\n", "would need 16 GiB of memory, and "},
+        {"1 1:1\n1 3000000000:1\n", "line 2: index 3000000000 is above the limit"},
+        {"1 4294967297:1\n", "index 4294967297 is above the limit"},
         {"1 18446744073709551617:1\n", "or more is above the limit"},
     };
     for (size_t i = 0; i < GB_COUNT_OF(cases); i++)
