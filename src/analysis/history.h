@@ -80,9 +80,9 @@ typedef struct {
     results store;         /* owns the memory; its warnings are the notes for the reader */
 } history;
 
-/* history_read.c. Adds a result file, or every .json file below a folder. One that cannot be read
- * is listed in `skipped`. */
-gb_status history_add(history *all, const char *path);
+/* history_read.c. Each name is a result file, or a folder for all .json files below it. A file that
+ * cannot be read is listed in `skipped`. */
+gb_status history_read(history *all, char *const *names, size_t count);
 void history_free(history *all);
 
 /* Orders the runs and finds the lines and their steps. GB_INVALID where there is nothing to follow.

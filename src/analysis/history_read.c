@@ -2,7 +2,9 @@
 #include "analysis/history.h"
 #include "base/claims.h"
 #include "base/files.h"
+#include "base/host.h"
 #include "base/status.h"
+#include "base/threads.h"
 #include "results/imported.h"
 #include "results/results_fields.h"
 
@@ -10,6 +12,13 @@
 #include <fts.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { MOST_READERS = 8 }; /* each holds a whole file */
+
+typedef struct {
+    const char **items;
+    size_t count;
+} path_list;
 
 void history_free(history *all) {
     for (size_t i = 0; i < all->run_count; i++)
@@ -85,18 +94,30 @@ static gb_status keep_run(history *all, const char *path, results *file) {
     return GB_OK;
 }
 
-/* The samples are most of a file, and reading their numbers would take most of the time. Inside a
- * string the key's last quote would be escaped, so it matches only keys. Lines keep their numbers.
- */
-static void blank_samples(char *text, size_t length) {
+/* The length of the list of numbers that begins at `text`, or 0 if there is none. */
+static size_t numbers_at(const char *text) {
+    size_t inside = *text == '[' ? strspn(text + 1, "0123456789.eE+-, \t\r\n") : 0;
+    return inside > 0 && text[1 + inside] == ']' ? inside + 2 : 0;
+}
+
+/* The samples are most of a file, and reading them would take most of the time. Inside a string the
+ * key's last quote would be escaped, so it matches only keys. Lines keep their numbers. */
+static size_t drop_samples(char *text, size_t length) {
     static const char key[] = "\"samples\":";
-    for (char *at = text; (at = memmem(at, length - (size_t)(at - text), key, strlen(key)));) {
-        at += strlen(key);
-        at += strspn(at, " \t");
-        size_t span = *at == '[' ? strspn(++at, "0123456789.eE+-, \t\r\n") : 0;
-        for (size_t i = 0; at[span] == ']' && i < span; i++)
-            at[i] = at[i] == '\n' ? '\n' : ' ';
+    char *from = text, *to = text, *end = text + length;
+    for (char *at = text; (at = memmem(at, (size_t)(end - at), key, strlen(key)));) {
+        at += strlen(key) + strspn(at + strlen(key), " \t");
+        size_t span = numbers_at(at);
+        if (span == 0)
+            continue;
+        to = (char *)memmove(to, from, (size_t)(at + 1 - from)) + (at + 1 - from);
+        from = at + span - 1;
+        while ((at = memchr(at + 1, '\n', (size_t)(from - at - 1))))
+            *to++ = '\n';
+        at = from;
     }
+    memmove(to, from, (size_t)(end - from));
+    return (size_t)(to - text + end - from);
 }
 
 static gb_status skip(history *all, const char *path) {
@@ -106,36 +127,50 @@ static gb_status skip(history *all, const char *path) {
     return results_append(&all->store, &all->skipped, &all->skipped_count, &added, 1, sizeof added);
 }
 
-static gb_status add_text(history *all, const char *path, char *text, size_t length) {
+/* Sets `is_history` for this command's own JSON, which is no input and may be replaced. */
+static gb_status parse_file(const char *path, results *file, bool *is_history) {
     static const char own[] = "\"" HISTORY_SCHEMA_NAME "\"";
-    results file = {0};
-    if (strncmp(text + strspn(text, "{ \t\n"), own, strlen(own)) == 0)
-        return GB_OK;
-    GB_TRY(io_claim_input(path));
-    blank_samples(text, length);
-    gb_status status = results_parse(path, text, length, &file);
-    status = status == GB_OK        ? keep_run(all, path, &file)
-             : status == GB_INVALID ? skip(all, path)
-                                    : status;
-    results_free(&file);
+    char *text = NULL;
+    size_t length = 0;
+    GB_TRY(io_read_file(path, RESULTS_MAX_BYTES, &text, &length));
+    *is_history = strncmp(text + strspn(text, "{ \t\n"), own, strlen(own)) == 0;
+    gb_status status =
+        *is_history ? GB_OK : results_parse(path, text, drop_samples(text, length), file);
+    free(text);
     return status;
 }
 
-static gb_status add_file(history *all, const char *path) {
-    char *text = NULL;
-    size_t length = 0;
-    if (io_read_file(path, RESULTS_MAX_BYTES, &text, &length) != GB_OK)
-        return skip(all, path);
-    gb_status status = add_text(all, path, text, length);
-    free(text);
-    return status;
+static gb_status take_file(history *all, const char *path, gb_status parsed, results *file) {
+    if (parsed == GB_NO_MEMORY)
+        return parsed;
+    GB_TRY(parsed == GB_OK ? keep_run(all, path, file) : skip(all, path));
+    return io_claim_input(path);
+}
+
+/* Parsing is nearly all of the work, so threads share it, and take turns for the rest. */
+static gb_status read_files(history *all, const path_list *paths) {
+    gb_status status = GB_OK;
+    char message[GB_MESSAGE_SIZE] = "";
+#pragma omp parallel for ordered schedule(dynamic) num_threads(                                    \
+    gb_team((int)gb_min(gb_min(paths->count, MOST_READERS), (size_t)gb_usable_cores())))
+    for (size_t i = 0; i < paths->count; i++) {
+        results file = {0};
+        bool is_history = false;
+        gb_status parsed = parse_file(paths->items[i], &file, &is_history);
+#pragma omp ordered
+        if (status == GB_OK && !is_history &&
+            (status = take_file(all, paths->items[i], parsed, &file)) != GB_OK)
+            snprintf(message, sizeof message, "%s", gb_last_error());
+        results_free(&file);
+    }
+    return status == GB_OK ? GB_OK : gb_fail(status, "%s", message);
 }
 
 static int by_natural_name(const FTSENT **left, const FTSENT **right) {
     return strverscmp((*left)->fts_name, (*right)->fts_name);
 }
 
-static gb_status add_entry(history *all, FTS *walk, FTSENT *entry) {
+static gb_status add_entry(history *all, FTS *walk, FTSENT *entry, path_list *paths) {
     const char *extension = strrchr(entry->fts_name, '.');
     bool was_named = entry->fts_level == FTS_ROOTLEVEL;
     if (!was_named && entry->fts_name[0] == '.') {
@@ -153,19 +188,30 @@ static gb_status add_entry(history *all, FTS *walk, FTSENT *entry) {
         return GB_OK;
     bool is_result =
         extension && strcasecmp(extension, ".json") == 0 && !io_is_stream(entry->fts_path);
-    return was_named || is_result ? add_file(all, entry->fts_path) : GB_OK;
+    if (!was_named && !is_result)
+        return GB_OK;
+    const char *path = arena_print(&all->store.owned, "%s", entry->fts_path);
+    return path ? results_append(&all->store, &paths->items, &paths->count, &path, 1, sizeof path)
+                : GB_NO_MEMORY;
 }
 
-gb_status history_add(history *all, const char *path) {
+static gb_status list_files(history *all, const char *path, path_list *paths) {
     char *roots[] = {(char *)path, NULL};
     FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_natural_name);
     if (!walk)
         return gb_fail(GB_INVALID, "cannot read '%s': %s", path, strerror(errno));
     gb_status status = GB_OK;
     for (FTSENT *entry; status == GB_OK && (errno = 0, entry = fts_read(walk));)
-        status = add_entry(all, walk, entry);
+        status = add_entry(all, walk, entry, paths);
     if (status == GB_OK && errno != 0)
         status = gb_fail(GB_FAILED, "cannot list %s: %s", path, strerror(errno));
     fts_close(walk);
     return status;
+}
+
+gb_status history_read(history *all, char *const *names, size_t count) {
+    path_list paths = {0};
+    for (size_t i = 0; i < count; i++)
+        GB_TRY(list_files(all, names[i], &paths));
+    return paths.count > 0 ? read_files(all, &paths) : GB_OK;
 }

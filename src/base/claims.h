@@ -2,7 +2,7 @@
  * outputs before any work, in any order, and the second claim on a file is refused with GB_INVALID.
  * Links and other spellings of a path count as the file; pipes and devices cannot clash.
  *
- * The claims belong to the process, and only its main thread makes them. */
+ * The claims belong to the process, and only one thread at a time may make them. */
 #ifndef BASE_CLAIMS_H
 #define BASE_CLAIMS_H
 

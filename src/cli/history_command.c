@@ -40,8 +40,7 @@ static gb_status check_usage(history_settings *settings, int count) {
 }
 
 static gb_status follow(history *all, const history_rules *rules, int count, char **paths) {
-    for (int i = 0; i < count; i++)
-        GB_TRY(history_add(all, paths[i]));
+    GB_TRY(history_read(all, paths, (size_t)count));
     for (size_t i = 0; i < all->skipped_count; i++) {
         gb_set_error("skipped: %s", all->skipped[i].reason);
         command_fail(GB_INVALID);
