@@ -14,6 +14,7 @@
 #include "harness/plan/case_data.h"
 #include "harness/plan/resume.h"
 #include "machine/machine.h"
+#include "machine/revision.h"
 #include "report/report.h"
 
 #include <string.h>
@@ -47,6 +48,11 @@ const option device_options[] = {
      AT(name),
      .value_name = "TEXT",
      .help = "what reports call this run or machine"},
+    {.name = "revision",
+     .type = OPTION_TEXT,
+     AT(revision),
+     .value_name = "TEXT",
+     .help = "your code's version, for history (default: this folder's Git commit)"},
     {0},
 };
 
@@ -188,6 +194,7 @@ gb_status runner_open(runner *self, case_list *list) {
     GB_TRY(resume_record_code(list, &self->run));
     if (self->name)
         GB_TRY(results_set_fact(&self->run, "name", self->name, false));
+    GB_TRY(revision_record(&self->run, self->revision));
     GB_TRY(open_bench(self, list));
     if (self->resume && access(outputs_json_path(&self->outputs), F_OK) == 0) {
         interrupt_hold();

@@ -10,7 +10,7 @@
 /* Starts zeroed. */
 typedef struct {
     run_outputs outputs;
-    const char *data, *name;
+    const char *data, *name, *revision;
     uint64_t device, rounds;
     double min_speedup;
     bool require_gpu, resume;

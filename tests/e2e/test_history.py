@@ -1,6 +1,7 @@
 import json
 import random
 import re
+import subprocess
 from datetime import date, timedelta
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -107,3 +108,17 @@ def test_the_page_marks_the_step_and_keeps_names_as_text(gpubench):
     svg = ElementTree.fromstring(unquote(drawing))
     assert len(svg.findall("*[@class='step']")) == 1 and "at <b>|8" in "".join(svg.itertext())
     assert "<b>" not in page + (gpubench.folder / "h.md").read_text()
+
+
+def test_a_run_records_the_revision_of_the_users_repository(gpubench):
+    def revision(*words):
+        env = {"GIT_CEILING_DIRECTORIES": gpubench.folder.parent}
+        words = ["add", "--sizes", 1, "--timings", "cpu", "--repeats", 1, *words]
+        return gpubench.results(*words, env=env)["machine"].get("revision")
+
+    assert revision() is None
+    assert revision("--revision", "v2 beta") == "v2 beta"
+    script = "git init -q; touch a; git add a; git -c user.name=t -c user.email=t@t commit -qm a; "
+    script += "echo changed >a; git rev-parse HEAD"
+    head = subprocess.check_output(script, shell=True, cwd=gpubench.folder, text=True)
+    assert revision() == f"{head.strip()}-dirty"
