@@ -34,7 +34,7 @@ for_tests() {
   done
   want python3-venv has_module ensurepip
   want libsvm-tools has_program svm-train
-  want git has_program git
+  for program in git curl jq; do want $program has_program $program; done
   want locales has_package locales
   want cmark-gfm has_program cmark-gfm
 }
@@ -83,6 +83,14 @@ install_python_linters() {
   "$tools/bin/pip" install -q --disable-pip-version-check ruff==0.16.9 mypy==2.3.0
 }
 
+install_actionlint() {
+  local prefix=${BUILD:-build}/actionlint
+  if has_program actionlint || [[ -x $prefix/bin/actionlint ]]; then return 0; fi
+  has_program micromamba || return 1
+  echo "Installing actionlint from conda-forge, into $prefix"
+  micromamba create -q -y -p "$(realpath -m "$prefix")" --override-channels -c conda-forge actionlint=1.7.12
+}
+
 report_cuda() {
   local nvcc
   nvcc=$(PATH=$PATH:${CUDA_HOME:-}/bin:/usr/local/cuda/bin command -v "${NVCC:-nvcc}") || nvcc=
@@ -104,6 +112,7 @@ for goal in "$@"; do
 done
 install_missing
 ! $linting || install_python_linters
+! $linting || install_actionlint || echo "Going on without actionlint, which checks the GitHub example" >&2
 ! $testing || scripts/test-libraries.sh native "${TEST_LIBRARIES:-build/test-libraries}" ||
   echo "Going on without MKL or BLIS, whose tests will be skipped" >&2
 report_cuda

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measures how often `gpubench gate` cries wolf, and how often it catches a real slowdown.
 
-Each gate's verdict and each process's output stay in the output folder. Gates that are already
-there are not run again, so an interrupted measurement continues.
+Each gate is pinned to a core, and a busy neighbour to the same one. The verdicts stay in the output
+folder. Gates that are already there are not run again, so an interrupted measurement continues.
 """
 
 import argparse
@@ -14,12 +14,21 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from queue import SimpleQueue
+from typing import Any, NamedTuple
 
-HERE = Path(__file__).resolve().parent
+WORKLOAD = Path(__file__).resolve().with_name("product.c")
 VERDICTS = ("regressed", "improved", "same", "inconclusive")
-PAIRS = 10
+
+
+class Setting(NamedTuple):
+    extra_percent: int
+    busy: bool
+
+
+SETTINGS = {"same": Setting(0, False), "busy": Setting(0, True), "slower": Setting(10, False)}
 
 
 def parse_options() -> argparse.Namespace:
@@ -29,99 +38,81 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     add("--program", type=Path, default="build/gpubench", help="the gpubench to test")
     add("--out", type=Path, default="build/gate-error-rates", help="the output folder")
-    add(
-        "--run",
-        default="matmul --sizes 300 --threads 1 --timings cpu --repeats 300 --max-time 0.2",
-        help="what each process runs",
-    )
-    add(
-        "--gates",
-        nargs="+",
-        # The second call has a cost of its own, so these slow the product by about 20% and 10%.
-        default=["0:100", "14:100", "5:30"],
-        metavar="PERCENT:COUNT",
-        help="the extra work in the new command, and the number of gates with it",
-    )
-    add("--prefix", default="", help="a command to run each gate under, such as taskset -c 0,1")
+    add("--run", default="--threads 1 --timings cpu --max-time 0.05", help="each run's options")
+    add("--gate", default="--budget 20", help="each gate's options")
+    add("--gates", type=int, default=100, help="how many in each setting")
+    add("--settings", nargs="+", choices=SETTINGS, default=list(SETTINGS), help="which to measure")
+    add("--cores", nargs="+", default=[str(min(os.sched_getaffinity(0)))], help="a gate on each")
     return parser.parse_args()
 
 
-def build_slow_blas(folder: Path) -> Path:
-    library = folder.resolve() / "slow_blas.so"
-    query = ["pkg-config", "--cflags", "--libs", "openblas"]
-    flags = ["-Wl,--no-as-needed", *subprocess.check_output(query, text=True).split()]
-    compiler = shlex.split(os.environ.get("CC", "cc"))
-    source = [str(HERE / "slow_blas.c"), "-D_GNU_SOURCE", *flags]
-    subprocess.run(
-        [*compiler, "-O2", "-shared", "-fPIC", *source, "-o", str(library), "-ldl", "-lm"],
-        check=True,
-    )
-    return library
+def command(options: argparse.Namespace, extra_percent: int) -> str:
+    words = [str(options.program.resolve()), "run", str(WORKLOAD), *shlex.split(options.run)]
+    return shlex.join([*words, f"--flags=-DEXTRA_PERCENT={extra_percent}", "--format", "json"])
 
 
-def run_gate(options: argparse.Namespace, library: Path, percent: str, folder: Path) -> None:
-    program = str(options.program.resolve())
-    base = new = f"{shlex.quote(program)} {options.run} --format json"
-    if float(percent) > 0:
-        base += f" --library {shlex.quote(str(library))} --implementations {library.stem}"
-        new = f"SLOW_BLAS_SHARE={float(percent) / 100} {base}"
-    words = ["gate", "--base", base, "--new", new, "--pairs", str(PAIRS), "--keep", str(folder)]
-    start = time.monotonic()
-    done = subprocess.run(
-        [*shlex.split(options.prefix), program, *words, "--format", "json"],
-        capture_output=True,
-        text=True,
-        check=False,
-    )
+def run_gate(options: argparse.Namespace, setting: Setting, core: str) -> dict[str, Any]:
+    pinned = ["taskset", "-c", core]
+    sides = ["--base", command(options, 0), "--new", command(options, setting.extra_percent)]
+    words = [str(options.program), "gate", *sides, *shlex.split(options.gate), "--format", "json"]
+    with subprocess.Popen(
+        [*pinned, "sh", "-c", "while :; do :; done" if setting.busy else ":"]
+    ) as neighbour:
+        try:
+            start = time.monotonic()
+            done = subprocess.run([*pinned, *words], capture_output=True, text=True, check=False)
+        finally:
+            neighbour.kill()
     if done.returncode not in (0, 1):
         sys.exit(f"a gate exited with {done.returncode}:\n{done.stderr}")
-    record = {"seconds": time.monotonic() - start, "load": os.getloadavg()[0]}
-    (folder / "gate.json").write_text(json.dumps({**json.loads(done.stdout), **record}))
+    return {**json.loads(done.stdout), "seconds": time.monotonic() - start}
 
 
-def worst_verdict(gate: dict[str, Any]) -> str:
-    found = {row["verdict"] for row in gate["verdicts"]}
-    return next(each for each in ("regressed", "improved", "inconclusive", "same") if each in found)
-
-
-def summarise(percent: str, gates: list[dict[str, Any]]) -> list[str]:
-    """The true slowdown is the median ratio over every pair of every gate."""
+def summarise(name: str, gates: list[dict[str, Any]]) -> list[str]:
+    """The true change is the median ratio over every pair of every gate."""
+    rows = [gate["verdicts"][0] for gate in gates]
     ratios = [
         new / base
-        for gate in gates
-        for row in gate["verdicts"]
+        for row in rows
         for base, new in zip(row["base"]["rounds"], row["new"]["rounds"], strict=True)
     ]
     low, middle, high = (100 * (ratio - 1) for ratio in statistics.quantiles(ratios, n=4))
-    counts = Counter(map(worst_verdict, gates))
-    loads = [gate["load"] for gate in gates]
+    counts = Counter(row["verdict"] for row in rows)
+    pairs, seconds = ([gate[key] for gate in gates] for key in ("pairs", "seconds"))
     return [
-        f"{percent}%",
+        name,
         f"{middle:+.1f}% ({low:+.1f} to {high:+.1f})",
-        str(len(gates)),
         *(str(counts[verdict]) for verdict in VERDICTS),
-        f"{statistics.median(gate['seconds'] for gate in gates) / (2 * PAIRS):.2f} s",
-        f"{statistics.median(loads):.1f} ({min(loads):.1f} to {max(loads):.1f})",
+        f"{statistics.median(pairs):g} ({max(pairs)})",
+        f"{statistics.median(seconds):.1f} s ({max(seconds):.1f})",
     ]
 
 
 def main() -> None:
     options = parse_options()
     options.out.mkdir(parents=True, exist_ok=True)
-    library = build_slow_blas(options.out)
-    counts = {percent: int(count) for percent, count in (each.split(":") for each in options.gates)}
-    # The kinds take turns, evenly spread, so that all meet the same changes of load.
-    turns = sorted((i / n, percent, i) for percent, n in counts.items() for i in range(n))
-    gates: dict[str, list[dict[str, Any]]] = {percent: [] for percent in counts}
-    for turn, (_, percent, i) in enumerate(turns, 1):
-        folder = options.out / f"{percent}-{i:03}"
-        if not (folder / "gate.json").exists():
-            print(f"gate {turn} of {len(turns)}", file=sys.stderr)
-            run_gate(options, library, percent, folder)
-        gates[percent].append(json.loads((folder / "gate.json").read_text()))
-    headings = ["extra work", "slowdown (quartiles)", "gates", *VERDICTS, "a process", "load"]
-    for row in (headings, ["---:"] * len(headings), *(summarise(*each) for each in gates.items())):
-        print("|", " | ".join(row), "|")
+    for extra_percent in {0, *(SETTINGS[name].extra_percent for name in options.settings)}:
+        subprocess.check_output(command(options, extra_percent), shell=True)  # which compiles it
+    free_cores: SimpleQueue[str] = SimpleQueue()
+    for core in options.cores:
+        free_cores.put(core)
+
+    def gate(name: str, number: int) -> Any:
+        path = options.out / f"{name}-{number:03}.json"
+        if not path.exists():
+            core = free_cores.get()
+            try:
+                path.write_text(json.dumps(run_gate(options, SETTINGS[name], core)))
+            finally:
+                free_cores.put(core)
+        return json.loads(path.read_text())
+
+    headings = ["setting", "change (quartiles)", *VERDICTS, "pairs (most)", "a gate (longest)"]
+    print("|", " | ".join(headings), "|\n|" + "---:|" * len(headings))
+    with ThreadPoolExecutor(len(options.cores)) as pool:
+        for name in options.settings:
+            gates = list(pool.map(gate, [name] * options.gates, range(options.gates)))
+            print("|", " | ".join(summarise(name, gates)), "|", flush=True)
 
 
 if __name__ == "__main__":

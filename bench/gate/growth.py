@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times `gpubench history` on a folder of made-up nightly runs, and `gpubench compare` on many cases.
+"""Times `gpubench history` on made-up nightly runs, and `gpubench compare` on many cases.
 
 Each run is a real result file's cases repeated under new ids, samples included, with 2% noise.
 """

@@ -120,7 +120,8 @@ OPTIONAL_WRONG = {**not_ok("wrong"), "optional": True}
         (rivals(a=1, b=5), 1, {"": "same"}, 0),
         (1, rivals(a=1, b=not_ok("wrong")), {"": "same", "/b": "wrong"}, 3),
         (1, rivals(a=1, b=OPTIONAL_WRONG), {"": "same"}, 0),
-        (rivals(a=1, b=5), rivals(a=1, b=OPTIONAL_WRONG), {"": "same", "/a": "same", "/b": "wrong"}, 3),
+        (rivals(a=1, b=5), rivals(a=1, b=OPTIONAL_WRONG),
+         {"": "same", "/a": "same", "/b": "wrong"}, 3),
         (rivals(a=1, b=5), not_ok("unavailable"), {"": "lost-gpu"}, 3),
     ],
 )  # fmt: skip
