@@ -16,6 +16,8 @@ TEST_LIBRARIES ?= build/test-libraries
 # No test is timed, and threads that spin make them crawl on a shared machine.
 TEST_ENV := OMP_WAIT_POLICY=passive GPUBENCH_BUILD=$(abspath $(BUILD)) GPUBENCH_TEST_LIBRARIES=$(abspath $(TEST_LIBRARIES)) \
   $(if $(REQUIRE_GPU),GPUBENCH_REQUIRE_GPU=1)
+# LeakSanitizer misjudges, and can crash on, the thread-local storage of libraries opened at run time.
+TEST_ENV += $(if $(SANITIZE),ASAN_OPTIONS=intercept_tls_get_addr=0:$$ASAN_OPTIONS)
 # $(call run_each,PROGRAMS) runs all of them, also after one has failed.
 run_each = failed=0; for test in $(1); do \
   $(TEST_ENV) GPUBENCH_PLUGIN=$(abspath $(PLUGIN)) $(TEST_WRAPPER) $$test || { echo "FAILED: $$test"; failed=1; }; done; exit $$failed
