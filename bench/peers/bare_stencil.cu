@@ -21,7 +21,8 @@ static void require(bool holds, const char *what) {
 }
 
 static double now() {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch())
+        .count();
 }
 
 static void time_calls(const char *name, gb_function *run, const gb_call *call) {

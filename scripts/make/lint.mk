@@ -12,6 +12,7 @@ ACTIONLINT ?= $(shell PATH=$$PATH:$(BUILD)/actionlint/bin command -v actionlint)
 
 .PHONY: lint format
 lint: $(addprefix tidy/,$(TIDY_FILES))
+	@scripts/check-layers.sh
 	$(if $(FORMAT_FILES),@clang-format --dry-run --Werror $(FORMAT_FILES))
 	$(if $(SHELL_FILES),@shellcheck $(SHELL_FILES))
 	$(if $(WORKFLOW_FILES),@$(or $(ACTIONLINT),echo "Without actionlint, this is not checked:") $(WORKFLOW_FILES))

@@ -11,6 +11,15 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("GPUBENCH_BUILD", ROOT / "build"))
 
 
+def sanitizer_flags():
+    """Those of the build under test, which a program that links its library needs too."""
+    return sorted({word for word in (BUILD / "flags").read_text().split() if "-fsanitize" in word})
+
+
+# For tests that would only repeat themselves, since they do not run the build under test.
+plain_build_only = pytest.mark.skipif(bool(sanitizer_flags()), reason="repeats")
+
+
 class Program:
     """build/gpubench with one choice of GPU back end."""
 

@@ -5,7 +5,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, plain_build_only
+
+pytestmark = plain_build_only
 
 
 def make(folder, *words, env=None):
@@ -71,3 +73,18 @@ def test_a_toolkit_in_the_hpc_sdks_layout(
 def test_a_missing_library_points_to_setup(tmp_path):
     done = make(tmp_path, "PKG_CONFIG=false", tmp_path / "flags")
     assert done.returncode and "make setup" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "path, included",
+    [("src/base/a.c", "io/matrix.h"), ("src/report/a.c", "harness/a.h"), ("bench/a.c", "base/a.h")],
+)
+def test_an_include_against_the_layers_is_named(tmp_path, path, included):
+    for folder in [*ROOT.glob("src/*"), ROOT / "bench/support", ROOT / "bench/examples"]:
+        (tmp_path / folder.relative_to(ROOT)).mkdir(parents=True)
+    (tmp_path / "bench/fine.c").write_text('#include "gpubench_workload.h"\n')
+    check = [ROOT / "scripts/check-layers.sh", tmp_path]
+    subprocess.run(check, check=True)
+    (tmp_path / path).write_text(f'#include "{included}"\n')
+    done = subprocess.run(check, capture_output=True, text=True, check=False)
+    assert done.returncode and f"{path}:1:" in done.stdout

@@ -27,7 +27,7 @@ GB_WORKLOAD(workload) {
 
 
 def test_the_c_example_is_compiled_only_when_something_changed(gpubench):
-    folder = gpubench.folder / "it's \"a\" $b #c"
+    folder = gpubench.folder / 'it\'s "a" $b #c'
     folder.mkdir()
     source, header = folder / "-x.c", folder / "my header.h"
     compiler, log = gpubench.folder / "cc", gpubench.folder / "log"
@@ -90,6 +90,14 @@ def test_an_object_from_a_later_header_is_refused(gpubench):
 
 @pytest.mark.parametrize("compiler", ["cc -std=c11 -xc", "c++ -std=c++17 -xc++"])
 def test_the_header_is_strict_c11_and_cxx17(compiler):
-    strict = ["-pedantic", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", f"-I{BUILD}/include", "-"]
+    strict = [
+        "-pedantic",
+        "-Wall",
+        "-Wextra",
+        "-Werror",
+        "-fsyntax-only",
+        f"-I{BUILD}/include",
+        "-",
+    ]
     source = SMALLEST.replace("    MORE;\n", "")
     subprocess.run([*compiler.split(), *strict], input=source, text=True, check=True)

@@ -9,10 +9,13 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, ROOT
+from conftest import BUILD, ROOT, plain_build_only
 
-# Unoptimised and without CUDA, to be quick.
-MAKE = ["make", f"-j{min(8, len(os.sched_getaffinity(0)))}", "CUDA=no", "CFLAGS=-O0"]
+pytestmark = plain_build_only
+
+MAKE = ["make", f"-j{min(8, len(os.sched_getaffinity(0)))}", "CUDA=no"]
+# With the same settings as the build under test, its objects serve.
+MAKE += [f"{name}={os.environ[name]}" for name in ["CFLAGS", "WERROR"] if name in os.environ]
 NOBODY = {"user": 65534, "group": 65534, "extra_groups": []} if os.getuid() == 0 else {}
 
 
@@ -56,6 +59,7 @@ class Site:
         (tarball,) = (source / "origin/build").glob("gpubench-*.tar.gz")
         run("tar", "-xf", tarball, cwd=source)
         unpacked = source / tarball.name.removesuffix(".tar.gz")
+        self.reuse_objects(BUILD, unpacked / "build")
         run(*MAKE, "install", f"PREFIX={self.prefixes['tarball']}", cwd=unpacked)
 
         run("git", "clone", (source / "origin").as_uri(), source / "clone")
@@ -69,8 +73,10 @@ class Site:
 
     @staticmethod
     def reuse_objects(built, fresh):
-        """Both trees hold the same text, so the clone need not compile it again."""
-        shutil.copytree(built, fresh, ignore=shutil.ignore_patterns("*gpubench*.so*", "*.a"))
+        """Both trees hold the same text. A missing source still stops make, and so would a header."""
+        for name in "obj", "generated":
+            shutil.copytree(built / name, fresh / name, copy_function=shutil.copyfile)
+        shutil.copyfile(built / "flags", fresh / "flags")
         for path in (fresh / "obj").rglob("*.o"):
             path.touch()
 
@@ -119,6 +125,26 @@ def build_example(site, prefix):
 
 def test_the_documented_program_links_and_runs(site):
     assert run(build_example(site, site.prefixes["clone"]), **NOBODY).endswith(": 19 22 43 50\n")
+
+
+def test_the_manuals_own_workload_works_without_the_source(site):
+    prefix, home = site.prefixes["clone"], site.home()
+    page = (ROOT / "docs/workloads.md").read_text()
+    env = {
+        "HOME": str(home),
+        "PATH": f"{prefix}/bin:/usr/bin:/bin",
+        "PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig"),
+    }
+    (cmake,) = re.findall(r"```cmake\n(.*?)```", page, re.DOTALL)
+    (home / "CMakeLists.txt").write_text(f"project(stencil C)\n{cmake}")
+    commands = re.findall(r"^(gpubench \w+ stencil|cc )([^#\n]*)", page, re.MULTILINE)
+    lines = ["".join(parts).replace(".cu", ".c").replace("1024", "24") for parts in commands]
+    if shutil.which("cmake"):
+        lines += ["cmake -Wno-dev . && make", "gpubench run libstencil.so --sizes 24"]
+    for line in lines:
+        quick = " --max-time 0.01" if re.match("gpubench (run|crossover)", line) else ""
+        printed = run("sh", "-c", line.replace("4096", "25") + quick, env=env, cwd=home, **NOBODY)
+        assert not quick or "Five-point stencil" in printed
 
 
 def test_program_and_library_look_for_the_installed_plugin(site):

@@ -18,7 +18,9 @@ def doubling(tmp_path_factory):
     """Built as by the user's own Make."""
     built = tmp_path_factory.mktemp("built") / "libdoubling.so"
     source = ROOT / "tests/workloads/doubling.c"
-    subprocess.run(["cc", "-shared", "-fPIC", f"-I{BUILD}/include", source, "-o", built], check=True)
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", f"-I{BUILD}/include", source, "-o", built], check=True
+    )
     return built
 
 
@@ -136,7 +138,7 @@ def test_a_suite_builds_its_files_and_resume_notices_other_code(gpubench):
 
 @needs_nvcc
 def test_the_cuda_example_gives_its_cpu_column_from_any_path(gpubench):
-    folder = gpubench.folder / "it's \"a\" $(touch x) `b`"
+    folder = gpubench.folder / 'it\'s "a" $(touch x) `b`'
     folder.mkdir()
     gpubench("new", folder / "my stencil.cu")
     assert len((folder / "my stencil.cu").read_text().splitlines()) <= 70

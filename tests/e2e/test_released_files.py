@@ -1,9 +1,11 @@
 """What version 0.1.0 wrote opens whole. h100.json is three cases of its run, with fewer samples."""
 
 import json
+import subprocess
 from pathlib import Path
 
 import pytest
+from conftest import BUILD, sanitizer_flags
 
 RELEASED = Path(__file__).resolve().parents[1] / "fixtures" / "0.1.0"
 
@@ -29,3 +31,20 @@ def test_its_suite_gives_the_same_cases(gpubench):
 
     then = json.loads((RELEASED / "results.json").read_text())
     assert cases(gpubench.results("run", RELEASED / "suite.json", "--repeats", 1)) == cases(then)
+
+
+@pytest.mark.parametrize("data", ["rocks.csv", "values.libsvm"])
+def test_its_models_predict_the_same(gpubench, data):
+    path = RELEASED / data
+    gpubench("predict", path, path.with_suffix(".model"), "now")
+    then = path.with_suffix(".predicted").read_text().split()
+    now = (gpubench.folder / "now").read_text().split()
+    assert now == then or list(map(float, now)) == pytest.approx(list(map(float, then)), abs=1e-6)
+
+
+def test_its_c_program_builds_and_prints_the_same(tmp_path):
+    flags = [*sanitizer_flags(), f"-I{BUILD}/include", f"-L{BUILD}", f"-Wl,-rpath,{BUILD}"]
+    build = ["cc", "-std=c11", "-Werror", RELEASED / "program.c", *flags, "-lgpubench"]
+    subprocess.run(build, cwd=tmp_path, check=True)
+    printed = subprocess.check_output(tmp_path / "a.out", text=True)
+    assert printed == (RELEASED / "program.txt").read_text()

@@ -11,7 +11,15 @@
 #define FACTOR 2
 #endif
 
-enum { X, Y, TALLY, VICTIM = 7, CRASH_IN_LOAD = 13, CRASH_IN_REFERENCE = 14, CRASH_IN_DECLARE = 15 };
+enum {
+    X,
+    Y,
+    TALLY,
+    VICTIM = 7,
+    CRASH_IN_LOAD = 13,
+    CRASH_IN_REFERENCE = 14,
+    CRASH_IN_DECLARE = 15
+};
 
 static gb_status declare(gb_case *problem) {
     if (problem->size[0] == CRASH_IN_DECLARE)
@@ -134,9 +142,9 @@ GB_WORKLOAD(workload) {
     const struct {
         const char *name;
         gb_function *run;
-    } faulty[] = {{"wrong", wrong},       {"miscounted", miscounted}, {"unwritten", unwritten},
-                  {"overrun", overrun},   {"crashing", crashing},     {"exiting", exiting},
-                  {"hanging", hanging},   {"refusing", refusing}};
+    } faulty[] = {{"wrong", wrong},     {"miscounted", miscounted}, {"unwritten", unwritten},
+                  {"overrun", overrun}, {"crashing", crashing},     {"exiting", exiting},
+                  {"hanging", hanging}, {"refusing", refusing}};
     for (gb_side side = GB_ON_CPU; side <= GB_ON_GPU; side++) {
         for (size_t i = 0; getenv("PLANT") && i < GB_COUNT_OF(faulty); i++)
             gb_add_implementation(workload, faulty[i].name, side, faulty[i].run);

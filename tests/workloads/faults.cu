@@ -26,7 +26,9 @@ __device__ static unsigned long long nanoseconds() {
 __global__ void twice(const float *x, float *y, size_t n, fault planted) {
     size_t i = blockIdx.x * BLOCK + threadIdx.x;
     for (unsigned long long start = nanoseconds();
-         nanoseconds() - start < (planted == ENDLESS ? ~0ULL : planted == ELSEWHERE ? SLOW_NANOSECONDS : 0);)
+         nanoseconds() - start < (planted == ENDLESS     ? ~0ULL
+                                  : planted == ELSEWHERE ? SLOW_NANOSECONDS
+                                                         : 0);)
         continue;
     if (i < n + (planted == OVERRUN))
         y[i] = planted == WRONG && i == 7 ? 42 : 2 * x[i % n];
@@ -38,8 +40,9 @@ template <fault planted> static gb_status launch(const gb_call *call) {
     static cudaStream_t own;
     if (planted == ELSEWHERE && !own && cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking))
         return gb_fail(GB_FAILED, "no stream");
-    twice<<<call->size[0] / BLOCK + 1, planted == UNLAUNCHED ? 4096 : BLOCK, 0, own ? own : call->stream>>>(
-        (const float *)call->arrays[X], (float *)call->arrays[Y], call->size[0], planted);
+    twice<<<call->size[0] / BLOCK + 1, planted == UNLAUNCHED ? 4096 : BLOCK, 0,
+            own ? own : call->stream>>>((const float *)call->arrays[X], (float *)call->arrays[Y],
+                                        call->size[0], planted);
     return GB_OK;
 }
 
