@@ -17,6 +17,8 @@ void gb_svm_scatter(svm_strip *strip, const gb_worker *worker) {
     size_t width = routines->width, line_bytes = width * svm_real_size(kernel);
     for (size_t line = SVM_FIRST_FEATURE_LINE; line < panel->line_count; line++)
         panel->lines[panel->numbers[line]] = SVM_ZERO_LINE;
+    bool is_own = rows->columns == kernel->dictionary->rows.columns &&
+                  rows->starts == kernel->dictionary->rows.starts;
     size_t line_count = SVM_FIRST_FEATURE_LINE;
     memset(panel->values, 0, line_count * line_bytes);
     for (size_t lane = 0; lane < strip->count; lane++) {
@@ -25,8 +27,10 @@ void gb_svm_scatter(svm_strip *strip, const gb_worker *worker) {
         gb_store(panel->values, routines->precision, SVM_NORM_LINE * width + lane,
                  routines->half_norm(rows->precision, sample));
         for (size_t k = 0; k < sample.count; k++) {
-            uint32_t number =
-                gb_svm_column_number(kernel->dictionary, rows->columns[rows->starts[row] + k]);
+            size_t place = rows->starts[row] + k;
+            uint32_t number = is_own
+                                  ? kernel->dictionary->numbers[place]
+                                  : gb_svm_column_number(kernel->dictionary, rows->columns[place]);
             if (number == 0)
                 continue;
             if (panel->lines[number] == SVM_ZERO_LINE) {

@@ -1,6 +1,6 @@
 /* Many small classes make hundreds of thousands of problems with a dozen rows each. Setting up
  * blocks, a cache and a check would cost ten times what it takes to solve one: by plain SMO, in
- * double, on its whole kernel matrix. */
+ * double, on kernel rows that are computed when first needed. */
 #include "compute/svm/cpu/dual.h"
 #include "compute/svm/cpu/solve.h"
 
@@ -8,8 +8,8 @@
 #include <string.h>
 
 enum {
-    MOST_ROWS = 40,
-    STEPS_PER_ROW = 50, /* a harder problem needs Newton steps */
+    MOST_ROWS = 80,
+    STEPS_PER_ROW = 10, /* a harder problem needs Newton steps */
     ROUNDINGS = 16      /* of double in one kernel value, at most */
 };
 
@@ -20,6 +20,7 @@ static const double INNER_TOLERANCE = 0.99;
 typedef struct {
     svm_dual dual;
     double kernel[MOST_ROWS][MOST_ROWS];
+    bool has_row[MOST_ROWS], overflowed;
     double gradients[MOST_ROWS], rise[MOST_ROWS], fall[MOST_ROWS];
 } tiny_problem;
 
@@ -30,20 +31,21 @@ static void set_coefficient(tiny_problem *self, size_t i, double coefficient) {
     self->fall[i] = svm_fall(coefficient, box, self->dual.epsilon);
 }
 
-static bool fill_kernel(tiny_problem *self) {
+static const double *kernel_row(tiny_problem *self, size_t i) {
     const svm_points *points = &self->dual.points;
-    double total = 0;
-    for (size_t i = 0; i < points->count; i++) {
-        self->kernel[i][i] = 1;
-        for (size_t j = 0; j < i; j++) {
-            double distance = gb_svm_squared_distance(&points->rows, svm_row_of(points, i),
-                                                      &points->rows, svm_row_of(points, j));
-            total += distance;
-            self->kernel[i][j] = self->kernel[j][i] =
-                exp(-self->dual.problem->kernel.gamma * distance);
+    double *row = self->kernel[i];
+    for (size_t j = 0; !self->has_row[i] && j < points->count; j++) {
+        if (j == i || self->has_row[j]) {
+            row[j] = j == i ? 1 : self->kernel[j][i];
+            continue;
         }
+        double distance = gb_svm_squared_distance(&points->rows, svm_row_of(points, i),
+                                                  &points->rows, svm_row_of(points, j));
+        self->overflowed |= !isfinite(distance);
+        row[j] = exp(-self->dual.problem->kernel.gamma * distance);
     }
-    return isfinite(total);
+    self->has_row[i] = true;
+    return row;
 }
 
 /* Gives a bound on their error. */
@@ -67,30 +69,34 @@ static double curvature_of(double kernel) {
 /* By Fan, Chen and Lin's second-order rule. False once the KKT gap is small enough. */
 static bool take_step(tiny_problem *self, double inner_tolerance) {
     size_t count = self->dual.points.count, up = 0, down = 0;
-    double top = -INFINITY, gap = 0, best = 0;
+    double top = -INFINITY, gap = 0, best = 0, best_curvature = 1;
     for (size_t i = 0; i < count; i++) {
         double gain = self->gradients[i] + self->rise[i];
         up = gain > top ? i : up;
         top = gain > top ? gain : top;
     }
+    const double *row = kernel_row(self, up);
     for (size_t i = 0; i < count; i++) {
         double difference = top - (self->gradients[i] + self->fall[i]);
-        double gain = difference * fabs(difference) / curvature_of(self->kernel[up][i]);
         gap = difference > gap ? difference : gap;
-        down = gain > best ? i : down;
-        best = gain > best ? gain : best;
+        double gain = difference * fabs(difference), curvature = curvature_of(row[i]);
+        if (gain * best_curvature > best * curvature) {
+            down = i;
+            best = gain;
+            best_curvature = curvature;
+        }
     }
     if (!(gap > inner_tolerance && best > 0))
         return false;
     double raised = self->dual.coefficients[up], lowered = self->dual.coefficients[down];
-    double step_length =
-        (top - self->gradients[down] - self->fall[down]) / curvature_of(self->kernel[up][down]);
+    double step_length = (top - self->gradients[down] - self->fall[down]) / best_curvature;
     step_length = svm_move_pair(&raised, svm_box_of(&self->dual, up), &lowered,
                                 svm_box_of(&self->dual, down), step_length);
     set_coefficient(self, up, raised);
     set_coefficient(self, down, lowered);
+    const double *other = kernel_row(self, down);
     for (size_t i = 0; i < count; i++)
-        self->gradients[i] -= step_length * (self->kernel[up][i] - self->kernel[down][i]);
+        self->gradients[i] -= step_length * (row[i] - other[i]);
     return true;
 }
 
@@ -101,15 +107,17 @@ bool gb_svm_solve_tiny(const gb_rows *rows, const gb_svm_problem *problem, gb_sv
     tiny_problem self;
     self.dual = svm_dual_of(rows, problem);
     self.dual.gradients = self.gradients;
-    if (!fill_kernel(&self))
-        return false;
+    self.overflowed = false;
     for (size_t i = 0; i < count; i++) {
+        self.has_row[i] = false;
         set_coefficient(&self, i, 0);
         self.gradients[i] = problem->targets[i];
     }
     while (self.dual.iterations < STEPS_PER_ROW * count &&
            take_step(&self, INNER_TOLERANCE * problem->tolerance))
         self.dual.iterations++;
+    if (self.overflowed) /* or a value is not finite: one row meets them all */
+        return false;
     double error_bound = compute_gradients(&self);
     gb_svm_dual_summarise(&self.dual, &report->solution);
     memcpy(report->solution.solver, "smo (double)", sizeof "smo (double)");
