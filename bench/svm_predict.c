@@ -1,17 +1,23 @@
-/* SVM prediction, from dense rows and a model to decision values (the paper's Table 4). The model
- * is trained on the CPU beforehand, and both sides use it. */
+/* SVM prediction, from rows and a model to labels (the paper's Table 4), by the calls that users
+ * make. The model is trained on the CPU beforehand, and each timed call sends it to its side anew.
+ *
+ * Two classes and regression also give their decision values. With more classes those would cost
+ * more than the labels do, so the check asks the side for them, untimed. */
 #include "bench/support/svm_case.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROWS, VECTORS, COEFFICIENTS, VALUES };
+enum { PREDICTIONS, COEFFICIENTS, ROWS };
 
 #define DEFAULT_TRAIN_SIZE "30000"
 
 typedef struct {
     svm_data data;
-    gb_svm_model model;
+    gb_svm_predictor *trained;
+    gb_svm_contents model;
+    size_t vectors_place, values_place; /* among the arrays; the latter is 0 with many classes */
     /* The paper scores each side on rows that the model was trained on. So the side that was timed
      * also predicts, untimed, as many of those as it predicted held-out rows. */
     gb_labelled_samples timed, seen;
@@ -32,20 +38,36 @@ static gb_status declare(gb_case *problem) {
                        problem->size[0]);
 }
 
-static gb_status add_arrays(gb_case *problem, const gb_svm_model *model, const gb_samples *rows) {
-    size_t vectors = model->vectors.rows;
-    if (vectors == 0)
+static gb_status add_arrays(gb_case *problem, prediction *self) {
+    const gb_svm_contents *model = &self->model;
+    const gb_rows *rows = &self->timed.samples;
+    if (model->vectors.rows == 0)
         return gb_fail(GB_INVALID, "the model has no support vectors, so there is nothing to time");
-    gb_add_array(problem, "rows", GB_INPUT, GB_REAL, rows->rows, rows->features)->data =
-        (void *)rows->values;
-    gb_add_array(problem, "vectors", GB_INPUT, GB_REAL, vectors, rows->features)->data =
-        (void *)model->vectors.values;
-    gb_add_array(problem, "coefficients", GB_INPUT, GB_DOUBLE, model->class_count - 1, vectors)
+    gb_add_array(problem, "predictions", GB_OUTPUT, GB_DOUBLE, rows->rows, 1);
+    gb_add_array(problem, "coefficients", GB_INPUT, GB_DOUBLE, model->class_count - 1,
+                 model->vectors.rows)
         ->data = (void *)model->coefficients;
-    gb_add_array(problem, "values", GB_OUTPUT, GB_DOUBLE, rows->rows,
-                 svm_pair_count(model->class_count));
-    problem->operations = 2 * (double)rows->rows * (double)vectors * (double)rows->features;
+    svm_add_rows(problem, "rows", "columns", rows);
+    self->vectors_place = svm_add_rows(problem, "vectors", "vector columns", &model->vectors);
+    if (model->class_count == 2) {
+        self->values_place = problem->array_count;
+        gb_add_array(problem, "values", GB_OUTPUT, GB_DOUBLE, rows->rows, 1);
+    }
+    problem->operations = 2 * (double)rows->rows * (double)svm_stored_values(&model->vectors);
     return gb_set_size(problem, &rows->rows, 1);
+}
+
+static gb_status train(gb_case *problem, prediction *self) {
+    gb_svm_parameters parameters = svm_parameters_of(problem);
+    gb_svm_data *data = NULL;
+    GB_TRY(gb_svm_data_open(problem->cpu, GB_HOST, &self->data.training.samples, &data));
+    gb_status status =
+        gb_svm_data_train(data, &parameters, self->data.training.labels, &self->trained);
+    gb_svm_data_close(data);
+    if (status != GB_OK)
+        return gb_fail(status, "training the model: %s", gb_last_error());
+    self->model = *gb_svm_predictor_contents(self->trained);
+    return GB_OK;
 }
 
 static gb_status load(gb_case *problem) {
@@ -54,59 +76,90 @@ static gb_status load(gb_case *problem) {
         return GB_NO_MEMORY;
     const svm_data *data = &self->data;
     GB_TRY(svm_data_read(problem, &self->data));
-    gb_svm_parameters parameters = svm_parameters_of(problem);
-    gb_status status = gb_svm_train(problem->cpu, &parameters, &data->training.samples,
-                                    data->training.labels, &self->model);
-    if (status != GB_OK)
-        return gb_fail(status, "training the model: %s", gb_last_error());
+    GB_TRY(train(problem, self));
     self->timed = data->held_out.samples.rows > 0 ? data->held_out : data->training;
     self->seen = data->training;
     self->seen.samples.rows = gb_min(data->held_out.samples.rows, data->training.samples.rows);
     GB_TRY(svm_check_room_for_values(2 * self->timed.samples.rows, self->model.class_count));
-    GB_TRY(add_arrays(problem, &self->model, &self->timed.samples));
-    GB_TRY(svm_reference_decisions(&self->model, &self->timed.samples, &self->expected));
-    return svm_reference_decisions(&self->model, &self->seen.samples, &self->expected_seen);
+    GB_TRY(add_arrays(problem, self));
+    GB_TRY(svm_expected_decisions(&self->model, &self->timed.samples, &self->expected));
+    return svm_expected_decisions(&self->model, &self->seen.samples, &self->expected_seen);
+}
+
+static gb_status predict(gb_device *device, gb_location where, const gb_svm_contents *model,
+                         const gb_rows *rows, double *predictions, double *values) {
+    gb_svm_predictor *predictor = NULL;
+    GB_TRY(gb_svm_predictor_open(device, where, model, &predictor));
+    gb_status status = gb_svm_predictor_run(predictor, where, rows, predictions, values);
+    gb_svm_predictor_close(predictor);
+    return status;
 }
 
 static gb_status run(const gb_call *call) {
     const prediction *self = call->problem->state;
-    gb_svm_model model = self->model;
-    gb_samples rows = self->timed.samples;
-    model.vectors.values = call->arrays[VECTORS];
+    gb_svm_contents model = self->model;
+    model.vectors = svm_rows_at(call, self->vectors_place, model.vectors);
     model.coefficients = call->arrays[COEFFICIENTS];
-    rows.values = call->arrays[ROWS];
-    return gb_svm_decide(call->device, call->where, &model, &rows, call->arrays[VALUES]);
+    gb_rows rows = svm_rows_at(call, ROWS, self->timed.samples);
+    return predict(call->device, call->where, &model, &rows, call->arrays[PREDICTIONS],
+                   self->values_place ? call->arrays[self->values_place] : NULL);
 }
 
-static gb_status score_seen_rows(const prediction *self, gb_device *device, gb_outcome *outcome) {
-    double *values = gb_host_allocate(self->expected_seen.count, sizeof *values);
-    if (!values)
-        return GB_NO_MEMORY;
-    memset(values, 0xff, self->expected_seen.count * sizeof *values);
-    gb_status status = gb_svm_decide(device, GB_HOST, &self->model, &self->seen.samples, values);
-    if (status == GB_OK && svm_check_decisions(&self->expected_seen, values, outcome))
-        svm_set_score(outcome, self->model.task, false,
-                      svm_score(&self->model, values, self->seen.labels, self->seen.samples.rows));
-    free(values);
+/* Rounding may turn a vote only where a decision value is within its tolerance of 0. */
+static bool is_right(const gb_svm_contents *model, const svm_decisions *expected, size_t row,
+                     double given) {
+    size_t pairs = svm_pair_count(model->class_count), first = row * pairs;
+    if (model->task == GB_SVM_REGRESS)
+        return fabs(given - expected->values[row]) <= svm_decision_tolerance(expected, row);
+    bool is_tie = false, is_label = false;
+    for (size_t i = first; i < first + pairs; i++)
+        is_tie |= fabs(expected->values[i]) <= svm_decision_tolerance(expected, i);
+    for (size_t i = 0; i < model->class_count; i++)
+        is_label |= given == model->labels[i];
+    return is_tie ? is_label : given == svm_elect(model, expected->values + first);
+}
+
+/* Checks and scores a set's decision values: those `given`, or else ones that the side now
+ * computes. */
+static gb_status judge(const gb_call *call, const gb_labelled_samples *set,
+                       const svm_decisions *expected, const double *given, bool held_out,
+                       gb_outcome *outcome) {
+    const gb_svm_contents *model = &((const prediction *)call->problem->state)->model;
+    double *computed = NULL;
+    gb_status status = GB_OK;
+    if (!given) {
+        given = computed = gb_host_allocate(expected->count, sizeof *computed);
+        if (!computed)
+            return GB_NO_MEMORY;
+        memset(computed, 0xff, expected->count * sizeof *computed);
+        status = predict(call->device, GB_HOST, model, &set->samples, NULL, computed);
+    }
+    if (status == GB_OK && svm_check_decisions(expected, given, outcome))
+        svm_set_score(outcome, model->task, held_out,
+                      svm_score(model, given, set->labels, set->samples.rows));
+    free(computed);
     return status;
 }
 
 static gb_status check(const gb_call *call, gb_outcome *outcome) {
     const prediction *self = call->problem->state;
+    const double *predictions = call->arrays[PREDICTIONS];
     bool held_out = self->seen.samples.rows > 0;
-    if (!svm_check_decisions(&self->expected, call->arrays[VALUES], outcome))
-        return GB_OK;
-    svm_set_score(outcome, self->model.task, held_out,
-                  svm_score(&self->model, call->arrays[VALUES], self->timed.labels,
-                            self->timed.samples.rows));
-    return held_out ? score_seen_rows(self, call->device, outcome) : GB_OK;
+    GB_TRY(judge(call, &self->timed, &self->expected,
+                 self->values_place ? call->arrays[self->values_place] : NULL, held_out, outcome));
+    size_t wrong = 0;
+    for (size_t row = 0; row < self->timed.samples.rows; row++)
+        wrong += !is_right(&self->model, &self->expected, row, predictions[row]);
+    if (wrong > 0)
+        gb_check_within(outcome, (double)wrong, 0, "the number of wrong predictions");
+    return held_out ? judge(call, &self->seen, &self->expected_seen, NULL, false, outcome) : GB_OK;
 }
 
 static void release(gb_case *problem) {
     prediction *self = problem->state;
     if (!self)
         return;
-    gb_svm_model_free(&self->model);
+    gb_svm_predictor_close(self->trained);
     svm_decisions_free(&self->expected);
     svm_decisions_free(&self->expected_seen);
 }

@@ -1,4 +1,6 @@
-/* SVM training, from dense samples to every row's coefficient (the paper's Table 3).
+/* SVM training, from samples to a model (the paper's Table 3). From host arrays that is the call
+ * which users make. Samples that are already on the card give every row's coefficient instead,
+ * since a model would have to fetch its vectors from there.
  *
  * A case is a list of problems on the same samples: one for two classes or for regression, and one
  * for each pair of more classes. Their rows, targets and coefficients lie end to end. */
@@ -9,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SAMPLES, COEFFICIENTS, REPORTS };
+enum { COEFFICIENTS, REPORTS, SAMPLES };
 
 typedef struct {
     double gap, objective, support_vectors, held_out_score, training_score;
@@ -20,9 +22,11 @@ typedef struct {
     svm_data data;
     size_t class_count, problem_count, total;
     double *class_labels;
+    size_t *class_sizes;
     size_t *starts; /* of each problem in the next two, and their end */
     uint32_t *rows;
     double *targets;
+    uint32_t *ranks; /* of each row within its class, or among all where there is one problem */
     gb_svm_problem *problems;
     /* Solvers repeat themselves bit for bit, so most timings end with the outputs of the last. */
     char *passed_outputs;
@@ -59,7 +63,7 @@ static void list_all_rows(training *self) {
     const gb_labelled_samples *set = &self->data.training;
     self->starts[1] = set->samples.rows;
     for (size_t i = 0; i < set->samples.rows; i++) {
-        self->rows[i] = (uint32_t)i;
+        self->rows[i] = self->ranks[i] = (uint32_t)i;
         self->targets[i] = self->parameters.task == GB_SVM_REGRESS   ? set->labels[i]
                            : set->labels[i] == self->class_labels[0] ? 1
                                                                      : -1;
@@ -72,8 +76,10 @@ static void list_pairs(training *self) {
     for (size_t first = 0; first < self->class_count; first++)
         for (size_t second = first + 1; second < self->class_count; second++) {
             for (size_t group = first; group <= second; group += second - first)
-                for (size_t row = 0; row < set->samples.rows; row++)
+                for (size_t row = 0, rank = 0; row < set->samples.rows; row++)
                     if (set->labels[row] == self->class_labels[group]) {
+                        self->ranks[row] = (uint32_t)rank++;
+                        self->class_sizes[group] = rank;
                         self->rows[next] = (uint32_t)row;
                         self->targets[next++] = group == first ? 1 : -1;
                     }
@@ -93,6 +99,8 @@ static gb_status list_problems(gb_case *problem, training *self) {
     GB_TRY(svm_check_room_for_values(rows + self->data.held_out.samples.rows, self->class_count));
     if (!(self->starts = gb_case_allocate(problem, self->problem_count + 1, sizeof(size_t))) ||
         !(self->rows = gb_case_allocate(problem, self->total, sizeof(uint32_t))) ||
+        !(self->ranks = gb_case_allocate(problem, rows, sizeof(uint32_t))) ||
+        !(self->class_sizes = gb_case_allocate(problem, self->class_count, sizeof(size_t))) ||
         !(self->targets = gb_case_allocate(problem, self->total, sizeof(double))) ||
         !(self->problems = gb_case_allocate(problem, self->problem_count, sizeof(gb_svm_problem))))
         return GB_NO_MEMORY;
@@ -107,23 +115,20 @@ static gb_status load(gb_case *problem) {
     self->parameters = svm_parameters_of(problem);
     GB_TRY(svm_data_read(problem, &self->data));
     GB_TRY(list_problems(problem, self));
-    const gb_samples *samples = &self->data.training.samples;
-    gb_add_array(problem, "samples", GB_INPUT, GB_REAL, samples->rows, samples->features)->data =
-        (void *)samples->values;
+    const gb_rows *samples = &self->data.training.samples;
     gb_add_array(problem, "coefficients", GB_OUTPUT, GB_DOUBLE, self->total, 1)->stays_on_host =
         true;
     gb_add_array(problem, "reports", GB_OUTPUT, GB_BYTES, self->problem_count,
                  sizeof(gb_svm_report))
         ->stays_on_host = true;
-    problem->bytes =
-        (double)(samples->rows * samples->features * gb_element_size(samples->precision));
+    svm_add_rows(problem, "samples", "columns", samples);
+    problem->bytes = (double)(svm_stored_values(samples) * gb_element_size(samples->precision));
     return gb_set_size(problem, &samples->rows, 1);
 }
 
-static gb_status run(const gb_call *call) {
+static gb_status solve_problems(const gb_call *call, gb_svm_data *data,
+                                const gb_svm_parameters *p) {
     training *self = call->problem->state;
-    const gb_svm_parameters *p = &self->parameters;
-    const gb_samples *samples = &self->data.training.samples;
     for (size_t i = 0; i < self->problem_count; i++)
         self->problems[i] = (gb_svm_problem){
             .task = p->task,
@@ -136,13 +141,57 @@ static gb_status run(const gb_call *call) {
             .epsilon = p->task == GB_SVM_REGRESS ? p->epsilon : 0,
             .tolerance = p->tolerance,
             .coefficients = (double *)call->arrays[COEFFICIENTS] + self->starts[i]};
-    gb_rows rows = {
-        samples->rows, samples->features, samples->precision, call->arrays[SAMPLES], NULL, NULL};
-    gb_svm_batch batch = {self->problems, self->problem_count,
-                          gb_is_gpu(call->device) ? GB_SVM_FASTEST : p->solver, p->memory_budget};
+    gb_svm_batch batch = {self->problems, self->problem_count, p->solver, p->memory_budget};
+    return gb_svm_solve_batch(data, &batch, call->arrays[REPORTS]);
+}
+
+static void keep_report(void *next, const gb_svm_report *report) {
+    *(*(gb_svm_report **)next)++ = *report;
+}
+
+/* Puts each of the model's coefficients at its row's place in its problem. */
+static void spread_model(const training *self, const gb_svm_contents *model, double *coefficients) {
+    size_t vectors = model->vectors.rows, classes = self->class_count;
+    memset(coefficients, 0, self->total * sizeof *coefficients);
+    for (size_t i = 0, own = 0, end = classes > 2 ? model->class_sizes[0] : vectors; i < vectors;
+         i++) {
+        while (i == end)
+            end += model->class_sizes[++own];
+        for (size_t layer = 0; layer + 1 < classes; layer++) {
+            size_t first = gb_min(layer, own), second = layer < own ? own : layer + 1;
+            size_t pair =
+                svm_pair_count(classes) - svm_pair_count(classes - first) + second - first - 1;
+            size_t start = self->starts[pair] + (own == second ? self->class_sizes[first] : 0);
+            coefficients[start + self->ranks[model->support[i]]] =
+                model->coefficients[layer * vectors + i];
+        }
+    }
+}
+
+static gb_status train_model(const gb_call *call, gb_svm_data *data,
+                             gb_svm_parameters *parameters) {
+    const training *self = call->problem->state;
+    gb_svm_report *next = call->arrays[REPORTS];
+    parameters->observer = keep_report;
+    parameters->observer_data = (void *)&next;
+    gb_svm_predictor *model = NULL;
+    gb_status status = gb_svm_data_train(data, parameters, self->data.training.labels, &model);
+    if (status == GB_OK)
+        spread_model(self, gb_svm_predictor_contents(model), call->arrays[COEFFICIENTS]);
+    gb_svm_predictor_close(model);
+    return status;
+}
+
+static gb_status run(const gb_call *call) {
+    const training *self = call->problem->state;
+    gb_svm_parameters parameters = self->parameters;
+    bool on_card = gb_is_gpu(call->device);
+    parameters.solver = on_card ? GB_SVM_FASTEST : parameters.solver;
+    gb_rows rows = svm_rows_at(call, SAMPLES, self->data.training.samples);
     gb_svm_data *data = NULL;
     GB_TRY(gb_svm_data_open(call->device, call->where, &rows, &data));
-    gb_status status = gb_svm_solve_batch(data, &batch, call->arrays[REPORTS]);
+    gb_status status = on_card && call->where == GB_DEVICE ? solve_problems(call, data, &parameters)
+                                                           : train_model(call, data, &parameters);
     gb_svm_data_close(data);
     return status;
 }
@@ -161,7 +210,7 @@ typedef struct {
 static gb_status judge_problem(const gb_call *call, size_t index, judging *work,
                                gb_outcome *outcome) {
     const training *self = call->problem->state;
-    const gb_samples *own = &self->data.training.samples, *held_out = &self->data.held_out.samples;
+    const gb_rows *own = &self->data.training.samples, *held_out = &self->data.held_out.samples;
     const uint32_t *rows = self->rows + self->starts[index];
     svm_answer answer = {
         .parameters = &self->parameters,
@@ -177,8 +226,8 @@ static gb_status judge_problem(const gb_call *call, size_t index, judging *work,
         work->is_vector[rows[i]] |= answer.coefficients[i] != 0;
     }
     double gamma = self->parameters.gamma, gap, objective;
-    GB_TRY(svm_reference_sums(own, work->spread, gamma, own, work->sums, NULL));
-    GB_TRY(svm_reference_sums(own, work->spread, gamma, held_out, work->sums + own->rows, NULL));
+    GB_TRY(svm_expected_sums(own, work->spread, gamma, own, work->sums, NULL));
+    GB_TRY(svm_expected_sums(own, work->spread, gamma, held_out, work->sums + own->rows, NULL));
     for (size_t i = 0; i < own->rows + held_out->rows; i++)
         work->values[i * self->problem_count + index] = work->sums[i] - answer.solution->rho;
     for (size_t i = 0; i < answer.count; i++)
@@ -200,9 +249,9 @@ static gb_status judge_problems(const gb_call *call, judging *work, gb_outcome *
         return GB_OK;
     for (size_t i = 0; i < rows; i++)
         work->found.support_vectors += work->is_vector[i];
-    gb_svm_model voters = {.task = self->parameters.task,
-                           .class_count = self->class_count,
-                           .labels = self->class_labels};
+    gb_svm_contents voters = {.task = self->parameters.task,
+                              .class_count = self->class_count,
+                              .labels = self->class_labels};
     work->found.held_out_score = svm_score(&voters, work->values + rows * self->problem_count,
                                            data->held_out.labels, data->held_out.samples.rows);
     work->found.training_score = svm_score(&voters, work->values, data->training.labels, rows);

@@ -99,24 +99,29 @@ gb_status svm_declare(gb_case *problem, size_t training_rows, size_t held_out_ro
     return GB_OK;
 }
 
-static void add_to_checksum(gb_case *problem, const gb_labelled_samples *set) {
-    const gb_samples *samples = &set->samples;
-    if (samples->rows == 0)
-        return;
-    gb_add_to_checksum(problem, samples->values,
-                       samples->rows * samples->features * gb_element_size(samples->precision));
-    if (set->labels)
-        gb_add_to_checksum(problem, set->labels, samples->rows * sizeof(double));
+size_t svm_add_rows(gb_case *problem, const char *name, const char *columns_name,
+                    const gb_rows *rows) {
+    size_t place = problem->array_count;
+    size_t height = rows->starts ? rows->starts[rows->rows] : rows->rows;
+    gb_add_array(problem, name, GB_INPUT, GB_REAL, height, rows->starts ? 1 : rows->features)
+        ->data = (void *)rows->values;
+    if (rows->starts)
+        gb_add_array(problem, columns_name, GB_INPUT, GB_UINT32, height, 1)->data =
+            (void *)rows->columns;
+    return place;
+}
+
+gb_rows svm_rows_at(const gb_call *call, size_t place, gb_rows rows) {
+    rows.values = call->arrays[place];
+    rows.columns = rows.starts ? call->arrays[place + 1] : NULL;
+    return rows;
 }
 
 gb_status svm_data_read(gb_case *problem, svm_data *data) {
-    GB_TRY(
-        gb_read_samples(problem, svm_parameters_of(problem).task, gb_option_text(problem, "label"),
-                        gb_option_text(problem, "ignore"), gb_option_text(problem, "one-hot"),
-                        gb_option_value(problem, "scale") != 0, &data->training, &data->held_out));
-    add_to_checksum(problem, &data->training);
-    add_to_checksum(problem, &data->held_out);
-    return GB_OK;
+    return gb_read_samples(
+        problem, svm_parameters_of(problem).task, gb_option_text(problem, "label"),
+        gb_option_text(problem, "ignore"), gb_option_text(problem, "one-hot"),
+        gb_option_value(problem, "scale") != 0, &data->training, &data->held_out);
 }
 
 gb_status svm_check_room_for_values(size_t rows, size_t class_count) {
@@ -126,8 +131,7 @@ gb_status svm_check_room_for_values(size_t rows, size_t class_count) {
                            3 * sizeof(double) * (double)rows * (double)svm_pair_count(class_count));
 }
 
-/* The first class with the most wins over the others. */
-static double elect(const gb_svm_model *model, const double *values) {
+double svm_elect(const gb_svm_contents *model, const double *values) {
     size_t classes = model->class_count, winner = 0, most = 0;
     for (size_t candidate = 0; candidate < classes; candidate++) {
         size_t wins = 0;
@@ -145,7 +149,7 @@ static double elect(const gb_svm_model *model, const double *values) {
     return model->labels[winner];
 }
 
-double svm_score(const gb_svm_model *model, const double *values, const double *truth,
+double svm_score(const gb_svm_contents *model, const double *values, const double *truth,
                  size_t rows) {
     if (!truth)
         return NAN;
@@ -153,7 +157,7 @@ double svm_score(const gb_svm_model *model, const double *values, const double *
     size_t pairs = svm_pair_count(model->class_count);
     double total = 0;
     for (size_t i = 0; i < rows; i++)
-        total += classify ? elect(model, values + i * pairs) == truth[i]
+        total += classify ? svm_elect(model, values + i * pairs) == truth[i]
                           : (values[i] - truth[i]) * (values[i] - truth[i]);
     return total / (double)rows;
 }

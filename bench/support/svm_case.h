@@ -20,12 +20,26 @@ typedef struct {
 /* Also adds them to the checksum. */
 gb_status svm_data_read(gb_case *problem, svm_data *data);
 
+/* Adds the rows as one input or, if they are sparse, two. Gives the first one's place. */
+size_t svm_add_rows(gb_case *problem, const char *name, const char *columns_name,
+                    const gb_rows *rows);
+/* The same rows in a call's arrays. */
+gb_rows svm_rows_at(const gb_call *call, size_t place, gb_rows rows);
+
+static inline size_t svm_stored_values(const gb_rows *rows) {
+    return rows->starts ? rows->starts[rows->rows] : rows->rows * rows->features;
+}
+
+/* The first class with the most wins over the others. */
+double svm_elect(const gb_svm_contents *model, const double *values);
+
 /* Refuses so many classes that a decision value for each pair and row would not fit in memory. */
 gb_status svm_check_room_for_values(size_t rows, size_t class_count);
 
 /* The accuracy or the mean squared error of `rows` rows of decision values; NaN if `truth` is NULL.
  */
-double svm_score(const gb_svm_model *model, const double *values, const double *truth, size_t rows);
+double svm_score(const gb_svm_contents *model, const double *values, const double *truth,
+                 size_t rows);
 void svm_set_score(gb_outcome *outcome, gb_svm_task task, bool held_out, double score);
 
 #endif

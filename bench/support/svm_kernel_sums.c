@@ -3,7 +3,8 @@
  * vectors are stored in panels, feature by feature, so that one instruction serves several. */
 #include "bench/support/svm_reference.h"
 
-#include <math.h>
+#include "bench/support/svm_terms.h"
+
 #include <omp.h>
 #include <stdlib.h>
 
@@ -24,18 +25,7 @@ typedef struct {
     double *values, *coefficients;
 } panels;
 
-/* Of one row's terms. */
-typedef struct {
-    double sum, absolute, squares;
-} totals;
-
-/* Rounding errors of single terms add up like a random walk, and one that all terms share scales
- * with their sum. A small part of the worst case is left for errors that are neither. */
-static double error_scale(totals terms) {
-    return fmin(terms.absolute, 2 * sqrt(terms.squares) + fabs(terms.sum) + terms.absolute / 50);
-}
-
-static void pack(const gb_samples *vectors, const double *coefficients, panels *packed) {
+static void pack(const gb_rows *vectors, const double *coefficients, panels *packed) {
     size_t features = packed->features, source = 0;
     for (size_t i = 0; i < packed->count * PANEL; i++, source++) {
         while (source < vectors->rows && coefficients[source] == 0)
@@ -51,7 +41,7 @@ static void pack(const gb_samples *vectors, const double *coefficients, panels *
 }
 
 WIDEST_INSTRUCTIONS static void add_tile(const panels *packed, size_t panel, const double *rows,
-                                         totals *terms) {
+                                         svm_totals *terms) {
     size_t features = packed->features;
     const lanes *vectors = (const lanes *)(packed->values + panel * PANEL * features);
     lanes squares[TILE_ROWS][2] = {0};
@@ -64,36 +54,33 @@ WIDEST_INSTRUCTIONS static void add_tile(const panels *packed, size_t panel, con
     double distances[TILE_ROWS][PANEL];
     __builtin_memcpy(distances, squares, sizeof distances);
     for (size_t row = 0; row < TILE_ROWS; row++)
-        for (size_t i = 0; i < PANEL; i++) {
-            /* Gamma 0 makes the kernel 1, even where a distance overflows. */
-            double kernel = packed->gamma == 0 ? 1 : exp(-packed->gamma * distances[row][i]);
-            double term = packed->coefficients[panel * PANEL + i] * kernel;
-            terms[row].sum += term;
-            terms[row].absolute += fabs(term);
-            terms[row].squares += term * term;
-        }
+        for (size_t i = 0; i < PANEL; i++)
+            svm_add_term(&terms[row], packed->coefficients[panel * PANEL + i], packed->gamma,
+                         distances[row][i]);
 }
 
-static void sum_block(const panels *packed, const gb_samples *rows, size_t start, double *block,
+static void sum_block(const panels *packed, const gb_rows *rows, size_t start, double *block,
                       double *sums, double *magnitudes) {
     size_t features = packed->features, count = gb_min(BLOCK_ROWS, rows->rows - start);
     for (size_t i = 0; i < BLOCK_ROWS * features; i++)
         block[i] = i < count * features
                        ? gb_element(rows->values, rows->precision, start * features + i)
                        : 0;
-    totals terms[BLOCK_ROWS] = {0};
+    svm_totals terms[BLOCK_ROWS] = {0};
     for (size_t panel = 0; panel < packed->count; panel++)
         for (size_t row = 0; row < count; row += TILE_ROWS)
             add_tile(packed, panel, block + row * features, terms + row);
     for (size_t row = 0; row < count; row++) {
         sums[start + row] = terms[row].sum;
         if (magnitudes)
-            magnitudes[start + row] = error_scale(terms[row]);
+            magnitudes[start + row] = svm_error_scale(terms[row]);
     }
 }
 
-gb_status svm_reference_sums(const gb_samples *vectors, const double *coefficients, double gamma,
-                             const gb_samples *rows, double *sums, double *magnitudes) {
+gb_status svm_expected_sums(const gb_rows *vectors, const double *coefficients, double gamma,
+                            const gb_rows *rows, double *sums, double *magnitudes) {
+    if (vectors->starts)
+        return svm_sparse_sums(vectors, coefficients, gamma, rows, sums, magnitudes);
     size_t used = 0, features = vectors->features;
     for (size_t i = 0; i < vectors->rows; i++)
         used += coefficients[i] != 0;

@@ -73,7 +73,7 @@ bool svm_check_answer(const svm_answer *answer, gb_outcome *outcome, double *gap
 }
 
 /* One pair's coefficient for every vector of the model. */
-static void pair_coefficients(const gb_svm_model *model, size_t first, size_t second,
+static void pair_coefficients(const gb_svm_contents *model, size_t first, size_t second,
                               double *coefficients) {
     size_t count = model->vectors.rows;
     for (size_t i = 0, owner = 0, owner_start = 0; i < count; i++) {
@@ -85,7 +85,7 @@ static void pair_coefficients(const gb_svm_model *model, size_t first, size_t se
     }
 }
 
-static gb_status decide_pairs(const gb_svm_model *model, const gb_samples *rows, double *scratch,
+static gb_status decide_pairs(const gb_svm_contents *model, const gb_rows *rows, double *scratch,
                               svm_decisions *expected) {
     size_t pairs = svm_pair_count(model->class_count), pair = 0;
     double *sums = scratch, *magnitudes = sums + rows->rows;
@@ -93,8 +93,8 @@ static gb_status decide_pairs(const gb_svm_model *model, const gb_samples *rows,
     for (size_t first = 0; first < model->class_count; first++)
         for (size_t second = first + 1; second < model->class_count; second++, pair++) {
             pair_coefficients(model, first, second, coefficients);
-            GB_TRY(svm_reference_sums(&model->vectors, coefficients, model->gamma, rows, sums,
-                                      magnitudes));
+            GB_TRY(svm_expected_sums(&model->vectors, coefficients, model->kernel.gamma, rows, sums,
+                                     magnitudes));
             for (size_t i = 0; i < rows->rows; i++) {
                 expected->values[i * pairs + pair] = sums[i] - model->rho[pair];
                 expected->magnitudes[i * pairs + pair] = magnitudes[i];
@@ -103,8 +103,8 @@ static gb_status decide_pairs(const gb_svm_model *model, const gb_samples *rows,
     return GB_OK;
 }
 
-gb_status svm_reference_decisions(const gb_svm_model *model, const gb_samples *rows,
-                                  svm_decisions *expected) {
+gb_status svm_expected_decisions(const gb_svm_contents *model, const gb_rows *rows,
+                                 svm_decisions *expected) {
     size_t count = gb_product(rows->rows, svm_pair_count(model->class_count));
     *expected = (svm_decisions){.count = count,
                                 .values = gb_host_allocate(count, sizeof(double)),
@@ -124,13 +124,25 @@ void svm_decisions_free(svm_decisions *expected) {
     *expected = (svm_decisions){0};
 }
 
+/* Rounding grows with the terms, not with their sum. The 0.1 spares rows that are far from every
+ * vector, whose terms all underflow. */
+static double scale_of(const svm_decisions *expected, size_t index) {
+    return expected->magnitudes[index] + 0.1;
+}
+
+static double relative_tolerance(const svm_decisions *expected) {
+    return expected->precision == GB_F64 ? 1e-9 : 1e-5;
+}
+
+double svm_decision_tolerance(const svm_decisions *expected, size_t index) {
+    return relative_tolerance(expected) * scale_of(expected, index);
+}
+
 bool svm_check_decisions(const svm_decisions *expected, const double *values, gb_outcome *outcome) {
-    /* Rounding grows with the terms, not with their sum. The 0.1 spares rows that are far from
-     * every vector, whose terms all underflow. */
     double error = 0;
     for (size_t i = 0; i < expected->count; i++)
-        error = gb_worse_error(error, fabs(values[i] - expected->values[i]) /
-                                          (expected->magnitudes[i] + 0.1));
-    return gb_check_within(outcome, error, expected->precision == GB_F64 ? 1e-9 : 1e-5,
+        error =
+            gb_worse_error(error, fabs(values[i] - expected->values[i]) / scale_of(expected, i));
+    return gb_check_within(outcome, error, relative_tolerance(expected),
                            "a decision value's error relative to its terms");
 }

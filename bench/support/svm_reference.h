@@ -10,11 +10,11 @@ static inline size_t svm_pair_count(size_t class_count) {
 }
 
 /* sums[i] = the sum over j of coefficients[j] * K(vectors[j], rows[i]). `magnitudes`, which may be
- * NULL, get what each sum's rounding error is in proportion to. */
-gb_status svm_reference_sums(const gb_samples *vectors, const double *coefficients, double gamma,
-                             const gb_samples *rows, double *sums, double *magnitudes);
+ * NULL, get what each sum's rounding error is in proportion to. Both sets have one storage. */
+gb_status svm_expected_sums(const gb_rows *vectors, const double *coefficients, double gamma,
+                            const gb_rows *rows, double *sums, double *magnitudes);
 
-/* One solved problem, with sums[i] from svm_reference_sums() for each of its rows. */
+/* One solved problem, with sums[i] from svm_expected_sums() for each of its rows. */
 typedef struct {
     const gb_svm_parameters *parameters;
     size_t count;
@@ -35,9 +35,11 @@ typedef struct {
 } svm_decisions;
 
 /* `expected` needs svm_decisions_free() also after a failure. */
-gb_status svm_reference_decisions(const gb_svm_model *model, const gb_samples *rows,
-                                  svm_decisions *expected);
+gb_status svm_expected_decisions(const gb_svm_contents *model, const gb_rows *rows,
+                                 svm_decisions *expected);
 void svm_decisions_free(svm_decisions *expected);
+/* The most that value `index` may be off. */
+double svm_decision_tolerance(const svm_decisions *expected, size_t index);
 bool svm_check_decisions(const svm_decisions *expected, const double *values, gb_outcome *outcome);
 
 #endif

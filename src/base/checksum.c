@@ -3,8 +3,7 @@
 #include <endian.h>
 #include <string.h>
 
-/* Independent lanes keep the multiplier busy. */
-enum { LANES = 4, STRIPE = LANES * sizeof(uint64_t) };
+enum { LANES = IO_CHECKSUM_LANES, STRIPE = IO_CHECKSUM_STRIPE };
 
 static void absorb(uint64_t lanes[LANES], const unsigned char *stripe) {
     for (int i = 0; i < LANES; i++) {
@@ -14,8 +13,13 @@ static void absorb(uint64_t lanes[LANES], const unsigned char *stripe) {
     }
 }
 
-uint64_t io_checksum(uint64_t previous, const void *data, size_t bytes) {
-    uint64_t lanes[LANES] = {1, 2, 3, 4};
+io_running_checksum io_checksum_begin(void) {
+    return (io_running_checksum){.lanes = {1, 2, 3, 4}};
+}
+
+void io_checksum_add(io_running_checksum *running, const void *data, size_t bytes) {
+    uint64_t lanes[LANES]; /* a copy that the data cannot alias */
+    memcpy(lanes, running->lanes, sizeof lanes);
     const unsigned char *next = data;
     size_t left = bytes;
     for (; left >= STRIPE; left -= STRIPE, next += STRIPE)
@@ -25,8 +29,19 @@ uint64_t io_checksum(uint64_t previous, const void *data, size_t bytes) {
         memcpy(padded, next, left);
         absorb(lanes, padded);
     }
-    uint64_t sum = io_scramble(io_scramble(previous) + bytes);
+    memcpy(running->lanes, lanes, sizeof lanes);
+    running->bytes += bytes;
+}
+
+uint64_t io_checksum_end(const io_running_checksum *running, uint64_t previous) {
+    uint64_t sum = io_scramble(io_scramble(previous) + running->bytes);
     for (int i = 0; i < LANES; i++)
-        sum = io_scramble(sum + lanes[i]);
+        sum = io_scramble(sum + running->lanes[i]);
     return sum;
+}
+
+uint64_t io_checksum(uint64_t previous, const void *data, size_t bytes) {
+    io_running_checksum running = io_checksum_begin();
+    io_checksum_add(&running, data, bytes);
+    return io_checksum_end(&running, previous);
 }

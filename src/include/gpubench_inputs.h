@@ -60,13 +60,14 @@ GB_API gb_status gb_read_matrix(gb_case *problem, size_t file, gb_matrix *matrix
 GB_API gb_status gb_read_signal(gb_case *problem, size_t file, gb_matrix *signal);
 
 typedef struct {
-    gb_samples samples;
+    gb_rows samples;
     const double *labels; /* NULL where a held-out set has none */
 } gb_labelled_samples;
 
 /* Reads the first file as a training set, and the second, if there is one, as rows to predict with
  * the same features and classes. The columns are named as for --label, --ignore and --one-hot, or
- * NULL. `scale` maps each feature's range in the training set to [-1, 1]. */
+ * NULL. `scale` maps each feature's range in the training set to [-1, 1]. Both sets are sparse if
+ * that suits the first, and are added to the checksum. */
 GB_API gb_status gb_read_samples(gb_case *problem, gb_svm_task task, const char *label_column,
                                  const char *ignored_columns, const char *one_hot_columns,
                                  bool scale, gb_labelled_samples *training,

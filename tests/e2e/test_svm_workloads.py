@@ -64,6 +64,26 @@ def test_own_data_with_four_classes_or_as_regression(both_sides, tmp_path, task,
         assert timing["quality"]["kkt_gap"] <= 1e-4
 
 
+@pytest.mark.parametrize(("classes", "gamma"), [(2, 0.5), (3, 900)])
+def test_sparse_rows_keep_the_checksum_of_dense_ones(both_sides, tmp_path, classes, gamma):
+    labels, values = clouds(200, 4, classes)
+    rows = np.zeros((200, 700))
+    for k in range(4):
+        rows[np.arange(200), 699 - 9 * k - np.arange(200) % 7] = values[:, k].round(2) + 0.001
+    rows[5] = 0
+    sparse = write_sparse(tmp_path / "sparse", labels, rows)
+    theirs = libsvm("svm-train", "-c", 100, "-g", gamma, sparse, tmp_path / "model")
+    for workload in "svm-predict", "svm-train":
+        results = both_sides.results(workload, "--input", sparse, "-g", gamma, "--repeats", 1)
+        assert len(timings(results)) == 4
+    for timing in timings(results):
+        assert timing["quality"]["objective"] == pytest.approx(sum(objectives(theirs)), 1e-4)
+    # Taken from the same rows held dense.
+    (tmp_path / "fixed").write_text("1 3:0.5 5000:1\n-1\n-1 4097:2\n")
+    fixed = both_sides.results("svm-train", "--input", "fixed", "--repeats", 1)
+    assert fixed["cases"][0]["checksum"] == "e1f880b6bcfbd4d8"
+
+
 @pytest.mark.parametrize("workload", ["svm-train", "svm-predict"])
 def test_one_table_has_no_held_out_accuracy(gpubench, tmp_path, workload):
     labels, rows = clouds(200, 2)

@@ -1,6 +1,8 @@
 #include "tests/support/svm_inputs.h"
 
 #include "base/host.h"
+#include "compute/svm/contents.h"
+#include "compute/svm/rows.h"
 #include "tests/support/testing.h"
 
 #include <math.h>
@@ -49,4 +51,17 @@ svm_input svm_make_input(svm_recipe recipe) {
 void svm_input_free(svm_input *input) {
     free((void *)input->samples.values);
     free(input->labels);
+}
+
+gb_status svm_reference_sums(const gb_samples *vectors, const double *coefficients, double gamma,
+                             const gb_samples *rows, double *sums, double *magnitudes) {
+    gb_rows these = gb_rows_of(vectors), those = gb_rows_of(rows);
+    return svm_expected_sums(&these, coefficients, gamma, &those, sums, magnitudes);
+}
+
+gb_status svm_reference_decisions(const gb_svm_model *model, const gb_samples *rows,
+                                  svm_decisions *expected) {
+    gb_svm_contents contents = gb_svm_contents_of(model);
+    gb_rows those = gb_rows_of(rows);
+    return svm_expected_decisions(&contents, &those, expected);
 }

@@ -2,7 +2,7 @@
 #ifndef TESTS_SVM_INPUTS_H
 #define TESTS_SVM_INPUTS_H
 
-#include "gpubench.h"
+#include "bench/support/svm_reference.h"
 
 /* Overlapping normal clouds. A field left 0 takes the default in its comment. */
 typedef struct {
@@ -25,5 +25,11 @@ typedef struct {
 
 svm_input svm_make_input(svm_recipe recipe);
 void svm_input_free(svm_input *input);
+
+/* The benchmark's reference, for dense samples and models. */
+gb_status svm_reference_sums(const gb_samples *vectors, const double *coefficients, double gamma,
+                             const gb_samples *rows, double *sums, double *magnitudes);
+gb_status svm_reference_decisions(const gb_svm_model *model, const gb_samples *rows,
+                                  svm_decisions *expected);
 
 #endif

@@ -71,8 +71,8 @@ static void training_errors_are_caught(void **state) {
     for (size_t i = 0; i < GB_COUNT_OF(recipes); i++) {
         loaded_case *loaded = solved(kind, recipes[i]);
         size_t bytes = 0, report_bytes = 0;
-        double *all = case_array(loaded, -2, &bytes), *end = all + bytes / sizeof *all;
-        gb_svm_report *reports = case_array(loaded, -1, &report_bytes);
+        double *all = case_array(loaded, 0, &bytes), *end = all + bytes / sizeof *all;
+        gb_svm_report *reports = case_array(loaded, 1, &report_bytes);
         gb_svm_solution *last = &reports[report_bytes / sizeof *reports - 1].solution;
         double *one = free_coefficient(all, end), *other = free_coefficient(all, one);
         require_verdict(loaded, NULL);
@@ -107,9 +107,19 @@ static void prediction_errors_are_caught(void **state) {
     for (size_t i = 0; i < GB_COUNT_OF(recipes); i++) {
         loaded_case *loaded = solved(kind, recipes[i]);
         size_t bytes = 0;
-        double *first = case_array(loaded, -1, &bytes), *last = first + bytes / sizeof *first - 1;
+        double *label = case_array(loaded, 0, NULL);
         double slip = recipes[i].precision == GB_F64 ? 1e-7 : 1e-3;
         require_verdict(loaded, NULL);
+        double other = recipes[i].regression ? *label + slip
+                       : fabs(*label) == 1   ? -*label
+                                             : 10 + 10 * (*label == 10);
+        plant(loaded, label, other, "wrong predictions");
+        plant(loaded, label + 76, NAN, "wrong predictions");
+        if (recipes[i].classes > 2) { /* whose timed call gives labels alone */
+            case_free(loaded);
+            continue;
+        }
+        double *first = case_array(loaded, -1, &bytes), *last = first + bytes / sizeof *first - 1;
         plant(loaded, first, *first + slip, "decision value");
         plant(loaded, last, *last - slip, "decision value");
         plant(loaded, first + 40, NAN, "not finite");
