@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { FIRST_ROOM = 16 };
+enum { FIRST_ROOM = 16 }; /* the room stays a power of two */
 
 typedef struct name_slot {
     const char *name; /* NULL while free */
@@ -13,9 +13,9 @@ typedef struct name_slot {
 } name_slot;
 
 static name_slot *slot_of(const name_index *index, const char *name) {
-    size_t at = io_checksum(0, name, strlen(name)) % index->room;
+    size_t at = io_checksum(0, name, strlen(name)) & (index->room - 1);
     while (index->slots[at].name && strcmp(index->slots[at].name, name) != 0)
-        at = (at + 1) % index->room;
+        at = (at + 1) & (index->room - 1);
     return &index->slots[at];
 }
 

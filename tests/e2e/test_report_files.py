@@ -11,7 +11,7 @@ from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import pytest
-from result_files import case, every_timing, fastest_of, timing, rendered, result, save, whole_paper
+from result_files import case, every_timing, fastest_of, rendered, result, save, timing, whole_paper
 
 
 def needs(program):

@@ -88,6 +88,13 @@ def test_real_verdicts(standin, gpubench):
         validate("comparison", json.loads(standin("gate", *words, code=None).stdout))
 
 
+def test_a_workload_file_may_have_options_of_its_own():
+    runs = [{"workload": "my/stencil.cu", "steps": 4}, {"workload": "add", "cache": "cold"}]
+    Draft202012Validator(schema("suite")).validate(
+        {"options": {"flags": "-O1", "halo": 1}, "runs": runs}
+    )
+
+
 def test_shipped_suites():
     shipped = sorted((ROOT / "bench" / "suites").glob("*.json"))
     assert len(shipped) >= 2
@@ -115,13 +122,13 @@ def test_the_schema_and_the_program_refuse_the_same_suites(gpubench, suite):
 
 def test_the_suite_schema_names_every_workload_and_option(gpubench):
     suite = schema("suite")
-    workloads = suite["properties"]["runs"]["items"]["properties"]["workload"]["enum"]
+    workloads = suite["$defs"]["builtIn"]["enum"]
     assert workloads == sorted(path.stem.replace("_", "-") for path in ROOT.glob("bench/*.c"))
 
     def is_known(name):
-        content = {"options": {name: ""}, "runs": [{"workload": "add"}]}
-        return "is empty" in gpubench("run", save(gpubench, "s.json", content), code=2).stderr
+        content = {"options": {name: ""}, "runs": [{"workload": "add", "sizes": 0}]}
+        return "unknown" not in gpubench("run", save(gpubench, "s.json", content), code=2).stderr
 
-    helps = "".join(gpubench(workload, "--help").stdout for workload in workloads)
+    helps = "".join(gpubench(command, "--help").stdout for command in [*workloads, "run"])
     names = set(re.findall(r"^  (?:-\w, )?--([\w-]+)", helps, re.MULTILINE)) - {"input"}
     assert {"input", *filter(is_known, names)} == set(suite["$defs"]["options"]["properties"])
