@@ -10,6 +10,9 @@
 static const double GPU_START_SECONDS = 0.45, MULTIPLICATION_SECONDS = 2e-11;
 /* One problem gains only this power of the thread count, since parts of it are serial. */
 static const double SCALING_OF_ONE_PROBLEM = 0.55;
+/* Where this share of the rows are support vectors, their number grows as the rows' does. Where
+ * hardly any are, it grows as the square root. */
+static const double OVERLAPPING_SHARE = 0.25;
 static const double TRIAL_TOLERANCE = 0.01;
 
 enum {
@@ -32,6 +35,7 @@ static double value_cost(const gb_rows *rows) {
 
 /* Training computes about one kernel row for each support vector. */
 typedef struct {
+    double scale; /* all rows over the sample's */
     double value_cost, multiplications, largest;
 } trial;
 
@@ -39,6 +43,8 @@ static void add_problem(void *untyped, const gb_svm_report *report) {
     trial *self = untyped;
     double work = (double)report->rows * (self->value_cost * (double)report->support_vectors +
                                           STEP_COST * (double)report->solution.iterations);
+    double share = (double)report->support_vectors / (double)report->rows;
+    work *= self->scale * pow(self->scale, (1 + fmin(1, share / OVERLAPPING_SHARE)) / 2);
     self->multiplications += work;
     self->largest = fmax(self->largest, work);
 }
@@ -86,12 +92,11 @@ bool svm_cpu_trains_first(const gb_rows *rows, const double *labels,
         return true;
     if (count * count * cost / MOST_ROWS_PER_VECTOR > affordable * threads)
         return false;
-    trial outcome = {.value_cost = cost};
     size_t sampled = gb_min(rows->rows, TRIAL_ROWS);
+    trial outcome = {.scale = count / (double)sampled, .value_cost = cost};
     if (!run_trial(rows, labels, *parameters, sampled, &outcome))
         return false;
-    double growth = pow(count / (double)sampled, 2);
-    return growth * fmax(outcome.largest / gain, outcome.multiplications / threads) < affordable;
+    return fmax(outcome.largest / gain, outcome.multiplications / threads) < affordable;
 }
 
 bool svm_cpu_predicts_first(const gb_svm_contents *model, const gb_rows *rows, int threads) {
