@@ -1,10 +1,11 @@
 /* The least that passes for a CBLAS. PLAIN_BLAS_FAULT gives it a fault: "crash-on-load",
- * "exit-on-load", "crash", "wrong" or "wide", which reads lengths as 64 bits. */
+ * "exit-on-load", "crash", "hang", "wrong" or "wide", which reads lengths as 64 bits. */
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 int plain_blas_calls;
 
@@ -37,6 +38,8 @@ void cblas_sgemm(int order, int a_form, int b_form, int m, int n, int k, float a
     plain_blas_calls++;
     if (has_fault("crash"))
         (void)raise(SIGKILL);
+    while (has_fault("hang"))
+        pause();
     double offset = has_fault("wrong");
     for (int row = 0; row < m; row++)
         for (int column = 0; column < n; column++) {

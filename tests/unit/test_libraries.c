@@ -2,13 +2,14 @@
 #include "base/folders.h"
 #include "compute/device/device.h"
 #include "compute/providers/provider.h"
+#include "harness/measure/entrants.h"
 #include "tests/support/algebra_tests.h"
 #include "tests/support/child.h"
 #include "tests/support/dense_tests.h"
 #include "tests/support/scratch.h"
 
 #include <dlfcn.h>
-#include <omp.h>
+#include <math.h>
 #include <unistd.h>
 
 static const char *path_under(const char *variable, const char *otherwise, const char *name) {
@@ -110,6 +111,15 @@ static void the_threads_that_ran_are_told_and_the_hosts_put_back(void **state) {
     assert_ok(gb_set_threads(test_cpu(), 1));
 }
 
+static void only_other_libraries_get_a_time_limit_unasked(void **state) {
+    (void)state;
+    entrant usual = {.library = &(cpu_library){.is_default = true}};
+    entrant other = {.library = &(cpu_library){.is_default = false}};
+    assert_true(entrant_time_limit(&usual, 0, 1) == 0 && entrant_time_limit(&other, 5, 1) == 5);
+    assert_true(entrant_time_limit(&other, 0, 100) > 100 * gb_usable_cores());
+    assert_true(entrant_time_limit(&other, 0, NAN) == 0);
+}
+
 /* scripts/setup.sh puts them there. */
 static gb_device *device_with_real(const char *file) {
     const char *path = path_under("GPUBENCH_TEST_LIBRARIES", "build/test-libraries", file);
@@ -172,6 +182,7 @@ int main(void) {
         cmocka_unit_test(unfit_libraries_are_refused_and_change_nothing),
         cmocka_unit_test(a_call_reaches_its_own_devices_library),
         cmocka_unit_test(the_threads_that_ran_are_told_and_the_hosts_put_back),
+        cmocka_unit_test(only_other_libraries_get_a_time_limit_unasked),
         cmocka_unit_test(blis_serves_products),
         cmocka_unit_test(mkl_serves_every_operation),
     };

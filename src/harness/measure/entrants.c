@@ -3,6 +3,8 @@
 #include "base/span.h"
 #include "base/status.h"
 
+#include <math.h>
+
 /* Takes the next name off a list with commas between. False at its end. */
 static bool next_name(const char **list, io_span *name) {
     if (!*list)
@@ -137,6 +139,14 @@ gb_status entrants_check_names(const case_list *list) {
     gb_status status = check_names(list, &owner);
     arena_free(&owner);
     return status;
+}
+
+double entrant_time_limit(const entrant *self, double asked, double best_seconds) {
+    /* On one thread, a library may be slower by the count of cores, and then by this much. */
+    const double slowest_ratio = 20, least_seconds = 30;
+    if (asked > 0 || !self->library || self->library->is_default || !isfinite(best_seconds))
+        return asked;
+    return ceil(least_seconds + slowest_ratio * gb_usable_cores() * best_seconds);
 }
 
 gb_status entrant_open(const entrant *self, int gpu_index, gb_device **device) {

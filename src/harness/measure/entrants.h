@@ -25,6 +25,10 @@ gb_status entrants_list(const planned_case *planned, gb_side side, arena *owner,
 /* Refuses a name in --implementations that none of the cases has. */
 gb_status entrants_check_names(const case_list *list);
 
+/* The seconds after which its call has hung, or 0 for never. Where none was asked for, a library
+ * other than the defaults still gets a limit, from the CPU's best time so far. */
+double entrant_time_limit(const entrant *self, double asked, double best_seconds);
+
 /* The device that it runs on. */
 gb_status entrant_open(const entrant *self, int gpu_index, gb_device **device);
 

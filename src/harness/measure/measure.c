@@ -119,7 +119,12 @@ static gb_status time_entrant(case_job *self, const entrant *timed, unsigned tim
         return timed->code == workload_reference(self->planned->spec.workload)
                    ? GB_OK
                    : give_up(self, timings, timed->name, STATUS_SKIPPED, self->reference_failure);
-    GB_TRY(trial_take_timings(&job, &self->bench->audit, timings, self->measured));
+    double *limit = &self->planned->measure.time_limit, asked = *limit;
+    *limit =
+        entrant_time_limit(timed, asked, case_timing(self->measured, TIMING_CPU)->seconds.value);
+    gb_status status = trial_take_timings(&job, &self->bench->audit, timings, self->measured);
+    *limit = asked;
+    GB_TRY(status);
     if (timings & timing_bit(TIMING_GPU_FIRST)) {
         timing_result first;
         GB_TRY(trial_time_first_call(&job, self->planned->measure.max_time, &first));
