@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TIME_LIMIT = 60, PASSED = 42 /* what no library exits with */ };
+enum { TIME_LIMIT = 60 };
 
 static int ending_of(bool (*body)(void)) {
     fflush(NULL);
@@ -23,7 +23,7 @@ static int ending_of(bool (*body)(void)) {
         bool passed = body();
         if (!passed && *gb_last_error())
             fprintf(stderr, "the child's last message: %s\n", gb_last_error());
-        _exit(passed ? PASSED : EXIT_FAILURE);
+        _exit(passed ? CHILD_PASSED : EXIT_FAILURE);
     }
     int ending = 0;
     require(waitpid(child, &ending, 0) == child, "waitpid failed");
@@ -32,7 +32,7 @@ static int ending_of(bool (*body)(void)) {
 
 void expect_in_child(bool (*body)(void)) {
     int ending = ending_of(body);
-    require(ending == PASSED, "the child ended with %d", ending);
+    require(ending == CHILD_PASSED, "the child ended with %d", ending);
 }
 
 bool leave_address_room(size_t mib) {
@@ -45,6 +45,7 @@ static bool a_limit_holds(void) {
 }
 
 void need_address_limits(void) {
-    if (dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace") || ending_of(a_limit_holds) != PASSED)
+    if (dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace") ||
+        ending_of(a_limit_holds) != CHILD_PASSED)
         skip();
 }

@@ -4,6 +4,8 @@
 
 #include "tests/support/testing.h"
 
+enum { CHILD_PASSED = 42 }; /* an exit code that no library uses */
+
 /* Fails the test unless `body`, run in a forked child, returns true within a minute. */
 void expect_in_child(bool (*body)(void));
 

@@ -1,8 +1,11 @@
 /* Threads and the CPU's libraries after fork(), and under limits. Each case has a process of its
  * own, since what matters is how a library is first loaded. */
 #include "base/threads.h"
+#include "compute/device/device.h"
+#include "compute/providers/provider.h"
 #include "tests/support/child.h"
 
+#include <dirent.h>
 #include <omp.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -115,13 +118,28 @@ static void a_transform_never_runs_out_inside_fftw(void **state) {
     expect_in_child(transforms_once_there_is_room);
 }
 
+static bool trains(void) {
+    enum { ROWS = 1200, FEATURES = 64 };
+    static float values[ROWS * FEATURES];
+    static double labels[ROWS];
+    uint64_t seed = 1;
+    for (int i = 0; i < ROWS * FEATURES; i++)
+        labels[i / FEATURES] = (values[i] = (float)test_normal(&seed)) > 0;
+    gb_svm_parameters parameters = gb_svm_defaults(FEATURES);
+    gb_samples samples = {.values = values, .rows = ROWS, .features = FEATURES};
+    gb_svm_model model = {0};
+    gb_status status = gb_svm_train(test_cpu(), &parameters, &samples, labels, &model);
+    gb_svm_model_free(&model);
+    return status == GB_OK;
+}
+
 static bool calls_each_library(void) {
     static float in[2 * 65536] = {1}, out[2 * 65536];
     out[2] = 0;
     return multiply_on(2) == GB_OK &&
            gb_fft(test_cpu(), GB_HOST, &(gb_fft_shape){65536, 1, GB_F32, false}, in, out) ==
                GB_OK &&
-           out[2] > 0.99F && gb_threads_used(test_cpu()) == 2;
+           out[2] > 0.99F && gb_threads_used(test_cpu()) == 2 && trains();
 }
 
 static void a_child_goes_on_with_its_parents_libraries_and_plans(void **state) {
@@ -131,7 +149,46 @@ static void a_child_goes_on_with_its_parents_libraries_and_plans(void **state) {
     assert_true(calls_each_library());
 }
 
-int main(void) {
+static int cores_of(pid_t thread) {
+    gb_cores cores;
+    return sched_getaffinity(thread, sizeof cores, cores.sets) == 0
+               ? CPU_COUNT_S(sizeof cores, cores.sets)
+               : 0;
+}
+
+/* In a program that started with OMP_PROC_BIND set, and has no OpenMP team yet. */
+static bool openblas_has_all_cores(void) {
+    bool right = cores_of(0) == 1 && gb_usable_cores() > 1 && multiply_on(2) == GB_OK;
+    int others = 0;
+    DIR *threads = opendir("/proc/self/task");
+    for (const struct dirent *entry; threads && (entry = readdir(threads));) {
+        pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
+        others += thread > 0 && cores_of(thread) >= gb_usable_cores();
+    }
+    if (threads)
+        closedir(threads);
+    return right && others > 0 && cores_of(0) == 1;
+}
+
+static bool starts_again_bound(void) {
+    return setenv("OMP_PROC_BIND", "true", 1) == 0 && setenv("OMP_PLACES", "threads", 1) == 0 &&
+           execl("/proc/self/exe", "test_threads", "bound", NULL) == 0;
+}
+
+static void a_pinned_caller_does_not_pin_the_library(void **state) {
+    (void)state;
+    need_address_limits(); /* an emulator cannot start its own kind either */
+    gb_library *openblas = NULL;
+    assert_ok(gb_cpu_library(test_cpu()->context, GB_BLAS_ROUTINES, &openblas));
+    if (gb_usable_cores() < 2 || !openblas->has_own_threads)
+        skip();
+    expect_in_child(starts_again_bound);
+}
+
+int main(int count, char **words) {
+    (void)words;
+    if (count > 1)
+        return openblas_has_all_cores() ? CHILD_PASSED : EXIT_FAILURE;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_sides_of_a_fork_have_their_threads),
         cmocka_unit_test(a_team_shrinks_to_the_address_space),
@@ -139,6 +196,7 @@ int main(void) {
         cmocka_unit_test(a_product_shrinks_its_threads_or_is_refused),
         cmocka_unit_test(a_transform_never_runs_out_inside_fftw),
         cmocka_unit_test(a_child_goes_on_with_its_parents_libraries_and_plans),
+        cmocka_unit_test(a_pinned_caller_does_not_pin_the_library),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
