@@ -177,7 +177,7 @@ static table_column **find_fold(document_block *table, size_t key_count) {
     for (table_column **link = &table->columns; *link;) {
         table_column **start = link;
         bool may_fold = place > key_count;
-        for (const table_column *end = group_end(*link, NULL); *link != end; place++) {
+        for (const table_column *end = group_end(*link, NULL); *link && *link != end; place++) {
             width += (*link)->width.total + COLUMN_GAP;
             if (place > key_count && width > PAGE_WIDTH + COLUMN_GAP)
                 return may_fold ? start : link;
