@@ -43,12 +43,14 @@ cat >"$work/headers.cpp" <<PROBE
 #include <cublas_api.h>
 #include <cuda_runtime_api.h>
 #include <cufft.h>
+#include <cusolver_common.h>
+#include <cusparse.h>
 #if CUDART_VERSION / 1000 != $major || CUBLAS_VER_MAJOR != $major
 #error these headers belong to another toolkit
 #endif
 PROBE
 "$host" -E -DCUBLASAPI= "$@" "$work/headers.cpp" -o /dev/null 2>"$work/log" ||
-  refuse "CUDA $release lacks its own headers for the runtime, cuBLAS or cuFFT ($(sed -n '/error: /{s/.*error: //p;q}' "$work/log"))."
+  refuse "CUDA $release lacks its own headers for the runtime, cuBLAS, cuFFT, cuSOLVER or cuSPARSE ($(sed -n '/error: /{s/.*error: //p;q}' "$work/log"))."
 
 echo "#define CUDA_HOST_COMPILER \"$host_version\""
 echo "#define CUDA_ARCHITECTURES \"$architectures\""

@@ -56,7 +56,8 @@ def test_a_toolkit_in_the_hpc_sdks_layout(
 ) -> None:
     runtime, libraries = (tmp_path / part / "12.4/include" for part in ("cuda", "math_libs"))
     write_headers(runtime, {"cuda_runtime_api.h": "#define CUDART_VERSION 12040"})
-    write_headers(libraries, {"cublas_api.h": f"#define CUBLAS_VER_MAJOR {cublas}", "cufft.h": ""})
+    others = dict.fromkeys(["cufft.h", "cusolver_common.h", "cusparse.h"], "")
+    write_headers(libraries, {"cublas_api.h": f"#define CUBLAS_VER_MAJOR {cublas}", **others})
     settings = ["CUDA=yes", fake_nvcc(tmp_path, release, runtime), f"CUDA_ARCHS={architectures}"]
     done = make(tmp_path, *settings, tmp_path / "generated/cuda_facts.h")
     if words:

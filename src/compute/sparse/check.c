@@ -16,10 +16,13 @@ static bool is_valid_row(const gb_csr *csr, size_t row) {
     return rising && previous < (int32_t)csr->columns;
 }
 
+static int team_for(const gb_csr *csr, int threads) {
+    return csr->row_starts[csr->rows] < THREADED_FROM_ENTRIES ? 1 : gb_team(threads);
+}
+
 gb_status gb_check_csr(const gb_csr *csr, int threads) {
     size_t invalid = csr->rows;
-    int team = csr->row_starts[csr->rows] < THREADED_FROM_ENTRIES ? 1 : gb_team(threads);
-#pragma omp parallel for num_threads(team) schedule(static) reduction(min : invalid)
+#pragma omp parallel for num_threads(team_for(csr, threads)) reduction(min : invalid)
     for (size_t row = 0; row < csr->rows; row++)
         if (!is_valid_row(csr, row) && row < invalid)
             invalid = row;

@@ -21,7 +21,12 @@ bool io_mat_is_sparse(const io_mat_variable *variable) {
 }
 
 static gb_status list_entries(const matvar_t *array, io_entries *entries) {
-    const mat_sparse_t *stored = array ? array->data : NULL;
+    if (!array || array->rank != 2 || !array->dims)
+        return io_mat_damaged(entries->name);
+    /* Only now: until the data is read, version 4 gives the size of its list of entries. */
+    entries->rows = array->dims[0];
+    entries->columns = array->dims[1];
+    const mat_sparse_t *stored = array->data;
     if (!stored || !stored->jc || stored->njc != entries->columns + 1 || stored->jc[0] != 0)
         return io_mat_damaged(entries->name);
     entries->count = stored->jc[entries->columns];
