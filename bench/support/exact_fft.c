@@ -98,40 +98,106 @@ static void convolve(const workspace *space) {
         work[i] = times(times(conjugate(work[i]), space->chirp[i]), normalise);
 }
 
+/* Lines that are transformed one by one. Their points are `stride` values apart, and so many lines
+ * are interleaved. */
+typedef struct {
+    size_t count, points, stride;
+    size_t kept; /* of each line's spectrum */
+    const void *in;
+    gb_precision precision;
+    bool real;
+    double *out; /* may be `in` */
+} line_set;
+
+static void transform_line(const workspace *space, const line_set *lines, size_t line) {
+    size_t points = lines->points, stride = lines->stride;
+    size_t from = line / stride * points * stride + line % stride;
+    size_t to = line / stride * lines->kept * stride + line % stride;
+    for (size_t i = 0; i < points; i++, from += stride)
+        space->work[i] = lines->real
+                             ? (exact){gb_element(lines->in, lines->precision, from), 0}
+                             : (exact){gb_element(lines->in, lines->precision, 2 * from),
+                                       gb_element(lines->in, lines->precision, 2 * from + 1)};
+    if (space->length == points)
+        transform(space, space->work);
+    else
+        convolve(space);
+    for (size_t i = 0; i < lines->kept; i++, to += stride) {
+        lines->out[2 * to] = (double)space->work[i].re;
+        lines->out[2 * to + 1] = (double)space->work[i].im;
+    }
+}
+
+/* Threads share a long line, and take short ones each for itself. */
+static int lines_at_once(size_t points) {
+    return padded_length(points) < THREADED_FROM ? gb_usable_cores() : 1;
+}
+
 static size_t workspace_size(size_t points) {
     size_t length = padded_length(points);
-    return length / 2 + length + (length == points ? 0 : length + points);
+    return length / 2 + (size_t)lines_at_once(points) * length +
+           (length == points ? 0 : length + points);
 }
 
-double exact_fft_memory(size_t points) {
-    return (double)workspace_size(points) * sizeof(exact);
-}
-
-gb_status exact_fft(const gb_fft_shape *shape, const void *in, double *out) {
-    size_t points = shape->points, length = padded_length(points);
+static gb_status transform_lines(const line_set *lines) {
+    size_t points = lines->points, length = padded_length(points),
+           parts = (size_t)lines_at_once(points);
     exact *memory = gb_host_allocate(workspace_size(points), sizeof(exact));
     if (!memory)
         return GB_NO_MEMORY;
-    workspace space = {points, length, length < THREADED_FROM ? 1 : gb_usable_cores(),
-                       .roots = memory + length, .work = memory};
+    workspace space = {points, length, parts > 1 ? 1 : gb_usable_cores(),
+                       .roots = memory + parts * length};
     if (length != points) {
         space.filter = space.roots + length / 2;
         space.chirp = space.filter + length;
     }
     prepare(&space);
-    for (size_t first = 0; first < shape->batch * points; first += points) {
-        for (size_t i = 0; i < points; i++)
-            space.work[i] = (exact){gb_element(in, shape->precision, 2 * (first + i)),
-                                    gb_element(in, shape->precision, 2 * (first + i) + 1)};
-        if (length == points)
-            transform(&space, space.work);
-        else
-            convolve(&space);
-        for (size_t i = 0; i < points; i++) {
-            out[2 * (first + i)] = (double)space.work[i].re;
-            out[2 * (first + i) + 1] = (double)space.work[i].im;
+    if (parts == 1) { /* outside any region, where its own get their threads */
+        space.work = memory;
+        for (size_t line = 0; line < lines->count; line++)
+            transform_line(&space, lines, line);
+    } else {
+#pragma omp parallel for num_threads(gb_team((int)parts)) firstprivate(space)
+        for (size_t part = 0; part < parts; part++) {
+            space.work = memory + part * length;
+            for (size_t line = lines->count * part / parts;
+                 line < lines->count * (part + 1) / parts; line++)
+                transform_line(&space, lines, line);
         }
     }
     free(memory);
+    return GB_OK;
+}
+
+static size_t kept_of(const gb_fftn_shape *shape, size_t axis) {
+    return shape->real && axis + 1 == shape->rank ? shape->lengths[axis] / 2 + 1
+                                                  : shape->lengths[axis];
+}
+
+size_t spectrum_bins(const gb_fftn_shape *shape) {
+    size_t bins = 1;
+    for (size_t axis = 0; axis < shape->rank; axis++)
+        bins = gb_product(bins, kept_of(shape, axis));
+    return bins;
+}
+
+double exact_fft_memory(const gb_fftn_shape *shape) {
+    size_t most = 0;
+    for (size_t axis = 0; axis < shape->rank; axis++)
+        most = gb_max(most, workspace_size(shape->lengths[axis]));
+    return (double)most * sizeof(exact);
+}
+
+gb_status exact_fft(const gb_fftn_shape *shape, const void *in, double *out) {
+    line_set lines = {
+        .stride = 1, .in = in, .precision = shape->precision, .real = shape->real, .out = out};
+    for (size_t axis = shape->rank; axis-- > 0;) {
+        lines.points = shape->lengths[axis];
+        lines.kept = kept_of(shape, axis);
+        lines.count = shape->batch * spectrum_bins(shape) / lines.kept;
+        GB_TRY(transform_lines(&lines));
+        lines = (line_set){
+            .stride = lines.stride * lines.kept, .in = out, .precision = GB_F64, .out = out};
+    }
     return GB_OK;
 }

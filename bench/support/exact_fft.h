@@ -4,10 +4,14 @@
 
 #include "gpubench_workload.h"
 
-/* The forward transform of `in`, rounded to interleaved doubles. */
-gb_status exact_fft(const gb_fft_shape *shape, const void *in, double *out);
+/* The complex values that one transform gives. */
+size_t spectrum_bins(const gb_fftn_shape *shape);
+
+/* The forward transform of `in`, rounded to interleaved doubles after each dimension. The shape's
+ * stride is 1. */
+gb_status exact_fft(const gb_fftn_shape *shape, const void *in, double *out);
 
 /* The working memory of that call, in bytes. */
-double exact_fft_memory(size_t points);
+double exact_fft_memory(const gb_fftn_shape *shape);
 
 #endif

@@ -8,6 +8,7 @@
 #include "harness/plan/case_data.h"
 #include "harness/plan/sizes.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { SMALLEST_BY_DEFAULT = 16 };
@@ -19,6 +20,10 @@ typedef struct {
     crossover_plan plan;
     chosen_workload chosen;
     request asked;
+    /* A size of several dimensions from one of the workload's options, or -1 for none. The search
+     * varies the first dimension, and keeps the proportions. */
+    int shape_option;
+    case_size shape;
     runner job;
 } crossover_job;
 
@@ -39,13 +44,18 @@ static const option search_options[] = {
 };
 
 static gb_status list_size(const crossover_job *self, size_t size, case_list *list) {
-    char text[SIZE_TEXT];
+    static char text[SIZE_TEXT]; /* the workload's options keep pointing to it */
     request asked = self->asked;
-    snprintf(text, sizeof text, "%zu", size);
-    asked.sizes = text;
+    option_value *options = self->chosen.kind->command_options;
+    case_size scaled = {{size}, gb_max(self->shape.count, 1)};
+    for (size_t i = 1; i < scaled.count; i++)
+        scaled.dimensions[i] =
+            gb_divide_up(gb_product(size, self->shape.dimensions[i]), self->shape.dimensions[0]);
+    size_format(&scaled, text);
+    *(self->shape_option < 0 ? &asked.sizes : &options[self->shape_option].text) = text;
     asked.measure.timings =
         timing_bit(TIMING_CPU) | timing_bit(searched[0]) | timing_bit(searched[1]);
-    return cases_add(list, self->chosen.kind, self->chosen.kind->command_options, &asked);
+    return cases_add(list, self->chosen.kind, options, &asked);
 }
 
 static gb_status measure_rung(crossover_job *self, rung *step, case_list *list) {
@@ -126,6 +136,27 @@ static gb_status choose_range(crossover_job *self, const gb_workload *kind) {
     return GB_OK;
 }
 
+/* By default, from the shape itself up to as many elements as the workload's own range has. */
+static gb_status follow_shape(crossover_job *self) {
+    const workload *kind = self->chosen.kind;
+    crossover_plan *plan = &self->plan;
+    size_list shapes;
+    GB_TRY(sizes_from_option(kind, kind->command_options, &shapes, &self->shape_option));
+    if (shapes.count != 1)
+        return shapes.count == 0 ? GB_OK : gb_fail(GB_INVALID, "a search takes one shape");
+    self->shape = shapes.items[0];
+    double rank = (double)self->shape.count, elements = 1;
+    for (size_t i = 0; i < self->shape.count; i++)
+        elements *= (double)self->shape.dimensions[i];
+    plan->doubling_cost = pow(plan->doubling_cost, rank);
+    if (!self->range) {
+        plan->low = self->shape.dimensions[0];
+        plan->high = (size_t)round((double)plan->low *
+                                   pow(fmax((double)plan->high / elements, 1), 1 / rank));
+    }
+    return GB_OK;
+}
+
 static gb_status prepare(crossover_job *self, case_list *smallest) {
     const gb_workload *kind = &self->chosen.kind->view;
     if (self->asked.precisions == 0)
@@ -134,6 +165,7 @@ static gb_status prepare(crossover_job *self, case_list *smallest) {
         return gb_fail(GB_INVALID, "a search takes one precision");
     GB_TRY(choose_range(self, kind));
     self->plan.doubling_cost = kind->doubling_cost;
+    GB_TRY(follow_shape(self));
     self->plan.probe = probe;
     self->plan.context = self;
     return list_size(self, self->plan.low, smallest);

@@ -55,6 +55,11 @@ void gb_set_metric(gb_outcome *outcome, const char *name, double value) {
         outcome->status = figures_add(outcome->owner, &outcome->metrics, name, value);
 }
 
+void gb_set_counts(gb_outcome *outcome, double operations, double bytes) {
+    outcome->operations = operations;
+    outcome->bytes = bytes;
+}
+
 void gb_set_method(gb_outcome *outcome, const char *method) {
     if (outcome->status == GB_OK)
         outcome->status = results_text(outcome->owner, &outcome->method, "%s", method);

@@ -16,6 +16,7 @@ struct gb_outcome {
     char reason[GB_MESSAGE_SIZE];
     figure_list metrics;
     const char *method;
+    double operations, bytes; /* 0 unless the check counted them */
 };
 
 /* Fails it for a reason that is more than an error above its tolerance. */

@@ -2,6 +2,7 @@
 #include "base/status.h"
 #include "harness/problem.h"
 #include "io/matrix.h"
+#include "io/sparse/csr.h"
 
 static gb_status check_file(const gb_case *view, size_t file) {
     return file < view->path_count
@@ -36,4 +37,15 @@ gb_status gb_read_signal(gb_case *view, size_t file, gb_matrix *signal) {
     GB_TRY(
         io_read_signal(view->paths[file], options_for(view, &generated), view->precision, &read));
     return keep_matrix(view, read, signal);
+}
+
+gb_status gb_read_sparse(gb_case *view, size_t file, gb_csr *matrix) {
+    GB_TRY(check_file(view, file));
+    GB_TRY(io_read_csr(view->paths[file], view->precision, matrix));
+    const void *arrays[] = {matrix->row_starts, matrix->column_indices, matrix->values};
+    gb_status status = GB_OK;
+    for (size_t i = 0; i < GB_COUNT_OF(arrays); i++)
+        if (problem_keep((case_problem *)view, (void *)arrays[i]) != GB_OK)
+            status = GB_NO_MEMORY;
+    return status;
 }

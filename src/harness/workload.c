@@ -98,6 +98,9 @@ static gb_status describe_option(const gb_option *given, size_t index, option *r
         has_choices != (given->type == GB_OPTION_CHOICE))
         return gb_fail(GB_INVALID, "the type of --%s and its choices do not go together",
                        given->name);
+    if (given->accept_size && (given->type != GB_OPTION_TEXT || given->initial))
+        return gb_fail(GB_INVALID, "--%s lists sizes, so it must be text without a default",
+                       given->name);
     *row = (option){.name = given->name,
                     .letter = given->letter,
                     .type = types[given->type],
@@ -107,7 +110,7 @@ static gb_status describe_option(const gb_option *given, size_t index, option *r
                     .max = given->max != 0 ? given->max : DBL_TRUE_MIN, /* a row's 0 is no limit */
                     .above_min = given->above_min,
                     .choices = given->choices,
-                    .in_id = true,
+                    .in_id = !given->accept_size,
                     .value_name = given->value_name,
                     .help = given->help};
     return GB_OK;

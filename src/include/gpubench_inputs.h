@@ -4,6 +4,7 @@
 #define GPUBENCH_INPUTS_H
 
 #include "gpubench.h"
+#include "gpubench_algebra.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -58,6 +59,8 @@ typedef struct {
 GB_API gb_status gb_read_matrix(gb_case *problem, size_t file, gb_matrix *matrix);
 /* Gives one row for each point, with two columns: real and imaginary. */
 GB_API gb_status gb_read_signal(gb_case *problem, size_t file, gb_matrix *signal);
+/* From a Matrix Market file or a sparse MAT variable. */
+GB_API gb_status gb_read_sparse(gb_case *problem, size_t file, gb_csr *matrix);
 
 typedef struct {
     gb_rows samples;

@@ -147,6 +147,8 @@ GB_API bool gb_check_within(gb_outcome *outcome, double error, double tolerance,
                             ...) __attribute__((format(printf, 4, 5)));
 /* A figure that is stored with the timing, such as an accuracy or a count of steps. */
 GB_API void gb_set_metric(gb_outcome *outcome, const char *name, double value);
+/* The case's `operations` and `bytes` for this call, where they depend on how it went. */
+GB_API void gb_set_counts(gb_outcome *outcome, double operations, double bytes);
 /* The method that ran, where the implementation chooses one. */
 GB_API void gb_set_method(gb_outcome *outcome, const char *method);
 
@@ -170,6 +172,9 @@ typedef struct gb_option {
     double min, max;            /* by default none, but that a whole number is not negative */
     bool above_min;             /* min itself is refused */
     const char *const *choices; /* ends with NULL */
+    /* Makes a text option another way to list sizes: it stands in for --sizes, with this in the
+     * place of the workload's `accept_size`, and may also give --input its size. */
+    gb_status (*accept_size)(size_t *size, size_t *dimensions);
 } gb_option;
 
 /* Six digits; a whole number; a share, as 25.00%; two digits and an exponent. */

@@ -18,7 +18,9 @@ static size_t bytes_of(const array_set *set, size_t index) {
 
 static bool owns(const array_set *set, size_t index) {
     const gb_array *array = set->problem->arrays[index];
-    return set->place == IN_ORDINARY_MEMORY ? array->role != GB_INPUT : !array->stays_on_host;
+    if (set->place == IN_ORDINARY_MEMORY)
+        return array->role != GB_INPUT;
+    return !array->stays_on_host || (set->place == IN_PINNED_MEMORY && array->role == GB_INPUT);
 }
 
 static bool has_role(const array_set *set, size_t index, unsigned roles) {

@@ -65,7 +65,7 @@ static double bytes_moved(const gb_case *problem) {
         int passes = array->role == GB_IN_PLACE ? 2 : array->role != GB_SCRATCH;
         bytes += passes * (double)array_bytes(array, problem->precision);
     }
-    return problem->bytes > 0 ? problem->bytes : bytes;
+    return bytes;
 }
 
 /* The arithmetic follows the arrays where a workload has fixed their type. */
@@ -81,27 +81,35 @@ static gb_precision arithmetic_of(const gb_case *problem) {
     return has_float == has_double ? problem->precision : has_double ? GB_F64 : GB_F32;
 }
 
+static bool has_rate(const timing_result *timing) {
+    return timing->status == STATUS_OK && (timing->gflops > 0 || timing->gbytes_per_second > 0);
+}
+
+/* From each one's own rates, since a check may have counted for it. */
 static void add_shares(const survey *self, const gb_case *problem, timing_result *timing) {
-    double computing = problem->operations / known_peak(self, GB_ARITHMETIC);
-    double moving = bytes_moved(problem) / known_peak(self, GB_MEMORY);
-    for (size_t i = 0; isfinite(computing + moving) && i < timing->implementations.count; i++) {
+    for (size_t i = 0; i < timing->implementations.count; i++) {
         timing_result *each = &timing->implementations.items[i];
-        if (each->status != STATUS_OK)
+        double bytes_per_second = each->gbytes_per_second > 0
+                                      ? 1e9 * each->gbytes_per_second
+                                      : bytes_moved(problem) / each->seconds.value;
+        double computing = 1e9 * fmax(each->gflops, 0) / known_peak(self, GB_ARITHMETIC);
+        double moving = bytes_per_second / known_peak(self, GB_MEMORY);
+        if (!has_rate(each) || !isfinite(computing + moving))
             continue;
-        each->peak_share = fmax(computing, moving) / each->seconds.value;
+        each->peak_share = fmax(computing, moving);
         each->limited_by = computing > moving ? LIMITED_BY_ARITHMETIC : LIMITED_BY_MEMORY;
     }
 }
 
 void peaks_add_shares(results *run, int gpu_index, const gb_case *problem, case_result *measured) {
     static const char *const without_transfers[] = {TIMING_CPU, TIMING_GPU_RESIDENT};
-    if (problem->counts_are_nominal || !(problem->operations > 0 || problem->bytes > 0))
+    if (problem->counts_are_nominal)
         return;
     for (size_t i = 0; i < GB_COUNT_OF(without_transfers); i++) {
         timing_result *timing = timings_find(&measured->timings, without_transfers[i]);
         survey self = {run, timing_uses_gpu(without_transfers[i]), gpu_index,
                        arithmetic_of(problem)};
-        if (!timing || timing->status != STATUS_OK)
+        if (!timing || !has_rate(timing))
             continue;
         if (isnan(known_peak(&self, GB_ARITHMETIC) + known_peak(&self, GB_MEMORY))) {
             progress_step("measuring the peak");

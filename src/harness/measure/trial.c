@@ -59,11 +59,19 @@ static gb_status run_checks(const timing_job *job, bool is_reference, gb_outcome
     return outcome->status;
 }
 
+static void add_rates(double operations, double bytes, timing_result *timing) {
+    double per_nanosecond = 1e-9 / timing->seconds.value;
+    timing->gflops = operations > 0 ? operations * per_nanosecond : NAN;
+    timing->gbytes_per_second = bytes > 0 ? bytes * per_nanosecond : NAN;
+}
+
 static gb_status check_results(const timing_job *job, timing_result *timing) {
     gb_outcome outcome = {.owner = job->run};
     bool is_reference = job->entrant->code == workload_reference(job->planned->spec.workload) &&
                         (!job->entrant->library || job->entrant->library->is_default);
     GB_TRY(run_checks(job, is_reference, &outcome));
+    if (outcome.operations > 0 || outcome.bytes > 0)
+        add_rates(outcome.operations, outcome.bytes, timing);
     if (outcome.failed) /* the time of a wrong answer must not be mistaken for a result */
         GB_TRY(timing_give_up(job->run, timing, STATUS_WRONG, outcome.reason));
     timing->reference = is_reference && outcome.comparisons == 0;
@@ -72,12 +80,6 @@ static gb_status check_results(const timing_job *job, timing_result *timing) {
     timing->solver = outcome.method;
     timing->quality = outcome.metrics;
     return GB_OK;
-}
-
-static void add_rates(const gb_case *problem, timing_result *timing) {
-    double per_nanosecond = 1e-9 / timing->seconds.value;
-    timing->gflops = problem->operations > 0 ? problem->operations * per_nanosecond : NAN;
-    timing->gbytes_per_second = problem->bytes > 0 ? problem->bytes * per_nanosecond : NAN;
 }
 
 /* Poisoning also maps the outputs' pages before any call is timed. */
@@ -153,7 +155,7 @@ static gb_status time_and_check(trial *self, size_t timer) {
     GB_TRY(audit_after_timing(self->audit, kind));
     progress_step("checking");
     wait_for_idle_threads();
-    add_rates(job->host.problem, job->timing);
+    add_rates(job->host.problem->operations, job->host.problem->bytes, job->timing);
     return check_results(job, job->timing);
 }
 
@@ -251,7 +253,7 @@ gb_status trial_time_first_call(const timing_job *job, double max_time, timing_r
                                    job->planned->measure.repeats, job->run, timing);
     if (status != GB_OK && timing->status == STATUS_OK)
         GB_TRY(record_failure(job, TIMING_GPU_FIRST, status, timing));
-    add_rates(&job->planned->data.view, timing);
+    add_rates(job->planned->data.view.operations, job->planned->data.view.bytes, timing);
     timing->name = job->entrant->name;
     timing->optional = job->entrant->optional;
     return GB_OK;

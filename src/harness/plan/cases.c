@@ -163,7 +163,8 @@ static gb_status count_files(const request *asked, case_spec *spec, size_t *file
                        *files ? "--sizes" : "several --sizes");
     if (*files > 0)
         return GB_OK;
-    spec->size = sizes.items[0];
+    if (asked->sizes)
+        spec->size = sizes.items[0];
     case_problem trial = {0};
     gb_status status = declare(&trial, spec);
     *files = array_files_count(&trial);
@@ -187,6 +188,22 @@ static gb_status add_inputs(case_list *list, const request *asked, case_spec spe
     spec.input_count = files == 1 ? 1 : count;
     for (spec.inputs = paths; spec.inputs < paths + count; spec.inputs += spec.input_count)
         GB_TRY(add_case(list, asked, &spec));
+    return GB_OK;
+}
+
+static gb_status add_in_precision(case_list *list, const request *asked, case_spec spec) {
+    size_list sizes;
+    int index = -1;
+    GB_TRY(sizes_from_option(spec.workload, spec.options, &sizes, &index));
+    if (index < 0)
+        return asked->inputs.count ? add_inputs(list, asked, spec) : add_sizes(list, asked, spec);
+    if (asked->sizes)
+        return gb_fail(GB_INVALID, "--sizes and --%s exclude each other",
+                       spec.workload->option_rows[index].name);
+    for (size_t i = 0; i < sizes.count; i++) {
+        spec.size = sizes.items[i];
+        GB_TRY(asked->inputs.count ? add_inputs(list, asked, spec) : add_case(list, asked, &spec));
+    }
     return GB_OK;
 }
 
@@ -216,7 +233,7 @@ gb_status cases_add(case_list *list, const workload *kind, const option_value *o
             return gb_fail(GB_INVALID, "%s does not run in %s", view->name,
                            precision_names[precision]);
         spec.precision = (gb_precision)precision;
-        GB_TRY(asked->inputs.count ? add_inputs(list, asked, spec) : add_sizes(list, asked, spec));
+        GB_TRY(add_in_precision(list, asked, spec));
     }
     return GB_OK;
 }

@@ -155,6 +155,20 @@ gb_status sizes_parse(const char *text, const gb_workload *kind, size_list *list
     return GB_OK;
 }
 
+gb_status sizes_from_option(const workload *kind, const option_value *options, size_list *list,
+                            int *index) {
+    list->count = 0;
+    for (*index = (int)kind->options.count - 1; *index >= 0; --*index) {
+        const gb_option *declared = kind->options.items[*index];
+        if (!declared->accept_size || !options[*index].text)
+            continue;
+        gb_workload view = kind->view;
+        view.accept_size = declared->accept_size;
+        return sizes_parse(options[*index].text, &view, list);
+    }
+    return GB_OK;
+}
+
 gb_status sizes_parse_range(const char *text, const gb_workload *kind, size_t *low, size_t *high) {
     cursor rest = {text, text + strlen(text), kind};
     case_size first;

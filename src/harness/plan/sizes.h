@@ -2,7 +2,7 @@
 #ifndef HARNESS_SIZES_H
 #define HARNESS_SIZES_H
 
-#include "gpubench_workload.h"
+#include "harness/workload.h"
 
 enum { MAX_SIZES = 1000, MAX_DIMENSIONS = 8, SIZE_TEXT = MAX_DIMENSIONS * 21 };
 
@@ -22,6 +22,11 @@ gb_status size_accept(const gb_workload *kind, case_size *size);
 
 /* Every size, and each end of a range, passes through size_accept(). */
 gb_status sizes_parse(const char *text, const gb_workload *kind, size_list *list);
+
+/* The sizes that one of the workload's own options lists, as fft's --shape does. Gives that
+ * option's index, or -1 and an empty list. */
+gb_status sizes_from_option(const workload *kind, const option_value *options, size_list *list,
+                            int *index);
 
 /* "LOW:HIGH". */
 gb_status sizes_parse_range(const char *text, const gb_workload *kind, size_t *low, size_t *high);
