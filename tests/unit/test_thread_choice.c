@@ -91,6 +91,10 @@ static double scaling(int threads, double busy_for) {
     return 0.048 / threads;
 }
 
+static double long_and_scaling(int threads, double busy_for) {
+    return 100 * scaling(threads, busy_for);
+}
+
 static double overhead_only(int threads, double busy_for) {
     (void)busy_for;
     return 0.001 * threads;
@@ -111,6 +115,7 @@ static double all_slow_after_the_trial(int threads, double busy_for) {
 static void the_fastest_count_wins(void **state) {
     (void)state;
     expect_choice(16, scaling, "16 12 8 1", 16, 0.003);
+    expect_choice(16, long_and_scaling, "16 12 8", 16, 0.3);
     expect_choice(2, scaling, "2 1", 2, 0.024);
     expect_choice(3, scaling, "3 2 1", 3, 0.016);
     expect_choice(64, overhead_only, "64 48 32 16 4 1", 1, 0.001);

@@ -18,6 +18,8 @@ static const double QUICK_TO_PLAN = 30e-6;
 static const double TRIAL_PLANNING = 10, BRIEF_PLANNING = 0.1;
 /* Once fewer threads are this much slower, fewer still will not be faster; but one may be. */
 static const double CLEARLY_SLOWER = 1.3;
+/* One thread wins by having no overheads, which a call of so many seconds does not feel. */
+static const double BEYOND_OVERHEADS = 0.1;
 /* The winner's median, over the runner-up's trial, from which the runner-up is sampled too. */
 static const double SECOND_CHANCE = 1.1;
 /* From so many seconds a call, threads should change its time by more than that share. */
@@ -51,7 +53,7 @@ static gb_status try_candidate(bound_call *call, candidate *tried, double plan_t
     return GB_OK;
 }
 
-/* All cores, three quarters, a half, a quarter, then in steps of four, and one in any case. Three
+/* All cores, three quarters, a half, a quarter, then in steps of four, and one. Three
  * quarters win where a few cores are slow or shared, since the others wait for them. */
 static int next_thread_count(int usable, const candidate *tried, const candidate *best) {
     if (tried->threads == 1)
@@ -59,7 +61,9 @@ static int next_thread_count(int usable, const candidate *tried, const candidate
     if (tried->threads > usable / 2)
         return tried->threads == usable ? usable * 3 / 4 : usable / 2;
     int next = tried->threads / (tried->threads > usable / 4 ? 2 : 4);
-    return next < 1 || tried->seconds > CLEARLY_SLOWER * best->seconds ? 1 : next;
+    if (tried->seconds > CLEARLY_SLOWER * best->seconds)
+        return best->seconds < BEYOND_OVERHEADS ? 1 : 0;
+    return next < 1 ? 1 : next;
 }
 
 static const candidate *fastest(const candidate *tried, size_t count) {
