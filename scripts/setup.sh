@@ -29,8 +29,8 @@ for_build() {
 for_tests() {
   need libcmocka-dev has_library cmocka
   need libbenchmark-dev has_library benchmark
-  for package in pytest numpy jsonschema yaml; do
-    need "python3-$package" has_module "pytest, numpy, jsonschema, yaml"
+  for package in pytest pytest-xdist numpy jsonschema yaml; do
+    need "python3-$package" has_module "pytest, xdist, numpy, jsonschema, yaml"
   done
   want python3-venv has_module ensurepip
   want libsvm-tools has_program svm-train

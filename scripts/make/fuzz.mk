@@ -10,7 +10,7 @@ FUZZ_BUILD := $(BUILD)/fuzz
 FUZZ_CORPUS ?= $(FUZZ_BUILD)/corpus
 FUZZ_SANITIZERS := address,undefined,float-cast-overflow
 # Tiny blocks make a small input cross many of their boundaries.
-FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer-no-link,$(FUZZ_SANITIZERS) -fno-sanitize-recover=all \
+FUZZ_FLAGS := -O1 -gline-tables-only -fsanitize=fuzzer-no-link,$(FUZZ_SANITIZERS) -fno-sanitize-recover=all \
   -DIO_BLOCK_BYTES=48 $(PREPROCESS) -MMD -MP
 fuzz_objects = $(patsubst %,$(BUILD)/obj/fuzz/%.o,$(1))
 
@@ -31,20 +31,20 @@ $(FUZZ_BUILD)/fuzz_%: $(call fuzz_objects,tests/fuzz/fuzz_%.c tests/fuzz/fuzzing
 	$(call announce,LINK)$(FUZZ_CXX) -fsanitize=fuzzer,$(FUZZ_SANITIZERS) -Wl,--wrap=gb_host_available_memory \
 	  $(filter %.o,$^) -Wl,--start-group $(filter %.a,$^) -Wl,--end-group $(PROGRAM_LIBS) -lgomp -o $@
 
-# $(call fuzz_each,CORPUS,OPTIONS) keeps each log, and an input that fails, beside the fuzzer.
-fuzz_each = for name in $(FUZZERS); do \
-  mkdir -p $(1)/$$name; log=$(FUZZ_BUILD)/$$name.log; \
-  $(FUZZ_BUILD)/fuzz_$$name $(2) -max_len=4096 -timeout=20 -dict=tests/fuzz/words.dict \
-    -artifact_prefix=$(FUZZ_BUILD)/$$name- $(1)/$$name tests/fuzz/seeds/$$name >$$log 2>&1 || \
-    { tail -n 60 $$log; echo "FAILED: fuzz_$$name"; exit 1; }; \
-  echo "fuzz_$$name: $$(tail -n 1 $$log)"; done
+# $(call run_fuzzer,CORPUS,OPTIONS) keeps the log, and an input that fails, beside the fuzzer.
+run_fuzzer = mkdir -p $(1)/$*; log=$(FUZZ_BUILD)/$*.log; \
+  $< $(2) -max_len=4096 -timeout=20 -dict=tests/fuzz/words.dict \
+    -artifact_prefix=$(FUZZ_BUILD)/$*- $(1)/$* tests/fuzz/seeds/$* >$$log 2>&1 || { tail -n 60 $$log; exit 1; }; \
+  echo "fuzz_$*: $$(tail -n 1 $$log)"
 
 .PHONY: fuzz fuzz-smoke fuzzers
 fuzzers: $(addprefix $(FUZZ_BUILD)/fuzz_,$(FUZZERS))
+fuzz: $(addprefix fuzz-long/,$(FUZZERS))
+fuzz-smoke: $(addprefix fuzz-short/,$(FUZZERS))
 
-fuzz: fuzzers
-	@$(call fuzz_each,$(FUZZ_CORPUS),-max_total_time=$(FUZZ_SECONDS))
+fuzz-long/%: $(FUZZ_BUILD)/fuzz_% FORCE
+	@$(call run_fuzzer,$(FUZZ_CORPUS),-max_total_time=$(FUZZ_SECONDS))
 
-fuzz-smoke: fuzzers
-	@rm -rf $(FUZZ_BUILD)/smoke
-	@$(call fuzz_each,$(FUZZ_BUILD)/smoke,-seed=1 -runs=$(FUZZ_SMOKE_RUNS))
+fuzz-short/%: $(FUZZ_BUILD)/fuzz_% FORCE
+	@rm -rf $(FUZZ_BUILD)/smoke/$*
+	@$(call run_fuzzer,$(FUZZ_BUILD)/smoke,-seed=1 -runs=$(FUZZ_SMOKE_RUNS))

@@ -6,6 +6,9 @@ FORMAT_FILES := $(filter %.c %.h %.cpp %.cu %.cuh,$(FILES))
 SHELL_FILES := $(filter %.sh %.bash %.sbatch .ci/run,$(FILES))
 PYTHON_FILES := $(filter %.py,$(FILES))
 TYPED_FILES := $(filter-out tests/%,$(PYTHON_FILES))
+# The analyzer spends nearly all of its time on further paths through code that it has already covered.
+# Its own default, 225000, takes about six times as long.
+ANALYZER_NODES ?= 20000
 LINT_TOOLS ?= $(BUILD)/lint-tools/bin
 WORKFLOW_FILES := $(filter %/github-actions.yml,$(FILES))
 ACTIONLINT ?= $(shell PATH=$$PATH:$(BUILD)/actionlint/bin command -v actionlint)
@@ -22,7 +25,8 @@ lint: $(addprefix tidy/,$(TIDY_FILES))
 
 tidy/%: FORCE $(GENERATED) $(if $(HAVE_CUDA),$(BUILD)/generated/cuda_facts.h)
 	@report=$$(clang-tidy --quiet $* -- $(if $(filter %.cpp,$*),-std=c++17,-std=gnu11) -fopenmp \
-	  $(PREPROCESS) $(CUDA_INCLUDES) $(TIDY_FLAGS) 2>&1) || { echo "$$report"; exit 1; }
+	  $(PREPROCESS) $(CUDA_INCLUDES) $(TIDY_FLAGS) \
+	  -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES) 2>&1) || { echo "$$report"; exit 1; }
 
 format:
 	$(if $(FORMAT_FILES),clang-format -i $(FORMAT_FILES))

@@ -1,7 +1,7 @@
 # tests/unit and tests/gpu hold one cmocka program a file; tests/e2e runs the real binary.
 
 # Debian's packages are visible to the system's interpreter alone, which may not be first on PATH.
-PYTHON ?= $(firstword $(foreach python,python3 /usr/bin/python3,$(shell $(python) -c 'import numpy, pytest, jsonschema, yaml' 2>/dev/null && echo $(python))) python3)
+PYTHON ?= $(firstword $(foreach python,python3 /usr/bin/python3,$(shell $(python) -c 'import numpy, pytest, xdist, jsonschema, yaml' 2>/dev/null && echo $(python))) python3)
 
 test_programs = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/$(1)/test_*.c))
 UNIT_TESTS := $(call test_programs,unit)
@@ -18,29 +18,31 @@ TEST_ENV := OMP_WAIT_POLICY=passive GPUBENCH_BUILD=$(abspath $(BUILD)) GPUBENCH_
   $(if $(REQUIRE_GPU),GPUBENCH_REQUIRE_GPU=1)
 # LeakSanitizer misjudges, and can crash on, the thread-local storage of libraries opened at run time.
 TEST_ENV += $(if $(SANITIZE),ASAN_OPTIONS=intercept_tls_get_addr=0:$$ASAN_OPTIONS)
-# $(call run_each,PROGRAMS) runs all of them, also after one has failed.
-run_each = failed=0; for test in $(1); do \
-  $(TEST_ENV) GPUBENCH_PLUGIN=$(abspath $(PLUGIN)) $(TEST_WRAPPER) $$test || { echo "FAILED: $$test"; failed=1; }; done; exit $$failed
 
+# Many tests mostly wait, so there is one more worker than cores. GPU tests must have the card to themselves.
+PYTEST_WORKERS ?= $(if $(REQUIRE_GPU),0,$(shell echo $$(($$(nproc) < 8 ? $$(nproc) + 1 : 8))))
 RACE_LAUNCHES ?= 12
 
 .PHONY: test test-programs test-unit test-gpu test-races test-e2e
 test: test-programs
-	@failed=0; for part in unit gpu e2e; do $(MAKE) --no-print-directory test-$$part || failed=1; done; exit $$failed
+	@$(MAKE) --no-print-directory --keep-going --output-sync=target test-unit test-gpu test-e2e
 
 test-programs: all $(UNIT_TESTS) $(GPU_TESTS) $(STANDIN) $(FAKE_LIBRARIES)
 
-test-unit: $(UNIT_TESTS) $(STANDIN) $(FAKE_LIBRARIES)
-	@$(call run_each,$(UNIT_TESTS))
+run_test = $(TEST_ENV) GPUBENCH_PLUGIN=$(abspath $(PLUGIN)) $(TEST_WRAPPER) $(1)
+
+test-unit: $(addsuffix .run,$(UNIT_TESTS))
+$(addsuffix .run,$(UNIT_TESTS)): %.run: % $(STANDIN) $(FAKE_LIBRARIES) FORCE
+	@$(call run_test,$<)
 
 test-gpu: all $(GPU_TESTS)
-	@$(call run_each,$(GPU_TESTS))
+	@failed=0; for test in $(GPU_TESTS); do $(call run_test,$$test) || { echo "FAILED: $$test"; failed=1; }; done; exit $$failed
 
 test-races: all $(GPU_TESTS)
 	@$(TEST_ENV) GPUBENCH_REQUIRE_GPU=1 GPUBENCH_PLUGIN=$(abspath $(PLUGIN)) scripts/racecheck.sh $(RACE_LAUNCHES) $(GPU_TESTS)
 
-test-e2e: all $(STANDIN) $(FAKE_LIBRARIES)
-	@$(TEST_ENV) $(PYTHON) -m pytest -q -p no:cacheprovider tests/e2e $(PYTEST_FLAGS)
+test-e2e: all $(STANDIN) $(FAKE_LIBRARIES) $(if $(filter test-gpu,$(MAKECMDGOALS)),$(if $(REQUIRE_GPU),test-gpu))
+	@$(TEST_ENV) $(PYTHON) -m pytest -q -p no:cacheprovider -n $(PYTEST_WORKERS) --dist loadfile tests/e2e $(PYTEST_FLAGS)
 
 $(call objects,$(wildcard tests/gpu/*.c)): private EXTRA_FLAGS := $(CUDA_INCLUDES)
 
