@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 #include <vector>
 
-enum { HUGE_PAGE = 2 << 20 };
+enum { HUGE_PAGE = 2 << 20, PAGE = 4096 };
 static const double WARM_UP_SECONDS = 0.05, SECONDS = 0.3;
 
 static void require(bool holds, const char *what) {
@@ -43,11 +43,12 @@ int main(int argc, char **argv) {
     omp_set_num_threads(atoi(argv[2]));
     void *host[2], *card[2];
     for (void *&array : host) {
-        require(posix_memalign(&array, HUGE_PAGE, bytes) == 0, "allocating");
+        require(posix_memalign(&array, HUGE_PAGE, bytes + PAGE) == 0, "allocating");
         (void)madvise(array, bytes, MADV_HUGEPAGE); // a hint
         for (size_t i = 0; i < n * n; i++)
             ((float *)array)[i] = (float)drand48() * 2 - 1;
     }
+    host[OUT] = (char *)host[OUT] + PAGE; // as the harness has it; else the two share cache sets
     gb_call call = {};
     call.size = &n;
     call.arrays = host;
