@@ -1,4 +1,5 @@
 /* The CPU's libraries: which one a call reaches, their settings, and those that are unfit. */
+#include "base/cgroup.h"
 #include "base/folders.h"
 #include "compute/device/device.h"
 #include "compute/providers/provider.h"
@@ -154,6 +155,19 @@ static void blis_serves_products(void **state) {
     expect_right_on_three_threads(cpu);
 }
 
+static bool stays_on_one_thread(void) {
+    enum { POINTS = 1 << 18 };
+    static _Alignas(64) float in[2 * POINTS], out[2 * POINTS];
+    double before = gb_read_number("/proc/self/status", "Threads:", 0);
+    gb_device *cpu = device_with_real("lib/libmkl_rt.so.3");
+    bool works = gb_set_threads(cpu, 1) == GB_OK;
+    for (size_t call = 0; works && call < 4; call++) { /* each shape twice */
+        gb_fft_shape shape = {POINTS / (1 + call / 2), 1 + call / 2, GB_F32, false};
+        works = gb_fft(cpu, GB_HOST, &shape, in, out) == GB_OK;
+    }
+    return works && gb_read_number("/proc/self/status", "Threads:", 0) == before;
+}
+
 static void mkl_serves_every_operation(void **state) {
     (void)state;
 #ifndef __x86_64__
@@ -163,6 +177,7 @@ static void mkl_serves_every_operation(void **state) {
     expect_to_serve(cpu, GB_BLAS_ROUTINES, "mkl");
     expect_to_serve(cpu, GB_FFT_ROUTINES, "mkl");
     assert_non_null(serving(cpu, GB_SPARSE_ROUTINES));
+    expect_in_child(stays_on_one_thread);
     assert_ok(gb_set_threads(cpu, 1));
     expect_small_systems(cpu);
     expect_bad_systems_refused(cpu);

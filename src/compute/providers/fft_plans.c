@@ -62,17 +62,17 @@ static gb_status destroy_all(void *cache) {
 
 static const gb_kept_kind kept_plans = {.size = sizeof(plan_cache), .release = destroy_all};
 
-static bool serves(const kept_plan *plan, const kept_plan *wanted) {
-    return plan->library == wanted->library && plan->threads == wanted->threads &&
-           plan->aligned == wanted->aligned && plan->shape.inverse == wanted->shape.inverse &&
-           gb_fft_same_size(&plan->shape, &wanted->shape);
+static bool serves(const kept_plan *plan, const gb_library *library, int threads,
+                   const gb_fftn_shape *shape, bool aligned) {
+    return plan->library == library && plan->threads == threads && plan->aligned == aligned &&
+           plan->shape.inverse == shape->inverse && gb_fft_same_size(&plan->shape, shape);
 }
 
 /* Moves the plan for this call to the front, or clears the least recently used slot for it. */
 static gb_status find_slot(gb_cpu *cpu, const gb_library_call *call, const gb_fftn_shape *shape,
                            bool aligned, plan_cache **cache) {
-    kept_plan wanted = {*shape, call->library, call->threads, .aligned = aligned};
-    const gb_fftw_api *api = api_of(&wanted);
+    const gb_fftw_api *api = &call->library->fftw[shape->precision == GB_F64];
+    int threads = call->threads;
     if (!(*cache = gb_kept_state(&cpu->kept, &kept_plans)))
         return GB_NO_MEMORY;
     if (!api->plan)
@@ -82,13 +82,14 @@ static gb_status find_slot(gb_cpu *cpu, const gb_library_call *call, const gb_ff
         return gb_library_lacks(call->library, "real transforms");
     /* FFTW's own pool of threads, unlike OpenMP's, cannot be put away for a fork(). */
     if (!api->set_threads || (call->library->has_own_threads && api->fork_depth != gb_fork_depth()))
-        cpu->library_threads = wanted.threads = 1;
+        cpu->library_threads = threads = 1;
     kept_plan *plans = (*cache)->plans;
     size_t at = 0;
-    while (at < GB_KEPT_FFT_PLANS && !serves(&plans[at], &wanted))
+    while (at < GB_KEPT_FFT_PLANS && !serves(&plans[at], call->library, threads, shape, aligned))
         at++;
     if (at == 0)
         return GB_OK;
+    kept_plan wanted = {*shape, call->library, threads, .aligned = aligned};
     if (at < GB_KEPT_FFT_PLANS)
         wanted = plans[at];
     else
@@ -251,10 +252,21 @@ static gb_status run_plan(kept_plan *plan, char *in, char *out) {
     return GB_OK;
 }
 
+/* FFTW's and MKL's plans for one thread need no settings, which would take as long as 128 points.
+ */
+static bool runs_as_it_is(const gb_cpu *cpu, const kept_plan *plan, const gb_fftn_shape *shape,
+                          bool aligned) {
+    return cpu->threads == 1 && plan->handle &&
+           serves(plan, cpu->libraries[GB_FFT_ROUTINES], 1, shape, aligned) &&
+           plan->library->provider->plans_keep_threads;
+}
+
 gb_status gb_cpu_transform(gb_cpu *cpu, const gb_fftn_shape *shape, const void *in, void *out) {
     gb_library_call call;
-    plan_cache *cache = NULL;
+    plan_cache *cache = gb_kept_state(&cpu->kept, &kept_plans);
     bool aligned = ((uintptr_t)in | (uintptr_t)out) % SIMD_ALIGNMENT == 0;
+    if (cache && runs_as_it_is(cpu, cache->plans, shape, aligned))
+        return run_plan(cache->plans, (void *)in, out);
     GB_TRY(gb_library_enter(cpu, GB_FFT_ROUTINES, &call));
     gb_status status = find_slot(cpu, &call, shape, aligned, &cache);
     if (status == GB_OK)

@@ -149,6 +149,7 @@ static void audit(const gb_library *library, gb_fact_sink *warn, void *sink) {
 
 const gb_provider gb_fftw_provider = {
     .marks = {"fftwf_the_planner", "fftw_the_planner"},
+    .plans_keep_threads = true,
     .describe = describe,
     .audit = audit,
 };

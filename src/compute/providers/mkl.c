@@ -70,6 +70,7 @@ const gb_provider gb_mkl_provider = {
     .swap_threads = swap_threads,
     .threads = threads_of,
     .threads_are_local = true,
+    .plans_keep_threads = true,
     .describe = describe,
 };
 

@@ -20,7 +20,8 @@ typedef struct {
     int (*swap_threads)(gb_library *library, int threads);
     /* The count that it would use now. */
     int (*threads)(const gb_library *library);
-    bool threads_are_local; /* the setting is each calling thread's, and not the process's */
+    bool threads_are_local;  /* the setting is each calling thread's, and not the process's */
+    bool plans_keep_threads; /* an FFT planned for one thread runs on one, whatever is set then */
 
     void (*describe)(const gb_library *library, const char *name, gb_fact_sink *report, void *sink);
     void (*audit)(const gb_library *library, gb_fact_sink *warn, void *sink);
