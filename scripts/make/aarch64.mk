@@ -11,5 +11,5 @@ test-aarch64:
 	  $(MAKE) --no-print-directory BUILD=$(BUILD)/aarch64 CUDA=no TEST_LIBRARIES=$(ARM_ROOT) \
 	  CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++ AR=aarch64-linux-gnu-ar \
 	  CPPFLAGS='-idirafter $(ARM_ROOT)/usr/include' LDFLAGS='-L$(ARM_LIB) -Wl,-rpath-link,$(ARM_PATH)' \
-	  TEST_WRAPPER='env -u GPUBENCH_REQUIRE_LIBRARIES qemu-aarch64 -cpu cortex-a72 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=$(ARM_PATH)' \
+	  TEST_WRAPPER='env -u GPUBENCH_REQUIRE_LIBRARIES GPUBENCH_EMULATED=1 qemu-aarch64 -cpu cortex-a72 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=$(ARM_PATH)' \
 	  all test-unit

@@ -1,10 +1,8 @@
 #include "tests/support/child.h"
 
 #include "base/cgroup.h"
-#include "base/host.h"
 
 #include <dlfcn.h>
-#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -40,12 +38,17 @@ bool leave_address_room(size_t mib) {
     return setrlimit(RLIMIT_AS, &(struct rlimit){used + (mib << 20), RLIM_INFINITY}) == 0;
 }
 
-static bool a_limit_holds(void) {
-    return leave_address_room(64) && isfinite(gb_host_address_room());
+void need_no_emulator(void) {
+    if (getenv("GPUBENCH_EMULATED"))
+        skip();
+}
+
+void need_no_sanitizer(void) {
+    if (dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace"))
+        skip();
 }
 
 void need_address_limits(void) {
-    if (dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace") ||
-        ending_of(a_limit_holds) != CHILD_PASSED)
-        skip();
+    need_no_emulator();
+    need_no_sanitizer();
 }

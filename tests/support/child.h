@@ -9,7 +9,10 @@ enum { CHILD_PASSED = 42 }; /* an exit code that no library uses */
 /* Fails the test unless `body`, run in a forked child, returns true within a minute. */
 void expect_in_child(bool (*body)(void));
 
-/* Skips the test where `ulimit -v` cannot work: under a sanitizer or an emulator. */
+/* These skip the test. qemu-user ignores `ulimit -v`, starts no program of its own kind, and aborts
+ * when the child of a threaded process starts a thread. A sanitizer maps terabytes. */
+void need_no_emulator(void);
+void need_no_sanitizer(void);
 void need_address_limits(void);
 /* Lets the process map only so much more. */
 bool leave_address_room(size_t mib);

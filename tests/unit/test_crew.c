@@ -78,6 +78,7 @@ static bool work_and_close(void) {
 
 static void a_forked_child_starts_its_own_threads(void **state) {
     (void)state;
+    need_no_emulator();
     assert_ok(gb_crew_open(THREADS, &crew));
     assert_true(everybody_joins_in());
     expect_in_child(work_and_close);

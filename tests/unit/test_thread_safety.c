@@ -82,7 +82,8 @@ static void fork_often(void) {
 
 static void a_child_can_compute_whatever_its_parent_was_doing(void **state) {
     (void)state;
-    need_address_limits(); /* as then no sanitizer or emulator holds a lock of its own */
+    need_no_emulator();
+    need_no_sanitizer(); /* which may hold a lock of its own at the fork */
     beside_workers(fork_often);
 }
 

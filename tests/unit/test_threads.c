@@ -144,6 +144,7 @@ static bool calls_each_library(void) {
 
 static void a_child_goes_on_with_its_parents_libraries_and_plans(void **state) {
     (void)state;
+    need_no_emulator();
     assert_true(calls_each_library());
     expect_in_child(calls_each_library);
     assert_true(calls_each_library());
@@ -177,7 +178,7 @@ static bool starts_again_bound(void) {
 
 static void a_pinned_caller_does_not_pin_the_library(void **state) {
     (void)state;
-    need_address_limits(); /* an emulator cannot start its own kind either */
+    need_no_emulator();
     gb_library *openblas = NULL;
     assert_ok(gb_cpu_library(test_cpu()->context, GB_BLAS_ROUTINES, &openblas));
     if (gb_usable_cores() < 2 || !openblas->has_own_threads)
