@@ -15,6 +15,7 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, NamedTuple
@@ -110,9 +111,10 @@ def main() -> None:
     headings = ["setting", "change (quartiles)", *VERDICTS, "pairs (most)", "a gate (longest)"]
     print("|", " | ".join(headings), "|\n|" + "---:|" * len(headings))
     with ThreadPoolExecutor(len(options.cores)) as pool:
-        for name in options.settings:
-            gates = list(pool.map(gate, [name] * options.gates, range(options.gates)))
-            print("|", " | ".join(summarise(name, gates)), "|", flush=True)
+        numbers = range(options.gates)
+        pending = {name: pool.map(partial(gate, name), numbers) for name in options.settings}
+        for name, gates in pending.items():
+            print("|", " | ".join(summarise(name, list(gates))), "|", flush=True)
 
 
 if __name__ == "__main__":

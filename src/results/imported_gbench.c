@@ -12,6 +12,8 @@
 #include <string.h>
 #include <time.h>
 
+static const double LONGEST_TIME = 1e9; /* seconds */
+
 typedef struct {
     double mean, median, deviation, repetitions;
 } aggregates;
@@ -106,7 +108,7 @@ static gb_status read_seconds(const cJSON *row, double *seconds) {
     if (chosen < 0)
         return gb_fail(GB_INVALID, "\"time_unit\" must be s, ms, us or ns");
     *seconds = imported_number(row, "real_time") / per_second[chosen];
-    return imported_member(row, "real_time") && !(*seconds < 0)
+    return imported_member(row, "real_time") && !(*seconds < 0 || *seconds > LONGEST_TIME)
                ? GB_OK
                : gb_fail(GB_INVALID, "\"real_time\" must be a time");
 }
