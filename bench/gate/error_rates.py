@@ -49,7 +49,7 @@ def parse_options() -> argparse.Namespace:
 
 def command(options: argparse.Namespace, extra_percent: int) -> str:
     words = [str(options.program.resolve()), "run", str(WORKLOAD), *shlex.split(options.run)]
-    return shlex.join([*words, f"--flags=-DEXTRA_PERCENT={extra_percent}", "--format", "json"])
+    return f"EXTRA_PERCENT={extra_percent} {shlex.join(words)} --format json"
 
 
 def run_gate(options: argparse.Namespace, setting: Setting, core: str) -> dict[str, Any]:
@@ -92,8 +92,7 @@ def summarise(name: str, gates: list[dict[str, Any]]) -> list[str]:
 def main() -> None:
     options = parse_options()
     options.out.mkdir(parents=True, exist_ok=True)
-    for extra_percent in {0, *(SETTINGS[name].extra_percent for name in options.settings)}:
-        subprocess.check_output(command(options, extra_percent), shell=True)  # which compiles it
+    subprocess.check_output(command(options, 0), shell=True)  # which compiles it
     free_cores: SimpleQueue[str] = SimpleQueue()
     for core in options.cores:
         free_cores.put(core)

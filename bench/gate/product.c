@@ -1,12 +1,9 @@
-/* A one-thread matrix product that, built with -DEXTRA_PERCENT=N, really is that much slower: it
- * works out that share of its rows twice. */
+/* A one-thread matrix product that really is $EXTRA_PERCENT slower: it works out that share of its
+ * rows twice. A macro would not do, since two builds differ by several percent in themselves. */
 #include <gpubench_workload.h>
 
+#include <stdlib.h>
 #include <string.h>
-
-#ifndef EXTRA_PERCENT
-#define EXTRA_PERCENT 0
-#endif
 
 enum { A, B, C };
 
@@ -20,8 +17,10 @@ static gb_status declare(gb_case *problem) {
 
 static gb_status multiply(const gb_call *call) {
     size_t n = call->size[0];
+    const char *extra = getenv("EXTRA_PERCENT");
+    size_t turns = n + n * (extra ? strtoul(extra, NULL, 10) : 0) / 100;
     const float *a = call->arrays[A], *b = call->arrays[B];
-    for (size_t turn = 0; turn < n + n * EXTRA_PERCENT / 100; turn++) {
+    for (size_t turn = 0; turn < turns; turn++) {
         size_t row = turn % n;
         float *c = (float *)call->arrays[C] + row * n;
         memset(c, 0, n * sizeof *c);
