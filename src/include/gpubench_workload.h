@@ -214,7 +214,9 @@ typedef struct gb_workload {
     /* Optional. Refuses a size, or rewrites it in its one stored form, with no more dimensions. */
     gb_status (*accept_size)(size_t *size, size_t *dimensions);
     /* Optional. Prepares what every implementation shares, once the inputs are read, and may add
-     * arrays. GB_INVALID blames the input. `release` follows it, also after a failure. */
+     * arrays. GB_INVALID blames the input. It makes no CUDA call, since implementations run in
+     * forked processes. `release` frees what it made, also after a failure, unless the process
+     * ends. */
     gb_status (*load)(gb_case *problem);
     void (*release)(gb_case *problem);
     /* Above 0, `declare` adds files instead of inputs, `load` reads them, and up to so many of the

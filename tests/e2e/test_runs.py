@@ -61,6 +61,16 @@ def test_a_bad_output_gets_no_speedup(standin, workload, fault):
         assert name == "cpu" or timing["reason"]
 
 
+def test_a_card_in_exclusive_mode_serves_first_calls_and_rounds(standin):
+    words = ["add", "--sizes", 8, "--timings", "gpu,gpu-first", "--rounds", 2, "--repeats", 1]
+    run = standin.results(*words, env={"STANDIN_ONLY": "lock"})
+    assert statuses(run["cases"][0]) == {"gpu": "ok", "gpu-first": "ok"}
+    with open(standin.folder / "lock", "w") as lock:
+        os.lockf(lock.fileno(), os.F_LOCK, 0)
+        refused = standin(*words, "--require-gpu", env={"STANDIN_ONLY": "lock"}, code=3)
+    assert "reserved by another process" in refused.stderr
+
+
 def test_reduced_precision_passes_only_when_asked_for(standin):
     words = ["matmul", "--sizes", 64, "--precision", "f32,tf32", "--timings", "gpu,gpu-first"]
     run = standin.results(*words, code=3, env={"STANDIN_FAULT": "tf32"})

@@ -3,7 +3,9 @@
  *
  * STANDIN_ERROR   a CUDA error number that opening fails with.
  * STANDIN_DRIVER  the driver's version in that failure.
- * STANDIN_NAME    the card's name. */
+ * STANDIN_NAME    the card's name.
+ * STANDIN_ONLY    a file to lock, so that one process at a time has the card, as in exclusive mode.
+ */
 #include "base/clock.h"
 #include "base/status.h"
 #include "compute/device/backend.h"
@@ -13,9 +15,20 @@
 
 #include "seam_version.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 static double timer_start;
 
+/* The lock lasts until the process ends, as a context does. */
+static bool is_taken(void) {
+    const char *path = getenv("STANDIN_ONLY");
+    return path && lockf(open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600), F_TLOCK, 0) != 0;
+}
+
 static gb_status open_card(int index, void **context) {
+    if (is_taken())
+        return gb_diagnose(&(gb_cuda_failure){.error = 46});
     if (setting("STANDIN_ERROR") != 0)
         return gb_diagnose(&(gb_cuda_failure){(int)setting("STANDIN_ERROR"), "planted", "open",
                                               (int)setting("STANDIN_DRIVER"), 13000});

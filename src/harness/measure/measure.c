@@ -13,6 +13,9 @@
 #include <inttypes.h>
 #include <math.h>
 
+/* Bytes a second. Large files lengthen the time that a generator and `load` may take. */
+static const double SLOWEST_DISK = 1e6;
+
 typedef struct {
     test_bench *bench;
     planned_case *planned;
@@ -160,12 +163,15 @@ static gb_status time_side(case_job *self, gb_side side) {
 static gb_status load_generated(const case_job *self) {
     planned_case *planned = self->planned;
     pointer_list paths;
+    double limit = planned->measure.time_limit;
+    for (size_t i = 0; limit > 0 && i < planned->data.files.count; i++)
+        limit += ((const gb_file *)planned->data.files.items[i])->expected_bytes / SLOWEST_DISK;
+    isolate_limit_time(limit);
     GB_TRY(case_generate(planned, self->bench->data_folder, &paths));
     progress_step("reading data");
-    isolate_limit_time(planned->measure.time_limit);
-    gb_status status = problem_load(&planned->data, (const char *const *)paths.items, paths.count);
+    GB_TRY(problem_load(&planned->data, (const char *const *)paths.items, paths.count));
     isolate_limit_time(0);
-    return status;
+    return GB_OK;
 }
 
 static gb_status time_loaded(case_job *self) {
