@@ -28,8 +28,10 @@ typedef enum {
 /* Why this thread's most recent failing call failed. */
 GB_API const char *gb_last_error(void);
 
-/* GB_TF32 stores float and lets a GPU's matrix units round the factors to 10 bits. */
-typedef enum { GB_F32, GB_F64, GB_TF32 } gb_precision;
+/* The last two store float, and differ from GB_F32 only in gb_matmul() on a GPU. GB_TF32 lets its
+ * tensor cores round the factors to 10 bits. GB_SPLIT32 uses them too, but keeps float's accuracy.
+ */
+typedef enum { GB_F32, GB_F64, GB_TF32, GB_SPLIT32 } gb_precision;
 
 /* Devices ------------------------------------------------------------------------------------- */
 
@@ -79,10 +81,16 @@ typedef struct {
     gb_precision precision;
 } gb_matmul_shape;
 
+/* `c` may overlap a factor, at the cost of a copy. */
 GB_API gb_status gb_matmul(gb_device *device, gb_location where, const gb_matmul_shape *shape,
                            const void *a, const void *b, void *c);
 
-/* c = a + b and c = factor * a, element by element. c may be a or b. */
+/* GB_SPLIT32 runs as GB_F32 where it would be slower or less accurate. This says why this thread's
+ * most recent product did so, and is NULL if it did not. */
+GB_API const char *gb_matmul_fallback(void);
+
+/* c = a + b and c = factor * a, element by element. c may be a or b, but not overlap one in part.
+ */
 GB_API gb_status gb_add(gb_device *device, gb_location where, gb_precision precision, size_t count,
                         const void *a, const void *b, void *c);
 GB_API gb_status gb_scale(gb_device *device, gb_location where, gb_precision precision,
@@ -105,7 +113,8 @@ GB_API gb_status gb_fft(gb_device *device, gb_location where, const gb_fft_shape
                         const void *in, void *out);
 
 /* Between separate real and imaginary arrays and the interleaved pairs of gb_fft(). `imaginary`
- * may be NULL: it then reads as zeros, or is not written. The way back multiplies by `factor`. */
+ * may be NULL: it then reads as zeros, or is not written. The way back multiplies by `factor`.
+ * An output must overlap no other array. */
 GB_API gb_status gb_interleave(gb_device *device, gb_location where, gb_precision precision,
                                size_t count, const void *real, const void *imaginary, void *pairs);
 GB_API gb_status gb_deinterleave(gb_device *device, gb_location where, gb_precision precision,

@@ -1,5 +1,5 @@
 /* Dense solves, sparse matrices, and transforms of several dimensions. The rules of gpubench.h
- * hold here too. GB_TF32 computes as GB_F32. */
+ * hold here too. GB_TF32 and GB_SPLIT32 compute as GB_F32. */
 #ifndef GPUBENCH_ALGEBRA_H
 #define GPUBENCH_ALGEBRA_H
 

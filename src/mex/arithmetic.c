@@ -29,23 +29,33 @@ static bool is_host_number(const array *values) {
     return values->where == GB_HOST && array_count(values) == 1;
 }
 
+typedef struct {
+    bool split;
+    const char *fallback; /* why any plane's product was not split after all */
+} product_method;
+
 /* One plane of `a` times one of `b`. A scalar operand is always `b`. */
-static gb_status multiply_planes(const array *a, int of_a, const array *b, int of_b, void *out) {
+static gb_status multiply_planes(product_method *method, const array *a, int of_a, const array *b,
+                                 int of_b, void *out) {
     if (is_host_number(b))
         return gb_scale(session_device(), a->where, a->precision, array_count(a),
                         gb_element(b->planes[of_b], b->precision, 0), a->planes[of_a], out);
     /* Column-major arrays read as their transposes, and C' = B' A'. */
     gb_matmul_shape shape = {b->sizes[1], b->sizes[0],
-                             array_count(b) == 1 ? array_count(a) : a->sizes[0], a->precision};
-    return gb_matmul(session_device(), a->where, &shape, b->planes[of_b], a->planes[of_a], out);
+                             array_count(b) == 1 ? array_count(a) : a->sizes[0],
+                             method->split ? GB_SPLIT32 : a->precision};
+    GB_TRY(gb_matmul(session_device(), a->where, &shape, b->planes[of_b], a->planes[of_a], out));
+    if (gb_matmul_fallback())
+        method->fallback = gb_matmul_fallback();
+    return GB_OK;
 }
 
-static gb_status multiply(const array *a, const array *b, const array *c) {
-    GB_TRY(multiply_planes(a, REAL, b, REAL, c->planes[REAL]));
+static gb_status multiply(product_method *method, const array *a, const array *b, const array *c) {
+    GB_TRY(multiply_planes(method, a, REAL, b, REAL, c->planes[REAL]));
     if (a->is_complex)
-        GB_TRY(multiply_planes(a, IMAGINARY, b, REAL, c->planes[IMAGINARY]));
+        GB_TRY(multiply_planes(method, a, IMAGINARY, b, REAL, c->planes[IMAGINARY]));
     else if (b->is_complex)
-        GB_TRY(multiply_planes(a, REAL, b, IMAGINARY, c->planes[IMAGINARY]));
+        GB_TRY(multiply_planes(method, a, REAL, b, IMAGINARY, c->planes[IMAGINARY]));
     if (!a->is_complex || !b->is_complex)
         return GB_OK;
 
@@ -53,9 +63,9 @@ static gb_status multiply(const array *a, const array *b, const array *c) {
     size_t count = array_count(c);
     void *term = NULL, *real = c->planes[REAL], *imaginary = c->planes[IMAGINARY];
     GB_TRY(session_temporary(c->where, array_plane_bytes(c), &term));
-    GB_TRY(multiply_planes(a, REAL, b, IMAGINARY, term));
+    GB_TRY(multiply_planes(method, a, REAL, b, IMAGINARY, term));
     GB_TRY(gb_add(device, c->where, c->precision, count, imaginary, term, imaginary));
-    GB_TRY(multiply_planes(a, IMAGINARY, b, IMAGINARY, term));
+    GB_TRY(multiply_planes(method, a, IMAGINARY, b, IMAGINARY, term));
     GB_TRY(gb_scale(device, c->where, c->precision, count, -1, term, term));
     return gb_add(device, c->where, c->precision, count, real, term, real);
 }
@@ -67,7 +77,7 @@ static bool scales(const array *a, const array *b) {
     return array_count(a) == 1 && !is_host_number(b);
 }
 
-gb_status command_mtimes(mex_call *call) {
+static gb_status mtimes(mex_call *call, product_method *method) {
     array first, second;
     GB_TRY(read_operands(call, &first, &second));
     bool swapped = scales(&first, &second);
@@ -77,14 +87,27 @@ gb_status command_mtimes(mex_call *call) {
         return refuse_sizes("A and B must be matrices whose inner sizes agree", a, b);
     if (!is_host_number(b))
         GB_TRY(bring_together(a, b));
+    if (method->split && a->precision == GB_F64)
+        return REFUSE("class", "'split32' is for single operands, and these are double");
 
     array c = *a;
     c.sizes[1] = scaling ? a->sizes[1] : b->sizes[1];
     c.is_complex = a->is_complex || b->is_complex;
     c.symmetric = scaling && a->symmetric && !b->is_complex;
     GB_TRY(result_begin(call, &c));
-    GB_TRY(multiply(a, b, &c));
+    GB_TRY(multiply(method, a, b, &c));
     return result_end(call, &c);
+}
+
+gb_status command_mtimes(mex_call *call) {
+    return mtimes(call, &(product_method){0});
+}
+
+gb_status command_split_mtimes(mex_call *call) {
+    product_method method = {.split = true};
+    GB_TRY(mtimes(call, &method));
+    call->results[1] = mxCreateString(method.fallback ? method.fallback : "");
+    return GB_OK;
 }
 
 gb_status command_plus(mex_call *call) {

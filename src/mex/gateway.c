@@ -23,6 +23,7 @@ static const command commands[] = {
     {"inspect", "gbArray", command_inspect, 1, 1, 3, NO_DEVICE},
     {"free", "gbArray", command_free, 1, 1, 0, DEVICE_IF_OPEN},
     {"mtimes", "gbmtimes", command_mtimes, 2, 2, 1, DEVICE},
+    {"split32", "gbmtimes", command_split_mtimes, 2, 2, 2, DEVICE},
     {"plus", "gbplus", command_plus, 2, 2, 1, DEVICE},
     {"fft", "gbfft", command_fft, 1, 1, 1, DEVICE},
     {"ifft", "gbifft", command_ifft, 1, 1, 1, DEVICE},

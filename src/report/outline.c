@@ -75,7 +75,8 @@ static const char *precision_label(document *page, const char *precision) {
     static const char *const labels[] = {
         [GB_F32] = "single precision",
         [GB_F64] = "double precision",
-        [GB_TF32] = "TF32 on the GPU (10-bit mantissa), single precision on the CPU"};
+        [GB_TF32] = "TF32 on the GPU (10-bit mantissa), single precision on the CPU",
+        [GB_SPLIT32] = "single precision, split into halves on the GPU"};
     int known = choice_index(precision_names, precision);
     return known < 0 || (size_t)known >= sizeof labels / sizeof *labels
                ? document_format(page, "precision %s", precision)

@@ -16,7 +16,7 @@ const char *const status_names[] = {"absent", "ok",    "unavailable", "skipped",
                                     "failed", "wrong", NULL};
 const char *const phase_names[] = {"allocate", "plan", "upload", "compute",
                                    "download", "free", NULL};
-const char *const precision_names[] = {"f32", "f64", "tf32", NULL};
+const char *const precision_names[] = {"f32", "f64", "tf32", "split32", NULL};
 
 void results_free(results *run) {
     arena_free(&run->owned);

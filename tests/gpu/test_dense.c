@@ -1,5 +1,6 @@
 /* The product, the sum and the FFT on the card, by each route that their size can choose. */
 #include "base/host.h"
+#include "tests/support/backend_tests.h"
 #include "tests/support/dense_tests.h"
 
 static void small_shapes_are_right(void **state) {
@@ -74,6 +75,35 @@ static void work_beyond_the_free_memory_is_tiled(void **state) {
     assert_ok(gb_free(test_gpu(), GB_DEVICE, ballast));
 }
 
+static void overlapping_arrays_give_no_wrong_result(void **state) {
+    (void)state;
+    expect_overlaps_handled(test_gpu());
+}
+
+static void measuring_leaves_data_alone(void **state) {
+    (void)state;
+    expect_measuring_leaves_data_alone(test_gpu());
+}
+
+static void idle_buffers_give_way_to_an_fft(void **state) {
+    (void)state;
+    enum { POINTS = 1 << 24, BYTES = 8 * POINTS }; /* the plan's work area is as large */
+    gb_fft_shape shape = {POINTS, 1, GB_F32, false};
+    char *arrays = NULL, *ballast = NULL;
+    size_t available = 0;
+    assert_ok(gb_allocate(test_gpu(), GB_DEVICE, 2 * (size_t)BYTES, (void **)&arrays));
+    assert_ok(
+        gb_fft(test_gpu(), GB_DEVICE, &shape, arrays, arrays + BYTES)); /* loads its kernels */
+    assert_ok(gb_trim(test_gpu()));
+    /* This product leaves 192 MiB of kept buffers, and the ballast then 64 MiB beside them. */
+    expect_product(test_gpu(), IN_PINNED, (gb_matmul_shape){6144, 1, 8192, GB_F32});
+    assert_ok(gb_available_memory(test_gpu(), &available));
+    assert_ok(gb_allocate(test_gpu(), GB_DEVICE, available - 2 * (size_t)BYTES, (void **)&ballast));
+    assert_ok(gb_fft(test_gpu(), GB_DEVICE, &shape, arrays, arrays + BYTES));
+    assert_ok(gb_free(test_gpu(), GB_DEVICE, ballast));
+    assert_ok(gb_free(test_gpu(), GB_DEVICE, arrays));
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_shapes_are_right),
@@ -83,6 +113,9 @@ int main(int argc, char **argv) {
         cmocka_unit_test(more_plans_than_are_kept_still_work),
         cmocka_unit_test(too_much_memory_is_refused_and_forgotten),
         cmocka_unit_test(work_beyond_the_free_memory_is_tiled),
+        cmocka_unit_test(overlapping_arrays_give_no_wrong_result),
+        cmocka_unit_test(measuring_leaves_data_alone),
+        cmocka_unit_test(idle_buffers_give_way_to_an_fft),
     };
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);

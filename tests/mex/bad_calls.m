@@ -9,6 +9,8 @@ tall = ones(3e6, 1, 'single');  % times its transpose, 36 TB
 wide = tall';
 calls = {
     'argumentCount', @() gbmtimes(A), 'takes 2 arguments, not 1'
+    'class', @() gbmtimes(A, G, 'split32'), 'for single'
+    'invalidInput', @() gbmtimes(A, A, 'half'), 'split32'
     'argumentCount', @() gbplus(G, G, G), 'not 3'
     'argumentCount', @() gbfft(), 'not 0'
     'argumentCount', @() gbifft(A, 1, 1, 1), 'not 4'

@@ -22,6 +22,19 @@ for type = {'single', 'double'}
     expect_close(gbplus(A, 1i * A), A + 1i * A);
 end
 
+A = random_array([9 7], 'single', true);
+for left = {A, gbArray(A)}
+    [C, fallback] = gbmtimes(left{1}, A', 'split32');
+    expect_close(C, A * A');
+    assert(ischar(fallback) && ~isempty(fallback));
+end
+if gbdevice().isGpu
+    A = randn(3000, 'single');
+    [C, fallback] = gbmtimes(gbArray(A), A, 'split32');
+    expect_close(C, gather(gbArray(A) * A));
+    assert(isempty(fallback) || ~isempty(strfind(fallback, 'this card')));
+end
+
 % Octave stores these without their elements.
 expect_close(gbmtimes(eye(3), (1:3)'), (1:3)');
 expect_close(gbplus(1:5000, zeros(1, 5000)), 1:5000);

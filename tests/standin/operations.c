@@ -12,6 +12,13 @@ gb_status gb_cuda_matmul(void *context, gb_location where, const gb_matmul_shape
                        shape->m * shape->n);
 }
 
+gb_status gb_cuda_split_matmul(void *context, gb_location where, const gb_matmul_shape *shape,
+                               const void *a, const void *b, void *c, const char **declined) {
+    *declined = shape->k < 64 ? "the stand-in finds it too thin" : NULL;
+    gb_matmul_shape plain = {shape->m, shape->k, shape->n, GB_F32};
+    return *declined ? GB_OK : gb_cuda_matmul(context, where, &plain, a, b, c);
+}
+
 gb_status gb_cuda_add(void *context, gb_location where, gb_precision precision, size_t count,
                       double factor, const void *a, const void *b, void *c) {
     return WITH_FAULTS(gb_cpu_add(context, where, precision, count, factor, a, b, c), c, precision,

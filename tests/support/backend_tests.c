@@ -12,7 +12,7 @@ void expect_measuring_leaves_data_alone(gb_device *device) {
     double bytes = 0;
     assert_ok(GB_CALL(device, exercise, GB_MEMORY, GB_F32, &bytes));
     assert_true(bytes >= 1 << 20);
-    for (gb_precision precision = GB_F32; precision <= GB_TF32; precision++) {
+    for (gb_precision precision = GB_F32; precision <= GB_SPLIT32; precision++) {
         double operations = 0;
         assert_ok(GB_CALL(device, exercise, GB_ARITHMETIC, precision, &operations));
         assert_true(operations >= 1e6);

@@ -224,3 +224,35 @@ void expect_small_shapes(gb_device *device) {
             expect_small_grids(device, place, precision);
         }
 }
+
+static void expect_product_over(gb_device *device, test_place place, size_t offset) {
+    enum { SIDE = 40, COUNT = SIDE * SIDE };
+    gb_matmul_shape shape = {SIDE, SIDE, SIDE, GB_F64};
+    uint64_t seed = offset;
+    test_array both = make_array(device, place, GB_F64, 2 * (size_t)COUNT, 0, &seed);
+    double expected[COUNT], *host = (double *)both.host, *data = (double *)both.data;
+    assert_ok(gb_matmul(test_cpu(), GB_HOST, &shape, host, host + COUNT, expected));
+    assert_ok(gb_matmul(device, location_of(place), &shape, data, data + COUNT, data + offset));
+    fetch(&both);
+    for (size_t i = 0; i < COUNT; i++)
+        require(fabs(host[offset + i] - expected[i]) < 1e-13, "at %zu, C[%zu] is wrong", offset, i);
+    release(&both);
+}
+
+void expect_overlaps_handled(gb_device *device) {
+    for (test_place place = IN_PAGEABLE; place <= ON_CARD; place++)
+        for (size_t offset = 0; offset <= 1600; offset += 800)
+            expect_product_over(device, place, offset);
+    float values[12] = {0};
+    assert_refused(gb_add(device, GB_HOST, GB_F32, 4, values, values + 8, values + 1), GB_INVALID,
+                   "overlap");
+    assert_refused(gb_add(device, GB_HOST, GB_F32, 4, values, values + 8, values + 5), GB_INVALID,
+                   "overlap");
+    assert_refused(gb_scale(device, GB_HOST, GB_F32, 4, 2, values, values + 3), GB_INVALID,
+                   "overlap");
+    assert_refused(gb_interleave(device, GB_HOST, GB_F32, 4, values, NULL, values), GB_INVALID,
+                   "overlap");
+    assert_refused(gb_deinterleave(device, GB_HOST, GB_F32, 2, 1, values + 8, values, values + 1),
+                   GB_INVALID, "overlap");
+    assert_ok(gb_interleave(device, GB_HOST, GB_F32, 4, values, values, values + 4));
+}

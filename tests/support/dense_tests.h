@@ -13,6 +13,9 @@ void expect_sum(gb_device *device, test_place place, gb_precision precision, siz
 void expect_transform(gb_device *device, test_place place, gb_fft_shape shape);
 void expect_fftn(gb_device *device, test_place place, gb_fftn_shape shape);
 
+/* A product into its own factors, whole or shifted, and the overlaps that are refused. */
+void expect_overlaps_handled(gb_device *device);
+
 /* Small, odd and rectangular shapes of all three, in every place and precision. */
 void expect_small_shapes(gb_device *device);
 

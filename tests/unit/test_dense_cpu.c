@@ -75,6 +75,19 @@ static void cuda_errors_are_told_apart(void **state) {
     }
 }
 
+static void overlapping_arrays_give_no_wrong_result(void **state) {
+    (void)state;
+    expect_overlaps_handled(test_cpu());
+}
+
+static void split32_runs_as_f32_and_says_so(void **state) {
+    (void)state;
+    expect_product(test_cpu(), IN_PAGEABLE, (gb_matmul_shape){5, 6, 7, GB_SPLIT32});
+    assert_non_null(gb_matmul_fallback());
+    expect_product(test_cpu(), IN_PAGEABLE, (gb_matmul_shape){5, 6, 7, GB_F32});
+    assert_null(gb_matmul_fallback());
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_shapes_are_right_on_any_threads),
@@ -82,6 +95,8 @@ int main(void) {
         cmocka_unit_test(a_plan_that_was_cut_short_says_so_and_works),
         cmocka_unit_test(bad_arguments_are_refused),
         cmocka_unit_test(cuda_errors_are_told_apart),
+        cmocka_unit_test(overlapping_arrays_give_no_wrong_result),
+        cmocka_unit_test(split32_runs_as_f32_and_says_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

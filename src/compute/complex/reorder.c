@@ -1,5 +1,6 @@
 #include "compute/complex/reorder.h"
 
+#include "base/host.h"
 #include "compute/device/operation.h"
 
 static gb_status reorder(gb_device *device, gb_location where, const gb_reordering *job) {
@@ -7,6 +8,11 @@ static gb_status reorder(gb_device *device, gb_location where, const gb_reorderi
     GB_TRY(gb_check_array(job->precision, job->count, 2));
     if (job->count == 0)
         return GB_OK;
+    size_t plane = job->count * gb_element_size(job->precision);
+    if (gb_overlap(job->pairs, 2 * plane, job->real, plane) ||
+        gb_overlap(job->pairs, 2 * plane, job->imaginary, plane) ||
+        (!job->to_pairs && gb_overlap(job->real, plane, job->imaginary, plane)))
+        return gb_fail(GB_INVALID, "an output must not overlap another of the arrays");
     return GB_RUN(device, gb_cpu_reorder, gb_cuda_reorder, where, job);
 }
 

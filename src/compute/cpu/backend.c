@@ -58,7 +58,7 @@ static gb_status available_memory(void *context, size_t *bytes) {
 static gb_status copy(void *context, gb_direction direction, bool plain, void *to, const void *from,
                       size_t bytes) {
     (void)context, (void)direction, (void)plain;
-    memcpy(to, from, bytes);
+    memmove(to, from, bytes);
     return GB_OK;
 }
 

@@ -71,7 +71,7 @@ static gb_status begin_foreign(void *context, void **stream) {
  * idle later than a wait takes to return, the work was elsewhere, and that moment stops the timer.
  */
 static gb_status include_other_streams(gb_cuda *cuda) {
-    const float longest_wake_up_ms = 0.025F;
+    const float longest_wake_up_ms = 0.012F;
     float later_ms = 0;
     GB_CUDA_TRY(cudaEventRecord(cuda->all_idle, cuda->foreign));
     GB_CUDA_TRY(cudaEventSynchronize(cuda->all_idle));

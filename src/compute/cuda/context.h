@@ -43,6 +43,12 @@ typedef struct {
     gb_kept *kept; /* released with the card selected */
 } gb_cuda;
 
+/* Whether three products of halves take clearly less than one of floats: on the A100, H100 and B200
+ * families. Elsewhere halves are only two to four times as fast, or are summed too coarsely. */
+static inline bool gb_cuda_splitting_pays(const gb_cuda *cuda) {
+    return cuda->architecture == 80 || (cuda->architecture >= 90 && cuda->architecture < 110);
+}
+
 /* Sets the message for a CUDA error and gives the matching status, never GB_OK. */
 gb_status gb_cuda_error(cudaError_t error, const char *call);
 

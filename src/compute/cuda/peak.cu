@@ -106,11 +106,17 @@ gb_status use_tensor_cores(gb_cuda *cuda, cudaDataType factors, size_t element,
 }
 
 gb_status compute(gb_cuda *cuda, gb_precision precision, double *operations) {
-    constexpr int DOUBLE_DEPTH = 4096, TF32_DEPTH = 16384;
-    bool has_tensor_cores = cuda->architecture >= 80; /* for these two precisions */
+    constexpr int DOUBLE_DEPTH = 8192, TF32_DEPTH = 16384, HALF_DEPTH = 32768;
+    bool has_tensor_cores = cuda->architecture >= 80; /* for these precisions */
     if (precision == GB_TF32 && has_tensor_cores)
         return use_tensor_cores(cuda, CUDA_R_32F, sizeof(float), CUBLAS_COMPUTE_32F_FAST_TF32,
                                 TF32_DEPTH, operations);
+    if (precision == GB_SPLIT32 && gb_cuda_splitting_pays(cuda)) {
+        GB_TRY(use_tensor_cores(cuda, CUDA_R_16F, sizeof(uint16_t), CUBLAS_COMPUTE_32F, HALF_DEPTH,
+                                operations));
+        *operations /= 3; /* products of halves for one of floats */
+        return GB_OK;
+    }
     if (precision != GB_F64)
         return use_lanes<float>(cuda, FLOAT_ROUNDS, operations);
     int slowdown = 0;

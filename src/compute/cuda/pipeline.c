@@ -57,11 +57,15 @@ static gb_status fetch_panel(gb_cuda *cuda, const gb_pipeline *pipeline, cudaStr
 
 gb_status gb_cuda_run_pipeline(gb_cuda *cuda, const gb_pipeline *pipeline) {
     size_t rows = pipeline->output.rows, multiple = pipeline->row_multiple;
-    size_t panels = gb_max(1, gb_min(PANELS, rows * row_bytes(pipeline) / PANEL_BYTES));
+    size_t most =
+        pipeline->most_panels ? gb_min(pipeline->most_panels, GB_CUDA_MAX_PANELS) : PANELS;
+    size_t most_staged =
+        pipeline->most_staged_panels ? pipeline->most_staged_panels : STAGED_PANELS;
+    size_t panels = gb_max(1, gb_min(most, rows * row_bytes(pipeline) / PANEL_BYTES));
     bool pinned = true;
-    if (panels > STAGED_PANELS)
+    if (panels > most_staged)
         GB_TRY(gb_cuda_is_pinned(pipeline->output.start, &pinned));
-    panels = pinned ? panels : STAGED_PANELS;
+    panels = pinned ? panels : most_staged;
     size_t step = gb_divide_up(gb_divide_up(rows, panels), multiple) * multiple;
     if (step >= rows) {
         GB_TRY(start_panel(cuda, pipeline, cuda->stream, 0, rows));

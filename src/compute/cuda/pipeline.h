@@ -16,6 +16,8 @@ typedef struct {
     gb_host_block output;
     char *card_inputs[GB_PIPELINE_INPUTS], *card_output; /* room for all rows, packed */
     size_t row_multiple;                                 /* panels start at multiples of this */
+    size_t most_panels,
+        most_staged_panels; /* for a pinned and an ordinary output; 0 for the usual */
     gb_panel_function *compute;
     const void *work;
 } gb_pipeline;

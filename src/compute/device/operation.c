@@ -6,7 +6,7 @@
 #include <string.h>
 
 gb_status gb_check_array(gb_precision precision, size_t rows, size_t columns) {
-    if (precision != GB_F32 && precision != GB_F64 && precision != GB_TF32)
+    if ((unsigned)precision > GB_SPLIT32)
         return gb_fail(GB_INVALID, "%d is not a precision", (int)precision);
     if (gb_product(gb_product(rows, columns), gb_element_size(precision)) > PTRDIFF_MAX)
         return gb_fail(GB_INVALID, "an array of %zu x %zu values is too large to address", rows,
@@ -28,6 +28,6 @@ gb_status gb_fill_with_zeros(gb_device *device, gb_location where, void *array, 
 }
 
 bool gb_overlap(const void *a, size_t a_bytes, const void *b, size_t b_bytes) {
-    return a_bytes && b_bytes && (uintptr_t)a < (uintptr_t)b + b_bytes &&
+    return a && b && a_bytes && b_bytes && (uintptr_t)a < (uintptr_t)b + b_bytes &&
            (uintptr_t)b < (uintptr_t)a + a_bytes;
 }

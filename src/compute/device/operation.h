@@ -27,6 +27,7 @@ void *gb_find_in_plugin(const char *name, void *_Atomic *found);
 /* Refuses an unknown precision, and an array too large to address. */
 gb_status gb_check_array(gb_precision precision, size_t rows, size_t columns);
 
+/* NULL overlaps nothing. */
 bool gb_overlap(const void *a, size_t a_bytes, const void *b, size_t b_bytes);
 
 gb_status gb_fill_with_zeros(gb_device *device, gb_location where, void *array, size_t bytes);

@@ -142,14 +142,15 @@ classdef (Sealed) gbArray < handle
     end
 
     methods (Static, Hidden)
-        function result = apply(command, varargin)
+        function [result, varargout] = apply(command, varargin)
             for i = 1:numel(varargin)
                 operand = varargin{i};
                 if isa(operand, 'gbArray')
                     varargin{i} = operand.token;
                 end
             end
-            result = gbArray('adopt', gbmex(command, varargin{:}));
+            [handle, varargout{1:nargout - 1}] = gbmex(command, varargin{:});
+            result = gbArray('adopt', handle);
         end
     end
 end

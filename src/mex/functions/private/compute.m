@@ -1,8 +1,8 @@
-function result = compute(command, varargin)
+function varargout = compute(command, varargin)
 % Runs a command of gbmex on ordinary arrays, gbArrays or both.
 if any(cellfun('isclass', varargin, 'gbArray'))
-    result = gbArray.apply(command, varargin{:});
+    [varargout{1:max(nargout, 1)}] = gbArray.apply(command, varargin{:});
 else
-    result = gbmex(command, varargin{:});
+    [varargout{1:max(nargout, 1)}] = gbmex(command, varargin{:});
 end
 end
