@@ -6,6 +6,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { A, B, C };
@@ -149,6 +150,14 @@ static double tolerance(const gb_matmul_shape *shape) {
     return shape->precision == GB_TF32 ? summing + 0x1p-8 : summing;
 }
 
+static void say_whether_split(gb_outcome *outcome) {
+    const char *fallback = gb_matmul_fallback();
+    char method[256] = "split32";
+    if (fallback)
+        snprintf(method, sizeof method, "f32: ran as plain f32, since %s.", fallback);
+    gb_set_method(outcome, method);
+}
+
 static gb_status check(const gb_call *call, gb_outcome *outcome) {
     const gb_matmul_shape sides = shape_of(call->problem), *shape = &sides;
     const product_reference *reference = call->problem->state;
@@ -162,6 +171,8 @@ static gb_status check(const gb_call *call, gb_outcome *outcome) {
             error, (double)(difference / error_scale(shape, reference->rows[i], found.length)));
     }
     gb_check_within(outcome, error, tolerance(shape), "the worst row's relative error");
+    if (shape->precision == GB_SPLIT32 && gb_is_gpu(call->device))
+        say_whether_split(outcome);
     return GB_OK;
 }
 
@@ -177,7 +188,7 @@ GB_WORKLOAD(workload) {
     workload->default_sizes = "500,800,1000,3000,5000";
     workload->search_range = "16:4096";
     workload->doubling_cost = 8;
-    workload->precisions = 1U << GB_F32 | 1U << GB_F64 | 1U << GB_TF32;
+    workload->precisions = 1U << GB_F32 | 1U << GB_F64 | 1U << GB_TF32 | 1U << GB_SPLIT32;
     workload->files_per_case = 2;
     workload->accept_size = accept_size;
     workload->time_limit = 0;

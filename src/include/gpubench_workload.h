@@ -149,7 +149,8 @@ GB_API bool gb_check_within(gb_outcome *outcome, double error, double tolerance,
 GB_API void gb_set_metric(gb_outcome *outcome, const char *name, double value);
 /* The case's `operations` and `bytes` for this call, where they depend on how it went. */
 GB_API void gb_set_counts(gb_outcome *outcome, double operations, double bytes);
-/* The method that ran, where the implementation chooses one. */
+/* The method that ran, where the implementation chooses one. A remark may follow a colon, as in
+ * "dense: the matrix is too full", and is printed under the table. */
 GB_API void gb_set_method(gb_outcome *outcome, const char *method);
 
 /* The workload -------------------------------------------------------------------------------- */

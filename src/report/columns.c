@@ -94,8 +94,10 @@ table_cell metric_of(const builder *at, const timing_result *timing) {
 }
 
 table_cell solver_of(const builder *at, const timing_result *timing) {
-    (void)at;
-    return plain_cell(timing->solver && *timing->solver ? timing->solver : NULL);
+    const char *method = timing->solver ? timing->solver : "", *remark = strstr(method, ": ");
+    if (remark)
+        method = document_format(at->page, "%.*s", (int)(remark - method), method);
+    return plain_cell(*method ? method : NULL);
 }
 
 table_cell winner_of(const builder *at, const timing_result *timing) {

@@ -1,6 +1,8 @@
-/* What a table's cells cannot say: why a timing has no time, and which times were not checked.
- * Those with the same reason share a line. */
+/* What a table's cells cannot say: why a timing has no time, which times were not checked, and
+ * remarks on a method. Those with the same reason share a line. */
 #include "report/notes.h"
+
+#include <string.h>
 
 enum { MAX_LISTED_ROWS = 10 };
 
@@ -27,8 +29,9 @@ static problem problem_of(const timing_result *timing) {
                                         [STATUS_WRONG] = "Wrong result:"};
     if (timing->status != STATUS_OK)
         return (problem){.lead = leads[timing->status], .reason = timing->reason};
+    const char *remark = timing->solver ? strstr(timing->solver, ": ") : NULL;
     if (timing_was_checked(timing))
-        return (problem){0};
+        return remark ? (problem){"Note:", remark + strlen(": "), .has_time = true} : (problem){0};
     if (timing->reference)
         return (problem){
             "Reference:", "others are compared with its output, which has no check of its own.",

@@ -78,6 +78,16 @@ def test_reduced_precision_passes_only_when_asked_for(standin):
     assert found == {"matmul/f32/64": {"wrong"}, "matmul/tf32/64": {"ok"}}
 
 
+def test_split32_has_the_check_of_f32_and_says_what_ran(standin):
+    words = ["matmul", "--precision", "split32", "--timings", "gpu", "--sizes"]
+    run = standin.results(*words, "32,64")
+    thin, split = (case["timings"]["gpu"]["solver"] for case in run["cases"])
+    assert split == "split32" and thin.startswith("f32: ") and "too thin" in thin
+    assert "ran as plain f32" in " ".join(standin(*words, 32).stdout.split())
+    run = standin.results(*words, 64, code=3, env={"STANDIN_FAULT": "tf32"})
+    assert set(statuses(run["cases"][0]).values()) == {"wrong"}
+
+
 def test_data_that_does_not_fit_the_card_is_skipped(standin):
     run = standin.results("add", "--sizes", 20, env={"STANDIN_FAULT": "full"})
     expected = {"cpu": "ok", "gpu": "ok", "gpu-plain": "skipped", "gpu-resident": "skipped"}
