@@ -16,6 +16,9 @@ enum { CARD_A, CARD_B, CARD_C, A_HALVES, B_HALVES, SUMS, RANGES }; /* kept buffe
 enum {
     PADDING = 64, /* halves in 128 bytes; rows that start on such a line load fastest */
     TILE = 128,   /* of cuBLAS */
+    PANELS = 14,  /* the first must be thin, since no download can start before it */
+    THINNEST_PANEL = 2 * TILE, /* with fewer rows, reading B takes longer than the arithmetic */
+    STAGED_PANELS = 2,
     ELEMENTS_PER_REPAIR = 1024, /* with more repairs, SGEMM does them faster */
 };
 
@@ -95,8 +98,8 @@ static gb_status multiply_from_host(gb_cuda *cuda, gb_split_product product) {
     gb_pipeline panels = {.inputs = {gb_whole_rows(product.a, m, a_row)},
                           .output = gb_whole_rows(product.c, m, row),
                           .row_multiple = TILE,
-                          .most_panels = 14,
-                          .most_staged_panels = 2,
+                          .most_panels = gb_min(PANELS, gb_divide_up(m, THINNEST_PANEL)),
+                          .most_staged_panels = STAGED_PANELS,
                           .compute = multiply_rows,
                           .work = &product};
     void *card_b = NULL;
