@@ -33,7 +33,7 @@ class CContents(ctypes.Structure):
 
     _fields_ = (
         ("task", c_int),
-        ("kernel", c_double * 2),
+        ("kernel", c_double * 3),
         *((name, c_void_p) for name in ("class_count", "labels", "class_sizes", "rho")),
         ("vectors", CRows),
     )

@@ -91,6 +91,14 @@ static int dispatch(int count, char **words) {
     return EXIT_DONE;
 }
 
+/* Under the name of one of LIBSVM's programs, such as a link gives it, it is that command. */
+static int dispatch_by_name(int count, char **words) {
+    const char *name = count > 0 ? basename(words[0]) : "";
+    if (strcmp(name, "svm-train") != 0 && strcmp(name, "svm-predict") != 0)
+        return dispatch(count - 1, words + 1);
+    return run_named(name + strlen("svm-"), count - 1, words + 1);
+}
+
 /* A closed pipe or a file-size limit must not kill a run that has files to write. And if a standard
  * stream is closed, no file of ours may take its place. */
 static bool prepare_streams(void) {
@@ -119,7 +127,7 @@ int main(int argc, char **argv) {
         invocation_remember(argv);
         io_listen_to_notes(print_note);
         memcpy(words, argv, (size_t)argc * sizeof *words);
-        exit_code = dispatch(argc - 1, words + 1);
+        exit_code = dispatch_by_name(argc, words);
     } else {
         perror("gpubench");
     }

@@ -18,6 +18,7 @@ typedef struct {
     io_svm_encoding encoding;
     io_samples data;
     double *predictions;
+    double *chances; /* of each class for each row, or NULL */
     gb_device *device;
     gb_svm_predictor *predictor;
 } prediction;
@@ -47,6 +48,11 @@ static gb_status take_paths(prediction *job, int count, char **operands) {
 static gb_status read_inputs(prediction *job) {
     gb_precision precision = (gb_precision)job->precision;
     GB_TRY(io_read_svm_model(job->model_path, precision, &job->model, &job->encoding));
+    const gb_svm_contents *model = &job->model;
+    bool has_chances =
+        model->probability_a && (model->probability_b || model->task == GB_SVM_REGRESS);
+    if (job->tool.probability && !has_chances && model->class_count > 1)
+        return gb_fail(GB_INVALID, "%s has no probabilities; train it with -b 1", job->model_path);
     io_svm_reading reading = {.precision = precision,
                               .task = job->model.task,
                               .label_column = job->tool.label,
@@ -60,19 +66,49 @@ static gb_status read_inputs(prediction *job) {
     return GB_OK;
 }
 
+/* Beside probabilities, a name with a blank in it is quoted as in a CSV file. */
+static void write_label(FILE *out, const prediction *job, double label) {
+    const char *name = job->encoding.class_names ? job->encoding.class_names[(size_t)label] : NULL;
+    if (!name) {
+        fprintf(out, "%.17g", label);
+    } else if (!job->chances || !strpbrk(name, " \t\"")) {
+        fputs(name, out);
+    } else {
+        fputc('"', out);
+        for (; *name; name++)
+            fprintf(out, "%s%c", *name == '"' ? "\"" : "", *name);
+        fputc('"', out);
+    }
+}
+
 static gb_status write_predictions(FILE *out, const void *content) {
     const prediction *job = content;
+    size_t classes = job->chances ? job->model.class_count : 0;
+    for (size_t k = 0; k < classes; k++) {
+        fputs(k == 0 ? "labels " : "", out);
+        write_label(out, job, job->model.labels[k]);
+        fputc(k + 1 < classes ? ' ' : '\n', out);
+    }
     for (size_t i = 0; i < job->data.features.rows; i++) {
-        if (job->encoding.class_names)
-            fprintf(out, "%s\n", job->encoding.class_names[(size_t)job->predictions[i]]);
-        else
-            fprintf(out, "%.17g\n", job->predictions[i]);
+        write_label(out, job, job->predictions[i]);
+        for (size_t k = 0; k < classes; k++)
+            fprintf(out, " %g", job->chances[i * classes + k]);
+        fputc('\n', out);
     }
     return GB_OK;
 }
 
+static gb_status predict_by_chances(prediction *job, const gb_rows *samples) {
+    job->chances = gb_host_allocate(samples->rows, job->model.class_count * sizeof *job->chances);
+    if (!job->chances)
+        return GB_NO_MEMORY;
+    return gb_svm_predictor_chances(job->predictor, samples, job->predictions, job->chances);
+}
+
 static void print_score(const prediction *job, FILE *out) {
     size_t count = job->data.features.rows;
+    if (job->tool.probability)
+        svm_print_error_scale(out, &job->model);
     if (!job->data.labels) {
         fprintf(out, "Predicted %zu rows, which have no labels to score against\n", count);
         return;
@@ -95,12 +131,14 @@ static gb_status predict(prediction *job) {
     gb_rows samples = io_feature_rows(&job->data, (gb_precision)job->precision);
     bool cpu_is_first = svm_side_is_free(&job->tool) &&
                         svm_cpu_predicts_first(&job->model, &samples, svm_threads(&job->tool));
-    GB_TRY(svm_open_side(&job->tool, cpu_is_first, &job->device));
+    GB_TRY(svm_open_side(&job->tool, job->model.kernel.type, cpu_is_first, &job->device));
     job->predictions = gb_host_allocate(samples.rows, sizeof *job->predictions);
     if (!job->predictions)
         return GB_NO_MEMORY;
     GB_TRY(gb_svm_predictor_open(job->device, GB_HOST, &job->model, &job->predictor));
-    GB_TRY(gb_svm_predictor_run(job->predictor, GB_HOST, &samples, job->predictions, NULL));
+    GB_TRY(job->tool.probability && job->model.task == GB_SVM_CLASSIFY
+               ? predict_by_chances(job, &samples)
+               : gb_svm_predictor_run(job->predictor, GB_HOST, &samples, job->predictions, NULL));
     if (writes_to_stdout(job))
         write_predictions(stdout, job);
     else if (io_write_atomically(job->output_path, write_predictions, job) != GB_OK)
@@ -114,7 +152,7 @@ static int run(const command *self, int count, char **words) {
     prediction job = {0};
     const option_group groups[] = {
         {rows, &job}, {svm_tool_rows, &job.tool}, {io_table_option_rows, &job.tool.table}, {0}};
-    if (svm_refuse_missing_options(count, words) != GB_OK)
+    if (svm_sift_words(&count, words) != GB_OK)
         return command_refuse(self);
     int operands, exit_code;
     if (!command_parse(self, groups, count, words, &operands, &exit_code))
@@ -130,6 +168,7 @@ static int run(const command *self, int count, char **words) {
     io_svm_encoding_free(&job.encoding);
     io_samples_free(&job.data);
     free(job.predictions);
+    free(job.chances);
     return exit_code;
 }
 
@@ -138,7 +177,7 @@ const command predict_command = {
     .summary = "Predict with an SVM model, as LIBSVM's svm-predict does.",
     .usage = "[options] DATA MODEL OUTPUT",
     .description =
-        "MODEL is an RBF model from 'gpubench train' or svm-train. DATA is a LIBSVM file or a\n"
+        "MODEL is a model from 'gpubench train' or svm-train. DATA is a LIBSVM file or a\n"
         "table, with or without labels; it is scaled as the training data was. OUTPUT gets one\n"
         "prediction for each row, and - is standard output. The side that should finish first\n"
         "is used.",

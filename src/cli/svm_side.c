@@ -58,7 +58,7 @@ static void pick_rows(size_t rows, size_t count, uint32_t *picked) {
 }
 
 static bool run_trial(const gb_rows *rows, const double *labels, gb_svm_parameters parameters,
-                      size_t count, trial *outcome) {
+                      gb_svm_kernel kernel, size_t count, trial *outcome) {
     uint32_t picked[TRIAL_ROWS];
     double picked_labels[TRIAL_ROWS];
     pick_rows(rows->rows, count, picked);
@@ -75,6 +75,7 @@ static bool run_trial(const gb_rows *rows, const double *labels, gb_svm_paramete
     bool done = gb_rows_copy(rows, choice, 1, &sample) == GB_OK && gb_open_cpu(&cpu) == GB_OK &&
                 gb_set_threads(cpu, 1) == GB_OK &&
                 gb_svm_data_open(cpu, GB_HOST, &sample, &data) == GB_OK &&
+                gb_svm_data_use_kernel(data, kernel.type, kernel.degree, kernel.coef0) == GB_OK &&
                 gb_svm_data_train(data, &parameters, picked_labels, &model) == GB_OK;
     gb_svm_predictor_close(model);
     gb_svm_data_close(data);
@@ -84,7 +85,8 @@ static bool run_trial(const gb_rows *rows, const double *labels, gb_svm_paramete
 }
 
 bool svm_cpu_trains_first(const gb_rows *rows, const double *labels,
-                          const gb_svm_parameters *parameters, double trainings, int threads) {
+                          const gb_svm_parameters *parameters, gb_svm_kernel kernel,
+                          double trainings, int threads) {
     double count = (double)rows->rows, cost = value_cost(rows);
     double affordable = GPU_START_SECONDS / MULTIPLICATION_SECONDS / trainings;
     double gain = pow(threads, SCALING_OF_ONE_PROBLEM);
@@ -94,7 +96,7 @@ bool svm_cpu_trains_first(const gb_rows *rows, const double *labels,
         return false;
     size_t sampled = gb_min(rows->rows, TRIAL_ROWS);
     trial outcome = {.scale = count / (double)sampled, .value_cost = cost};
-    if (!run_trial(rows, labels, *parameters, sampled, &outcome))
+    if (!run_trial(rows, labels, *parameters, kernel, sampled, &outcome))
         return false;
     return fmax(outcome.largest / gain, outcome.multiplications / threads) < affordable;
 }

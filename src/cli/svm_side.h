@@ -8,7 +8,8 @@
 
 /* `trainings` is 1, or more with cross-validation. May train on a sample of the rows. */
 bool svm_cpu_trains_first(const gb_rows *rows, const double *labels,
-                          const gb_svm_parameters *parameters, double trainings, int threads);
+                          const gb_svm_parameters *parameters, gb_svm_kernel kernel,
+                          double trainings, int threads);
 bool svm_cpu_predicts_first(const gb_svm_contents *model, const gb_rows *rows, int threads);
 
 #endif

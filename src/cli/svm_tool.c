@@ -20,26 +20,29 @@ const option svm_tool_rows[] = {
      .help = "the GPU's number, from 0; any but 0 implies --gpu"},
     {"threads", 0, OPTION_WHOLE, FIELD(threads), .min = 1, .max = 4096, .value_name = "N",
      .help = "threads on the CPU (default: every usable core)"},
+    {"probability", 'b', OPTION_WHOLE, FIELD(probability), .initial = "0", .max = 1,
+     .value_name = "0|1",
+     .help = "1 trains a model that can give each class's chance, or predicts with one"},
     {"quiet", 'q', OPTION_FLAG, FIELD(quiet), .help = "print only warnings and errors"},
     {0},
 };
 
-gb_status svm_refuse_missing_options(int count, char **words) {
-    static const char *const missing[][2] = {
-        {"-b", "probability estimates"},
-        {"-d", "the degree of the polynomial kernel"},
-        {"-h", "shrinking, which the solver decides"},
-        {"-n", "nu, of nu-SVC, nu-SVR and the one-class SVM"},
-        {"-r", "coef0 of the polynomial and sigmoid kernels"},
-    };
-    for (int i = 0; i < count && strcmp(words[i], "--") != 0; i++) {
-        bool asks_for_help =
-            strcmp(words[i], "-h") == 0 && (i + 1 == count || !io_is_digit(words[i + 1][0]));
-        for (size_t k = 0; k < GB_COUNT_OF(missing) && !asks_for_help; k++)
-            if (strcmp(words[i], missing[k][0]) == 0)
-                return gb_fail(GB_INVALID, "LIBSVM's option %s (%s) is not supported",
-                               missing[k][0], missing[k][1]);
+gb_status svm_sift_words(int *count, char **words) {
+    int kept = 0;
+    bool only_operands = false;
+    for (int i = 0; i < *count; i++) {
+        only_operands |= strcmp(words[i], "--") == 0;
+        if (!only_operands && strcmp(words[i], "-n") == 0)
+            return gb_fail(GB_INVALID, "LIBSVM's option -n (nu, of nu-SVC, nu-SVR and the "
+                                       "one-class SVM) is not supported");
+        bool shrinking = !only_operands && strcmp(words[i], "-h") == 0 && i + 1 < *count &&
+                         io_is_digit(words[i + 1][0]);
+        if (!shrinking)
+            words[kept++] = words[i];
+        else if (!io_is_listed(io_span_of(words[++i]), "0 1"))
+            return gb_fail(GB_INVALID, "-h (shrinking, which the solver decides) takes 0 or 1");
     }
+    *count = kept;
     return GB_OK;
 }
 
@@ -47,11 +50,12 @@ static bool needs_gpu(const svm_tool_options *options) {
     return options->gpu || options->device > 0;
 }
 
-gb_status svm_check_side(const svm_tool_options *options, const char *needs_cpu) {
+gb_status svm_check_side(svm_tool_options *options, const char *needs_cpu) {
     needs_cpu = options->cpu ? "--cpu" : needs_cpu;
     if (needs_cpu && needs_gpu(options))
         return gb_fail(GB_INVALID, "%s chooses the CPU, and %s the GPU", needs_cpu,
                        options->gpu ? "--gpu" : "--device");
+    options->cpu = needs_cpu != NULL;
     return GB_OK;
 }
 
@@ -64,11 +68,13 @@ int svm_threads(const svm_tool_options *options) {
 }
 
 /* A card that is too old for the SVM opens, and then refuses any data. */
-static gb_status open_able_gpu(int index, gb_device **device) {
+static gb_status open_able_gpu(int index, gb_svm_kernel_type kernel, gb_device **device) {
     GB_TRY(gb_open_gpu(index, device));
     gb_rows one_value = {.rows = 1, .features = 1, .values = &(float){0}};
     gb_svm_data *data = NULL;
     gb_status status = gb_svm_data_open(*device, GB_HOST, &one_value, &data);
+    if (status == GB_OK)
+        status = gb_svm_data_use_kernel(data, kernel, 1, 0);
     gb_svm_data_close(data);
     if (status != GB_OK) {
         gb_close(*device);
@@ -77,12 +83,13 @@ static gb_status open_able_gpu(int index, gb_device **device) {
     return status;
 }
 
-gb_status svm_open_side(const svm_tool_options *options, bool cpu_is_first, gb_device **device) {
+gb_status svm_open_side(const svm_tool_options *options, gb_svm_kernel_type kernel,
+                        bool cpu_is_first, gb_device **device) {
     gb_status status = GB_UNAVAILABLE;
     if (cpu_is_first)
         gb_set_error("none is started, since the CPU should finish first; --gpu asks for one");
     else if (!options->cpu)
-        status = open_able_gpu((int)options->device, device);
+        status = open_able_gpu((int)options->device, kernel, device);
     if (status != GB_OK && needs_gpu(options))
         return gb_fail(GB_UNAVAILABLE, "a GPU was asked for: %s", gb_last_error());
     if (status != GB_OK && !options->cpu && !options->quiet)
@@ -95,6 +102,14 @@ gb_status svm_open_side(const svm_tool_options *options, bool cpu_is_first, gb_d
         fprintf(stderr, "Using the %s: %s\n", gb_is_gpu(*device) ? "GPU" : "CPU",
                 gb_device_name(*device));
     return GB_OK;
+}
+
+void svm_print_error_scale(FILE *out, const gb_svm_contents *model) {
+    if (model->task == GB_SVM_REGRESS && model->probability_a)
+        fprintf(out,
+                "Prob. model for test data: target value = predicted value + z,\n"
+                "z: Laplace distribution e^(-|z|/sigma)/(2sigma),sigma=%g\n",
+                model->probability_a[0]);
 }
 
 svm_score svm_score_of(const double *predictions, const double *truth, size_t count) {

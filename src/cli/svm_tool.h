@@ -8,18 +8,19 @@
 
 typedef struct {
     bool cpu, gpu, quiet;
-    uint64_t device, threads;
+    uint64_t device, threads, probability;
     const char *label, *ignore;
     io_table_options table;
 } svm_tool_options;
 
 extern const option svm_tool_rows[];
 
-/* Refuses, by name, those of LIBSVM's options that this program lacks. */
-gb_status svm_refuse_missing_options(int count, char **words);
+/* Takes out LIBSVM's -h 0|1, which would ask for help, and refuses its -n by name. */
+gb_status svm_sift_words(int *count, char **words);
 
-/* Refuses options that contradict each other. `needs_cpu` names an option that does, or is NULL. */
-gb_status svm_check_side(const svm_tool_options *options, const char *needs_cpu);
+/* Refuses options that contradict each other. `needs_cpu` names one that chooses the CPU, or is
+ * NULL. */
+gb_status svm_check_side(svm_tool_options *options, const char *needs_cpu);
 
 /* Whether the options leave the side open, and the CPU's threads. */
 bool svm_side_is_free(const svm_tool_options *options);
@@ -27,7 +28,11 @@ int svm_threads(const svm_tool_options *options);
 
 /* The side that was asked for; else the GPU, unless `cpu_is_first` or there is none that can do the
  * work. Says which and why, unless quiet. */
-gb_status svm_open_side(const svm_tool_options *options, bool cpu_is_first, gb_device **device);
+gb_status svm_open_side(const svm_tool_options *options, gb_svm_kernel_type kernel,
+                        bool cpu_is_first, gb_device **device);
+
+/* What a regression's probabilities amount to. Prints nothing for another model. */
+void svm_print_error_scale(FILE *out, const gb_svm_contents *model);
 
 typedef struct {
     size_t correct;

@@ -15,13 +15,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { C_SVC = 0, EPSILON_SVR = 3, RBF = 2 };
+enum { C_SVC = 0, EPSILON_SVR = 3, RBF = 2, PRECOMPUTED = 4 };
 enum { SLOW_PROBLEM_ROWS = 1000 }; /* smaller ones are solved sooner than their reports are shown */
+enum { CALIBRATED_TRAININGS = 4 }; /* about what -b 1 costs */
 enum { AUTOMATIC, SINGLE, DOUBLE };
 
 typedef struct {
-    uint64_t type, kernel, folds;
-    double cost, gamma, epsilon, tolerance, megabytes;
+    uint64_t type, kernel, degree, folds;
+    double cost, gamma, coef0, epsilon, tolerance, megabytes;
     int solver, precision;
     bool scale;
     const char *one_hot;
@@ -35,8 +36,12 @@ static const char *const precisions[] = {"auto", "f32", "f64", NULL};
 static const option rows[] = {
     {"type", 's', OPTION_WHOLE, FIELD(type), .initial = "0", .max = 4, .value_name = "0|3",
      .help = "0 is C-SVC, for classes; 3 is epsilon-SVR, for regression"},
-    {"kernel", 't', OPTION_WHOLE, FIELD(kernel), .initial = "2", .max = 4, .value_name = "2",
-     .help = "2 is RBF, the only kernel: exp(-G |a - b|^2)"},
+    {"kernel", 't', OPTION_WHOLE, FIELD(kernel), .initial = "2", .max = 4, .value_name = "0-3",
+     .help = "0 is a.b; 1 is (G a.b + R)^D; 2 is exp(-G |a - b|^2); 3 is tanh(G a.b + R)"},
+    {"degree", 'd', OPTION_WHOLE, FIELD(degree), .initial = "3", .max = INT_MAX, .value_name = "D",
+     .help = "of the polynomial kernel"},
+    {"coef0", 'r', OPTION_REAL, FIELD(coef0), .initial = "0", .min = -INFINITY, .value_name = "R",
+     .help = "of the polynomial and sigmoid kernels"},
     {"cost", 'c', OPTION_REAL, FIELD(cost), .initial = "1", .above_min = true, .value_name = "C",
      .help = "the cost of a training error"},
     {"gamma", 'g', OPTION_REAL, FIELD(gamma), .value_name = "G",
@@ -73,6 +78,7 @@ typedef struct {
     io_svm_encoding encoding;
     gb_precision precision;
     gb_svm_parameters parameters;
+    gb_svm_kernel kernel;
     gb_device *device;
     gb_svm_data *set;
 } training;
@@ -111,19 +117,15 @@ static gb_status take_weights(training *job, int *count, char **words) {
 static gb_status check_options(training *job) {
     static const char *const types[] = {"C-SVC", "nu-SVC", "one-class SVM", "epsilon-SVR",
                                         "nu-SVR"};
-    static const char *const kernels[] = {"linear", "polynomial", "RBF", "sigmoid", "precomputed"};
     const train_options *options = &job->options;
     if (options->type != C_SVC && options->type != EPSILON_SVR)
         return gb_fail(GB_INVALID, "-s %d (%s) is not supported: use -s 0 (C-SVC) or -s 3 (%s)",
                        (int)options->type, types[options->type], types[EPSILON_SVR]);
-    if (options->kernel != RBF)
-        return gb_fail(GB_INVALID, "-t %d (the %s kernel) is not supported: only -t 2 (RBF) is",
-                       (int)options->kernel, kernels[options->kernel]);
+    if (options->kernel == PRECOMPUTED)
+        return gb_fail(GB_INVALID, "-t 4 (the precomputed kernel) is not supported: use -t 0 to 3");
     if (options->type == EPSILON_SVR && job->weight_count > 0)
         return gb_fail(GB_INVALID, "-w weighs classes, and regression (-s 3) has none");
-    GB_TRY(svm_check_side(&job->tool, options->solver == GB_SVM_SMO ? "--solver smo" : NULL));
-    job->tool.cpu |= options->solver == GB_SVM_SMO;
-    return GB_OK;
+    return svm_check_side(&job->tool, options->solver == GB_SVM_SMO ? "--solver smo" : NULL);
 }
 
 static gb_status take_paths(training *job, int count, char **operands) {
@@ -167,8 +169,10 @@ static void find_weighted_classes(training *job) {
 }
 
 /* Moving a row by d changes its kernel values by at most d sqrt(gamma), and a support vector
- * multiplies that by up to C. It must stay far below the tolerance. */
-static bool rounding_is_harmless(const gb_rows *features, const gb_svm_parameters *parameters) {
+ * multiplies that by up to C. It must stay far below the tolerance. Other kernels than RBF have no
+ * such bound. */
+static bool rounding_is_harmless(const gb_rows *features, const gb_svm_parameters *parameters,
+                                 bool radial) {
     double c = parameters->c;
     for (size_t i = 0; i < parameters->weight_count; i++)
         c = fmax(c, parameters->c * parameters->weights[i].weight);
@@ -179,7 +183,7 @@ static bool rounding_is_harmless(const gb_rows *features, const gb_svm_parameter
         for (size_t k = gb_rows_start(features, i); k < gb_rows_start(features, i + 1);
              k++, value++)
             squares += (*value - (float)*value) * (*value - (float)*value);
-        if (!(parameters->gamma * squares <= limit * limit))
+        if (!(radial ? parameters->gamma * squares <= limit * limit : squares == 0))
             return false;
     }
     return true;
@@ -226,8 +230,12 @@ static gb_status prepare(training *job) {
         .weight_count = job->weight_count,
         .observer = job->tool.quiet ? NULL : print_report,
     };
-    bool narrow =
-        options->precision == AUTOMATIC && rounding_is_harmless(&features, &job->parameters);
+    static const gb_svm_kernel_type types[] = {GB_SVM_LINEAR, GB_SVM_POLYNOMIAL, GB_SVM_RBF,
+                                               GB_SVM_SIGMOID};
+    job->kernel = (gb_svm_kernel){types[options->kernel], (unsigned)options->degree,
+                                  job->parameters.gamma, options->coef0};
+    bool narrow = options->precision == AUTOMATIC &&
+                  rounding_is_harmless(&features, &job->parameters, options->kernel == RBF);
     job->precision = narrow ? GB_F32 : reading.precision;
     return io_reshape_samples(&job->data, reading.precision, job->precision, features.features);
 }
@@ -240,8 +248,9 @@ static gb_status cross_validate(const training *job, const gb_rows *samples) {
     double *predictions = gb_host_allocate(samples->rows, sizeof *predictions);
     if (!predictions)
         return GB_NO_MEMORY;
-    gb_status status = gb_svm_data_cross_validate(job->set, &job->parameters, job->data.labels,
-                                                  job->options.folds, 1, predictions);
+    gb_status status =
+        (job->tool.probability ? gb_svm_cross_validate_calibrated : gb_svm_data_cross_validate)(
+            job->set, &job->parameters, job->data.labels, job->options.folds, 1, predictions);
     if (status == GB_OK || status == GB_NOT_CONVERGED) {
         svm_score score = svm_score_of(predictions, job->data.labels, samples->rows);
         if (job->parameters.task == GB_SVM_CLASSIFY)
@@ -263,7 +272,18 @@ static gb_status train_and_save(const training *job) {
         return status;
     char shortfall[GB_MESSAGE_SIZE];
     snprintf(shortfall, sizeof shortfall, "%s", gb_last_error());
+    gb_status calibrated = job->tool.probability ? gb_svm_calibrate(job->set, &job->parameters,
+                                                                    job->data.labels, 1, predictor)
+                                                 : GB_OK;
+    if (calibrated == GB_NOT_CONVERGED)
+        io_note("in the folds for the probabilities, %s", gb_last_error());
+    else if (calibrated != GB_OK) {
+        gb_svm_predictor_close(predictor);
+        return calibrated;
+    }
     const gb_svm_contents *model = gb_svm_predictor_contents(predictor);
+    if (!job->tool.quiet)
+        svm_print_error_scale(stdout, model);
     if (!job->tool.quiet && model->task == GB_SVM_CLASSIFY)
         printf("Total nSV = %zu\n", model->vectors.rows);
     gb_status written = io_write_svm_model(job->model_path, model, &job->encoding);
@@ -281,12 +301,15 @@ static gb_status train(training *job) {
     GB_TRY(prepare(job));
     gb_rows samples = io_feature_rows(&job->data, job->precision);
     double folds = (double)gb_min(job->options.folds, samples.rows);
-    double trainings = folds > 0 ? (folds - 1) * (folds - 1) / folds : 1;
+    double trainings = (folds > 0 ? (folds - 1) * (folds - 1) / folds : 1) *
+                       (job->tool.probability ? CALIBRATED_TRAININGS : 1);
     bool cpu_is_first = svm_side_is_free(&job->tool) &&
                         svm_cpu_trains_first(&samples, job->data.labels, &job->parameters,
-                                             trainings, svm_threads(&job->tool));
-    GB_TRY(svm_open_side(&job->tool, cpu_is_first, &job->device));
+                                             job->kernel, trainings, svm_threads(&job->tool));
+    GB_TRY(svm_open_side(&job->tool, job->kernel.type, cpu_is_first, &job->device));
     GB_TRY(gb_svm_data_open(job->device, GB_HOST, &samples, &job->set));
+    GB_TRY(
+        gb_svm_data_use_kernel(job->set, job->kernel.type, job->kernel.degree, job->kernel.coef0));
     return job->options.folds > 0 ? cross_validate(job, &samples) : train_and_save(job);
 }
 
@@ -295,8 +318,7 @@ static int parse_and_train(const command *self, training *job, int count, char *
                                    {svm_tool_rows, &job->tool},
                                    {io_table_option_rows, &job->tool.table},
                                    {0}};
-    if (svm_refuse_missing_options(count, words) != GB_OK ||
-        take_weights(job, &count, words) != GB_OK)
+    if (svm_sift_words(&count, words) != GB_OK || take_weights(job, &count, words) != GB_OK)
         return command_refuse(self);
     int operands, exit_code;
     if (!command_parse(self, groups, count, words, &operands, &exit_code))

@@ -1,5 +1,6 @@
-/* libgpubench's support vector machines: C-SVC and epsilon-SVR with the RBF kernel
- * exp(-gamma |a - b|^2), as LIBSVM defines them. Include gpubench.h, which includes this file. */
+/* libgpubench's support vector machines: C-SVC and epsilon-SVR as LIBSVM defines them, with the RBF
+ * kernel exp(-gamma |a - b|^2) unless a handle is given another. Include gpubench.h, which includes
+ * this file. */
 #ifndef GPUBENCH_SVM_H
 #define GPUBENCH_SVM_H
 
@@ -125,11 +126,17 @@ typedef struct {
     const uint32_t *columns;
 } gb_rows;
 
-typedef enum { GB_SVM_RBF } gb_svm_kernel_type;
+typedef enum {
+    GB_SVM_RBF,        /* exp(-gamma |a - b|^2) */
+    GB_SVM_LINEAR,     /* a.b */
+    GB_SVM_POLYNOMIAL, /* (gamma a.b + coef0)^degree */
+    GB_SVM_SIGMOID     /* tanh(gamma a.b + coef0) */
+} gb_svm_kernel_type;
 
 typedef struct {
     gb_svm_kernel_type type;
-    double gamma;
+    unsigned degree;
+    double gamma, coef0;
 } gb_svm_kernel;
 
 /* Rows to train on. Host rows are kept dense or sparse, whichever suits them, however they were
@@ -139,6 +146,11 @@ typedef struct gb_svm_data gb_svm_data;
 GB_API gb_status gb_svm_data_open(gb_device *device, gb_location where, const gb_rows *rows,
                                   gb_svm_data **data);
 GB_API void gb_svm_data_close(gb_svm_data *data);
+
+/* The kernel for the calls that take gb_svm_parameters, which still give its gamma. RBF until then.
+ * GB_UNSUPPORTED if the device lacks it. */
+GB_API gb_status gb_svm_data_use_kernel(gb_svm_data *data, gb_svm_kernel_type type, unsigned degree,
+                                        double coef0);
 
 /* One two-class or regression problem on some rows of a data set. Its arrays are on the host. */
 typedef struct {
@@ -166,7 +178,8 @@ typedef struct {
 GB_API gb_status gb_svm_solve_batch(gb_svm_data *data, const gb_svm_batch *batch,
                                     gb_svm_report *reports);
 
-/* gb_svm_model's layout, with any kernel and with vectors that may be sparse. */
+/* gb_svm_model's layout, with any kernel and with vectors that may be sparse. It may also have one
+ * class and no vectors. */
 typedef struct {
     gb_svm_task task;
     gb_svm_kernel kernel;
@@ -177,6 +190,9 @@ typedef struct {
     gb_rows vectors;
     const double *coefficients;
     const uint32_t *support; /* each vector's row in the training data, if known; on the host */
+    /* NULL, or LIBSVM's probA and probB for each pair, on the host. A regression has only the
+     * first: the scale of its errors' Laplace distribution. */
+    const double *probability_a, *probability_b;
 } gb_svm_contents;
 
 /* A model that stays on its device between predictions. */
@@ -189,6 +205,18 @@ GB_API gb_status gb_svm_data_train(gb_svm_data *data, const gb_svm_parameters *p
 GB_API gb_status gb_svm_data_cross_validate(gb_svm_data *data, const gb_svm_parameters *parameters,
                                             const double *labels, size_t folds, unsigned seed,
                                             double *predictions);
+
+/* Adds probabilities to a predictor that was trained with the same arguments, from five more
+ * trainings. With seed 1 their folds are those of svm-train -b 1. */
+GB_API gb_status gb_svm_calibrate(gb_svm_data *data, const gb_svm_parameters *parameters,
+                                  const double *labels, unsigned seed, gb_svm_predictor *predictor);
+
+/* Cross-validation that calibrates each fold's model and predicts the likeliest class, as
+ * svm-train -b 1 -v does. A regression's predictions need no calibration. */
+GB_API gb_status gb_svm_cross_validate_calibrated(gb_svm_data *data,
+                                                  const gb_svm_parameters *parameters,
+                                                  const double *labels, size_t folds, unsigned seed,
+                                                  double *predictions);
 
 /* `where` covers the vectors and the coefficients. */
 GB_API gb_status gb_svm_predictor_open(gb_device *device, gb_location where,
@@ -204,6 +232,12 @@ GB_API const gb_svm_contents *gb_svm_predictor_contents(const gb_svm_predictor *
  * storage; rows on a card need those of the vectors. */
 GB_API gb_status gb_svm_predictor_run(gb_svm_predictor *predictor, gb_location where,
                                       const gb_rows *rows, double *predictions, double *values);
+
+/* Writes each row's likeliest label, which need not be the one with the most votes, and unless
+ * `chances` is NULL its chance of each class, in the order of the model's labels. All on the host.
+ */
+GB_API gb_status gb_svm_predictor_chances(gb_svm_predictor *predictor, const gb_rows *rows,
+                                          double *predictions, double *chances);
 
 #ifdef __cplusplus
 }

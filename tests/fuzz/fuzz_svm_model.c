@@ -15,6 +15,10 @@ static void compare(const gb_svm_contents *a, const gb_svm_contents *b) {
     size_t classes = a->class_count, rows = a->vectors.rows;
     fuzz_require(a->task == b->task && a->kernel.gamma == b->kernel.gamma &&
                  classes == b->class_count);
+    fuzz_require(a->kernel.type == b->kernel.type && a->kernel.degree == b->kernel.degree &&
+                 a->kernel.coef0 == b->kernel.coef0);
+    fuzz_require(
+        same(a->probability_a, b->probability_a, gb_svm_pair_count(classes), sizeof(double)));
     fuzz_require(rows == b->vectors.rows && a->vectors.features == b->vectors.features);
     fuzz_require(same(a->rho, b->rho, gb_svm_pair_count(classes), sizeof(double)));
     fuzz_require(same(a->class_sizes, b->class_sizes, classes, sizeof(size_t)));

@@ -47,7 +47,7 @@ static gb_device *cpu_with(hardware wanted) {
 static gb_status solve_on(hardware machine, const svm_job *posed, double *coefficients,
                           gb_svm_solution *solution) {
     gb_svm_problem one = {.task = posed->task,
-                          .kernel = {GB_SVM_RBF, posed->gamma},
+                          .kernel = {.gamma = posed->gamma},
                           .subset = posed->subset,
                           .count = posed->count,
                           .targets = posed->targets,

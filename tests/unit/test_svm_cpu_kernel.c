@@ -55,7 +55,7 @@ static void check_kernels(const gb_samples *samples, const svm_dictionary *spars
     for (gb_vector_level level = GB_VECTOR_BASE; level <= gb_host_vector_level(); level++) {
         svm_kernels kernels;
         assert_ok(gb_svm_kernels_open(&kernels, (svm_machine){level, NULL}, &points, sparse,
-                                      (gb_svm_kernel){GB_SVM_RBF, gamma}, INFINITY));
+                                      (gb_svm_kernel){.gamma = gamma}, INFINITY));
         assert_int_equal(kernels.fast.metric.form, form);
         assert_int_equal(kernels.fast.routines->precision, precision);
         check_matrix(&kernels.fast, &points, samples);

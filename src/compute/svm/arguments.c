@@ -62,10 +62,15 @@ gb_status gb_svm_check_solver(const gb_device *device, gb_svm_solver solver) {
     return GB_OK;
 }
 
-static gb_status check_kernel(gb_svm_kernel kernel) {
-    if (kernel.type != GB_SVM_RBF)
+gb_status gb_svm_check_kernel(const gb_device *device, gb_svm_kernel kernel) {
+    if ((unsigned)kernel.type > GB_SVM_SIGMOID)
         return gb_fail(GB_INVALID, "unknown SVM kernel %d", (int)kernel.type);
-    return check_not_negative("gamma", kernel.gamma);
+    if (!isfinite(kernel.coef0))
+        return gb_fail(GB_INVALID, "coef0 must be a finite number, not %g", kernel.coef0);
+    GB_TRY(check_not_negative("gamma", kernel.gamma));
+    if (kernel.type != GB_SVM_RBF && gb_is_gpu(device))
+        return gb_fail(GB_UNSUPPORTED, "kernels other than RBF run on the CPU only");
+    return GB_OK;
 }
 
 static gb_status check_sparse(const gb_rows *rows, gb_location where, const char *what) {
@@ -190,7 +195,6 @@ gb_status gb_svm_check_problem(const gb_svm_problem *problem, size_t rows) {
     if (!problem->targets || !problem->coefficients)
         return gb_fail(GB_INVALID, "the targets and the coefficients must not be NULL");
     GB_TRY(check_task(problem->task));
-    GB_TRY(check_kernel(problem->kernel));
     GB_TRY(check_positive("C", problem->c_positive));
     GB_TRY(check_positive("C", problem->c_negative));
     GB_TRY(check_positive("the tolerance", problem->tolerance));
@@ -212,7 +216,9 @@ static gb_status check_classes(const gb_svm_contents *model) {
             return gb_fail(GB_INVALID, "a regression model has class_count 2 and no class_sizes");
         return GB_OK;
     }
-    if (model->class_count < 2 || model->class_count > UINT32_MAX || !model->class_sizes)
+    bool has_one_label = model->class_count == 1 && model->vectors.rows == 0;
+    if ((model->class_count < 2 && !has_one_label) || model->class_count > UINT32_MAX ||
+        !model->class_sizes)
         return gb_fail(GB_INVALID, "a classifier needs two classes or more, and their sizes");
     size_t total = 0;
     for (size_t i = 0; i < model->class_count; i++)
@@ -225,7 +231,6 @@ static gb_status check_classes(const gb_svm_contents *model) {
 
 gb_status gb_svm_check_model(const gb_svm_contents *model, gb_location where) {
     GB_TRY(check_task(model->task));
-    GB_TRY(check_kernel(model->kernel));
     GB_TRY(gb_svm_check_rows(&model->vectors, where, "support vectors"));
     GB_TRY(check_classes(model));
     if (!model->rho || (!model->coefficients && model->vectors.rows > 0))

@@ -7,6 +7,7 @@
 gb_status gb_svm_check_parameters(const gb_svm_parameters *parameters);
 
 gb_status gb_svm_check_solver(const gb_device *device, gb_svm_solver solver);
+gb_status gb_svm_check_kernel(const gb_device *device, gb_svm_kernel kernel);
 
 /* These two leave out the values, which the back ends check as they read them. `what` is "samples",
  * "rows" and the like. */
@@ -22,6 +23,7 @@ gb_status gb_svm_name_non_finite(gb_status status, gb_location where, const gb_r
 /* The parameters and the labels of a training call on `rows` samples. */
 gb_status gb_svm_check_training(const gb_device *device, const gb_svm_parameters *parameters,
                                 const double *labels, size_t rows);
+/* These two leave out the kernel. */
 gb_status gb_svm_check_problem(const gb_svm_problem *problem, size_t rows);
 gb_status gb_svm_check_model(const gb_svm_contents *model, gb_location where);
 

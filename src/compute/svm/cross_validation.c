@@ -9,28 +9,32 @@ typedef struct {
     gb_svm_data *data;
     const gb_svm_parameters *parameters;
     const double *labels;
+    bool calibrated;
+    gb_svm_dice dice;
     gb_svm_classes strata; /* each fold takes an equal slice of each */
     gb_svm_shortfall shortfall;
     uint32_t *kept, *held; /* these three hold the current fold */
     double *predicted;
 } validation;
 
-/* Draws the sequence of rand(), without touching the process's own. */
-static void shuffle(gb_svm_classes *strata, unsigned seed) {
-    int32_t state[32];
-    struct random_data generator = {0};
-    initstate_r(seed, (char *)state, sizeof state, &generator);
-    for (size_t group = 0; group < strata->count; group++) {
-        size_t end = strata->starts[group + 1];
-        for (size_t i = strata->starts[group]; i < end; i++) {
-            int32_t draw;
-            random_r(&generator, &draw);
-            size_t other = i + (size_t)draw % (end - i);
-            uint32_t row = strata->rows[i];
-            strata->rows[i] = strata->rows[other];
-            strata->rows[other] = row;
-        }
-    }
+gb_status gb_svm_predict_listed(gb_svm_data *data, gb_svm_contents *model, const uint32_t *listed,
+                                size_t count, double *predictions) {
+    const gb_rows *all;
+    GB_TRY(gb_svm_host_rows(data, &all));
+    GB_TRY(gb_svm_fetch_vectors(data, model));
+    gb_rows_choice choice = {listed, 0, count, all->precision, all->starts != NULL};
+    gb_rows rows;
+    gb_svm_predictor *predictor = NULL;
+    gb_status status = gb_rows_copy(all, choice, data->device->threads, &rows);
+    if (status == GB_OK)
+        status = gb_svm_predictor_open(data->device, GB_HOST, model, &predictor);
+    if (status == GB_OK)
+        status = model->probability_b
+                     ? gb_svm_predictor_chances(predictor, &rows, predictions, NULL)
+                     : gb_svm_predictor_run(predictor, GB_HOST, &rows, predictions, NULL);
+    gb_svm_predictor_close(predictor);
+    gb_rows_free(&rows);
+    return status;
 }
 
 /* Returns the number of rows held out. */
@@ -58,25 +62,15 @@ static gb_status train_and_predict(validation *work, const gb_svm_classes *class
             work->predicted[i] = classes->labels[0];
         return GB_OK;
     }
-    const gb_rows *all;
-    GB_TRY(gb_svm_host_rows(work->data, &all));
-    gb_rows_choice fold = {work->held, 0, held, all->precision, all->starts != NULL};
-    gb_rows rows;
     gb_svm_contents model = {0};
-    gb_svm_predictor *predictor = NULL;
-    gb_status status = gb_rows_copy(all, fold, work->data->device->threads, &rows);
+    gb_status status =
+        gb_svm_fit(work->data, work->parameters, work->labels, classes, &work->shortfall, &model);
+    if (status == GB_OK && work->calibrated)
+        status = gb_svm_calibrate_classes(work->data, work->parameters, classes, &work->dice,
+                                          &work->shortfall, &model);
     if (status == GB_OK)
-        status = gb_svm_fit(work->data, work->parameters, work->labels, classes, &work->shortfall,
-                            &model);
-    if (status == GB_OK)
-        status = gb_svm_fetch_vectors(work->data, &model);
-    if (status == GB_OK)
-        status = gb_svm_predictor_open(work->data->device, GB_HOST, &model, &predictor);
-    if (status == GB_OK)
-        status = gb_svm_predictor_run(predictor, GB_HOST, &rows, work->predicted, NULL);
-    gb_svm_predictor_close(predictor);
+        status = gb_svm_predict_listed(work->data, &model, work->held, held, work->predicted);
     gb_svm_contents_free(&model);
-    gb_rows_free(&rows);
     return status;
 }
 
@@ -101,15 +95,19 @@ static gb_status run_folds(validation *work, size_t folds, unsigned seed, double
     size_t rows = work->data->given.rows;
     bool by_class = work->parameters->task == GB_SVM_CLASSIFY && folds < rows;
     GB_TRY(gb_svm_group(by_class ? work->labels : NULL, NULL, rows, &work->strata));
-    shuffle(&work->strata, seed);
+    const size_t *starts = work->strata.starts;
+    gb_svm_seed(&work->dice, seed);
+    for (size_t group = 0; group < work->strata.count; group++)
+        gb_svm_shuffle(&work->dice, work->strata.rows + starts[group],
+                       starts[group + 1] - starts[group]);
     for (size_t fold = 0; fold < folds; fold++)
         GB_TRY(run_fold(work, fold, folds, predictions));
     return gb_svm_shortfall_status(&work->shortfall);
 }
 
-gb_status gb_svm_data_cross_validate(gb_svm_data *data, const gb_svm_parameters *parameters,
-                                     const double *labels, size_t folds, unsigned seed,
-                                     double *predictions) {
+static gb_status validate(gb_svm_data *data, const gb_svm_parameters *parameters,
+                          const double *labels, size_t folds, unsigned seed, bool calibrated,
+                          double *predictions) {
     GB_REQUIRE(data && parameters && labels && predictions);
     size_t rows = data->given.rows;
     GB_TRY(gb_svm_check_training(data->device, parameters, labels, rows));
@@ -120,6 +118,7 @@ gb_status gb_svm_data_cross_validate(gb_svm_data *data, const gb_svm_parameters 
         .data = data,
         .parameters = parameters,
         .labels = labels,
+        .calibrated = calibrated && parameters->task == GB_SVM_CLASSIFY,
         .kept = gb_host_allocate(rows, sizeof(uint32_t)),
         .held = gb_host_allocate(rows, sizeof(uint32_t)),
         .predicted = gb_host_allocate(rows, sizeof(double)),
@@ -132,6 +131,18 @@ gb_status gb_svm_data_cross_validate(gb_svm_data *data, const gb_svm_parameters 
     free(work.held);
     free(work.predicted);
     return status;
+}
+
+gb_status gb_svm_data_cross_validate(gb_svm_data *data, const gb_svm_parameters *parameters,
+                                     const double *labels, size_t folds, unsigned seed,
+                                     double *predictions) {
+    return validate(data, parameters, labels, folds, seed, false, predictions);
+}
+
+gb_status gb_svm_cross_validate_calibrated(gb_svm_data *data, const gb_svm_parameters *parameters,
+                                           const double *labels, size_t folds, unsigned seed,
+                                           double *predictions) {
+    return validate(data, parameters, labels, folds, seed, true, predictions);
 }
 
 gb_status gb_svm_cross_validate(gb_device *device, const gb_svm_parameters *parameters,

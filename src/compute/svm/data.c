@@ -59,6 +59,15 @@ void gb_svm_data_close(gb_svm_data *data) {
     free(data);
 }
 
+gb_status gb_svm_data_use_kernel(gb_svm_data *data, gb_svm_kernel_type type, unsigned degree,
+                                 double coef0) {
+    GB_REQUIRE(data);
+    gb_svm_kernel kernel = {.type = type, .degree = degree, .coef0 = coef0};
+    GB_TRY(gb_svm_check_kernel(data->device, kernel));
+    data->kernel = kernel;
+    return GB_OK;
+}
+
 static gb_status download(gb_device *device, const void *from, size_t bytes, const void **to) {
     void *copy = gb_host_allocate(bytes, 1);
     *to = copy;
@@ -93,11 +102,11 @@ gb_status gb_svm_host_rows(gb_svm_data *data, const gb_rows **rows) {
     return status;
 }
 
-gb_svm_problem gb_svm_pose(const gb_svm_parameters *parameters, double positive_label,
-                           double negative_label) {
+gb_svm_problem gb_svm_pose(const gb_svm_data *data, const gb_svm_parameters *parameters,
+                           double positive_label, double negative_label) {
     return (gb_svm_problem){
         .task = parameters->task,
-        .kernel = {GB_SVM_RBF, parameters->gamma},
+        .kernel = {data->kernel.type, data->kernel.degree, parameters->gamma, data->kernel.coef0},
         .c_positive = gb_svm_bound(parameters, positive_label),
         .c_negative = gb_svm_bound(parameters, negative_label),
         .epsilon = parameters->task == GB_SVM_REGRESS ? parameters->epsilon : 0,
@@ -158,6 +167,8 @@ gb_status gb_svm_solve_batch(gb_svm_data *data, const gb_svm_batch *batch, gb_sv
     GB_TRY(gb_svm_check_solver(data->device, batch->solver));
     for (size_t i = 0; i < batch->count; i++) {
         gb_status status = gb_svm_check_problem(&batch->problems[i], data->given.rows);
+        if (status == GB_OK)
+            status = gb_svm_check_kernel(data->device, batch->problems[i].kernel);
         if (status != GB_OK)
             return batch->count == 1 ? status
                                      : gb_fail(status, "problem %zu: %s", i + 1, gb_last_error());
@@ -175,7 +186,7 @@ gb_status gb_svm_solve(gb_device *device, gb_location where, const gb_svm_parame
         return gb_fail(GB_INVALID, "the coefficients and the solution must not be NULL");
     gb_svm_data *data;
     GB_TRY(gb_svm_open_samples(device, where, parameters, samples, targets, &data));
-    gb_svm_problem problem = gb_svm_pose(parameters, 1, -1);
+    gb_svm_problem problem = gb_svm_pose(data, parameters, 1, -1);
     problem.count = samples->rows;
     problem.targets = targets;
     problem.coefficients = coefficients;

@@ -18,10 +18,24 @@ GB_SVM_ANYWHERE static inline bool gb_svm_kernel_is_radial(gb_svm_kernel kernel)
     return kernel.type == GB_SVM_RBF;
 }
 
+/* Whether every kernel matrix is positive semidefinite, so that the dual is concave. */
+GB_SVM_ANYWHERE static inline bool gb_svm_kernel_is_definite(gb_svm_kernel kernel) {
+    return kernel.type != GB_SVM_SIGMOID && (kernel.type != GB_SVM_POLYNOMIAL || kernel.coef0 >= 0);
+}
+
 /* K(a, b), from a.b, a.a and b.b. */
 GB_SVM_ANYWHERE static inline double gb_svm_kernel_value(gb_svm_kernel kernel, double dot,
                                                          double a_squared, double b_squared) {
-    return exp(-kernel.gamma * fmax(a_squared + b_squared - 2 * dot, 0.0));
+    switch (kernel.type) {
+    case GB_SVM_LINEAR:
+        return dot;
+    case GB_SVM_POLYNOMIAL:
+        return pow(kernel.gamma * dot + kernel.coef0, (double)kernel.degree);
+    case GB_SVM_SIGMOID:
+        return tanh(kernel.gamma * dot + kernel.coef0);
+    default:
+        return exp(-kernel.gamma * fmax(a_squared + b_squared - 2 * dot, 0.0));
+    }
 }
 
 /* K(x, x), from x.x. */

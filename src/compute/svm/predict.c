@@ -31,6 +31,7 @@ gb_status gb_svm_predictor_open(gb_device *device, gb_location where,
     *predictor = NULL;
     where = gb_is_gpu(device) ? where : GB_HOST;
     GB_TRY(gb_svm_check_model(contents, where));
+    GB_TRY(gb_svm_check_kernel(device, contents->kernel));
     *predictor = gb_host_allocate(1, sizeof **predictor);
     if (!*predictor)
         return GB_NO_MEMORY;
@@ -65,6 +66,10 @@ void gb_svm_predictor_close(gb_svm_predictor *predictor) {
 
 const gb_svm_contents *gb_svm_predictor_contents(const gb_svm_predictor *predictor) {
     return predictor ? &predictor->model : NULL;
+}
+
+gb_svm_contents *gb_svm_own_contents(gb_svm_predictor *predictor) {
+    return predictor->owns_model ? &predictor->model : NULL;
 }
 
 static bool has_form(const gb_rows *rows, gb_precision precision, bool sparse) {
@@ -159,7 +164,8 @@ static gb_status predict_on_device(gb_svm_predictor *self, gb_svm_query *query) 
     GB_TRY(send_model(self, query));
     if (self->arithmetic == UNDECIDED)
         GB_TRY(choose_arithmetic(self));
-    query->in_double = self->arithmetic == IN_DOUBLE;
+    query->in_double =
+        self->arithmetic == IN_DOUBLE || !gb_svm_kernel_is_radial(self->model.kernel);
     if (has_form(&query->rows, self->vectors.precision, self->vectors.starts != NULL))
         return GB_RUN(self->device, gb_cpu_svm_predict, gb_cuda_svm_predict, self->handle, query);
     return predict_converted(self, query);
@@ -226,7 +232,7 @@ gb_status gb_svm_predictor_run(gb_svm_predictor *predictor, gb_location where, c
 
 gb_svm_contents gb_svm_contents_of(const gb_svm_model *model) {
     return (gb_svm_contents){.task = model->task,
-                             .kernel = {GB_SVM_RBF, model->gamma},
+                             .kernel = {.gamma = model->gamma},
                              .class_count = model->class_count,
                              .labels = model->labels,
                              .class_sizes = model->class_sizes,

@@ -29,7 +29,7 @@ typedef gb_status gb_svm_open_model_function(void *context, gb_location where,
 typedef struct {
     gb_rows rows;      /* with the precision, storage and features of the model's vectors */
     gb_location where; /* of the rows' values and columns, and of both outputs */
-    bool in_double;    /* the coefficients are too large for kernel values in float */
+    bool in_double;    /* kernel values in float would not do */
     /* One of these may be NULL. Finiteness need be checked only if predictions are wanted: that of
      * rows and vectors (GB_INVALID), and that of decision values (GB_FAILED). */
     double *predictions; /* for each row, gb_svm_vote() of its decision values */

@@ -32,9 +32,15 @@ static size_t class_size(const gb_svm_classes *classes, size_t group) {
     return classes->starts[group + 1] - classes->starts[group];
 }
 
+typedef struct {
+    gb_svm_data *data;
+    const gb_svm_parameters *parameters;
+    gb_svm_shortfall *shortfall;
+} solving;
+
 /* Poses as many pairs from `pair` on as fit, and gives their number. */
-static size_t pose_pairs(const gb_svm_parameters *parameters, const gb_svm_classes *classes,
-                         class_pair pair, const batch_room *room) {
+static size_t pose_pairs(solving how, const gb_svm_classes *classes, class_pair pair,
+                         const batch_room *room) {
     size_t count = 0, used = 0;
     for (; count < room->problem_capacity && pair.second < classes->count; count++) {
         size_t positive = class_size(classes, pair.first);
@@ -48,8 +54,8 @@ static size_t pose_pairs(const gb_svm_parameters *parameters, const gb_svm_class
         for (size_t i = 0; i < size; i++)
             room->targets[used + i] = i < positive ? 1 : -1;
         gb_svm_problem *problem = &room->problems[count];
-        *problem =
-            gb_svm_pose(parameters, classes->labels[pair.first], classes->labels[pair.second]);
+        *problem = gb_svm_pose(how.data, how.parameters, classes->labels[pair.first],
+                               classes->labels[pair.second]);
         problem->subset = subset;
         problem->count = size;
         problem->targets = room->targets + used;
@@ -59,12 +65,6 @@ static size_t pose_pairs(const gb_svm_parameters *parameters, const gb_svm_class
     }
     return count;
 }
-
-typedef struct {
-    gb_svm_data *data;
-    const gb_svm_parameters *parameters;
-    gb_svm_shortfall *shortfall;
-} solving;
 
 static gb_status solve_posed(solving how, const batch_room *room, size_t count, double *rho) {
     const gb_svm_parameters *parameters = how.parameters;
@@ -83,7 +83,7 @@ static gb_status solve_pairs(solving how, const gb_svm_classes *classes, const b
                              double *table, double *rho) {
     const size_t *starts = classes->starts, columns = starts[classes->count];
     for (class_pair pair = {0, 1}; pair.second < classes->count;) {
-        size_t count = pose_pairs(how.parameters, classes, pair, room);
+        size_t count = pose_pairs(how, classes, pair, room);
         GB_TRY(solve_posed(how, room, count, rho));
         rho += count;
         for (size_t i = 0; i < count; i++, pair = next_pair(classes, pair)) {
@@ -105,8 +105,9 @@ static gb_status solve_one(solving how, const double *labels, const gb_svm_class
     size_t count = classes->starts[classes->count];
     bool classify = how.parameters->task == GB_SVM_CLASSIFY, whole = count == how.data->given.rows;
     gb_svm_problem *problem = room->problems;
-    *problem = classify ? gb_svm_pose(how.parameters, classes->labels[0], classes->labels[1])
-                        : gb_svm_pose(how.parameters, 1, -1);
+    *problem = classify
+                   ? gb_svm_pose(how.data, how.parameters, classes->labels[0], classes->labels[1])
+                   : gb_svm_pose(how.data, how.parameters, 1, -1);
     problem->subset = whole ? NULL : classes->rows;
     problem->count = count;
     problem->targets = room->targets;
@@ -213,7 +214,7 @@ gb_status gb_svm_fit(gb_svm_data *data, const gb_svm_parameters *parameters, con
                      gb_svm_contents *model) {
     size_t count = classes->starts[classes->count], class_count = gb_max(classes->count, 2);
     *model = (gb_svm_contents){.task = parameters->task,
-                               .kernel = gb_svm_pose(parameters, 1, -1).kernel,
+                               .kernel = gb_svm_pose(data, parameters, 1, -1).kernel,
                                .class_count = class_count};
     GB_TRY(check_room(class_count, count));
     double *rho = gb_host_allocate(gb_svm_pair_count(class_count), sizeof *rho);
@@ -248,6 +249,8 @@ void gb_svm_contents_free(gb_svm_contents *model) {
     gb_rows_free(&model->vectors);
     free((void *)model->coefficients);
     free((void *)model->support);
+    free((void *)model->probability_a);
+    free((void *)model->probability_b);
     *model = (gb_svm_contents){0};
 }
 

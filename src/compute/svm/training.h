@@ -4,6 +4,7 @@
 
 #include "compute/svm/classes.h"
 #include "compute/svm/contents.h"
+#include "compute/svm/folds.h"
 #include "compute/svm/rows.h"
 
 struct gb_svm_data {
@@ -11,7 +12,8 @@ struct gb_svm_data {
     gb_location where;
     gb_rows given;
     gb_rows copy; /* on the host: in the other storage, or fetched from the card; else empty */
-    void *handle; /* the back end's */
+    gb_svm_kernel kernel; /* but for its gamma */
+    void *handle;         /* the back end's */
 };
 
 /* The data set behind one of the calls that take gb_samples. */
@@ -23,8 +25,8 @@ gb_status gb_svm_open_samples(gb_device *device, gb_location where,
 gb_status gb_svm_host_rows(gb_svm_data *data, const gb_rows **rows);
 
 /* A problem between these two labels, with no rows yet. */
-gb_svm_problem gb_svm_pose(const gb_svm_parameters *parameters, double positive_label,
-                           double negative_label);
+gb_svm_problem gb_svm_pose(const gb_svm_data *data, const gb_svm_parameters *parameters,
+                           double positive_label, double negative_label);
 
 /* Remembers the problems that stopped short, so that the others can still be solved. */
 typedef struct {
@@ -48,6 +50,18 @@ gb_status gb_svm_fit(gb_svm_data *data, const gb_svm_parameters *parameters, con
 
 /* Copies a fitted model's vectors out of its training rows. */
 gb_status gb_svm_fetch_vectors(gb_svm_data *data, gb_svm_contents *model);
+
+/* Fetches them, and predicts the listed rows of the data set: by their chances, if it has those. */
+gb_status gb_svm_predict_listed(gb_svm_data *data, gb_svm_contents *model, const uint32_t *listed,
+                                size_t count, double *predictions);
+
+/* Gives a classifier that was fitted to these classes a sigmoid for each pair. */
+gb_status gb_svm_calibrate_classes(gb_svm_data *data, const gb_svm_parameters *parameters,
+                                   const gb_svm_classes *classes, gb_svm_dice *dice,
+                                   gb_svm_shortfall *shortfall, gb_svm_contents *model);
+
+/* NULL if the predictor only borrows its model. */
+gb_svm_contents *gb_svm_own_contents(gb_svm_predictor *predictor);
 
 /* A predictor that frees `model` when it is closed, or at once after a failure. */
 gb_status gb_svm_adopt(gb_device *device, gb_svm_contents *model, gb_svm_predictor **predictor);

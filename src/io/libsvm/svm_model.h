@@ -9,6 +9,9 @@
 
 #include <stdio.h>
 
+/* By gb_svm_kernel_type. */
+extern const char *const io_svm_kernel_names[GB_SVM_SIGMOID + 1];
+
 /* Replaces the file atomically. Class labels must fit an int, as io_read_training_set()'s do. */
 gb_status io_write_svm_model(const char *path, const gb_svm_contents *model,
                              const io_svm_encoding *encoding);

@@ -12,13 +12,29 @@
 #include <stdlib.h>
 
 /* The header's keywords, which may come in any order. */
-enum { SVM_TYPE, KERNEL_TYPE, GAMMA, NR_CLASS, TOTAL_SV, RHO, LABEL, NR_SV, SV, KEYWORDS };
+enum {
+    SVM_TYPE,
+    KERNEL_TYPE,
+    DEGREE,
+    GAMMA,
+    COEF0,
+    NR_CLASS,
+    TOTAL_SV,
+    RHO,
+    LABEL,
+    PROB_A,
+    PROB_B,
+    NR_SV,
+    SV,
+    KEYWORDS
+};
 
 static const char *const keywords[KEYWORDS] = {
-    "svm_type", "kernel_type", "gamma", "nr_class", "total_sv", "rho", "label", "nr_sv", "SV"};
+    "svm_type", "kernel_type", "degree", "gamma", "coef0", "nr_class", "total_sv",
+    "rho",      "label",       "probA",  "probB", "nr_sv", "SV"};
 
-/* Keywords that say nothing about an RBF model's predictions. */
-#define IGNORED_KEYWORDS "degree coef0 probA probB prob_density_marks"
+/* Of the one-class SVM, whose models are refused by their type. */
+#define IGNORED_KEYWORDS "prob_density_marks"
 
 typedef struct {
     io_span rest;
@@ -96,6 +112,33 @@ static gb_status read_count(reader *in, int key, size_t *count) {
     return GB_OK;
 }
 
+static gb_status read_real(reader *in, int key, double *value) {
+    io_span word;
+    GB_TRY(find_values(in, key, 1, &word));
+    return io_take_number(&word, keywords[key], value);
+}
+
+static gb_status read_kernel(reader *in, gb_svm_kernel *kernel) {
+    io_span word;
+    GB_TRY(find_values(in, KERNEL_TYPE, 1, &word));
+    size_t type = 0, degree = 0;
+    while (type < GB_COUNT_OF(io_svm_kernel_names) &&
+           !io_is_listed(word, io_svm_kernel_names[type]))
+        type++;
+    if (type == GB_COUNT_OF(io_svm_kernel_names))
+        return gb_fail(GB_INVALID,
+                       "kernel_type %s is not supported, only linear, polynomial, rbf and sigmoid",
+                       io_show(word).text);
+    if (type == GB_SVM_POLYNOMIAL)
+        GB_TRY(read_count(in, DEGREE, &degree));
+    *kernel = (gb_svm_kernel){.type = (gb_svm_kernel_type)type, .degree = (unsigned)degree};
+    if (type == GB_SVM_POLYNOMIAL || type == GB_SVM_SIGMOID)
+        GB_TRY(read_real(in, COEF0, &kernel->coef0));
+    if (type != GB_SVM_LINEAR)
+        GB_TRY(read_real(in, GAMMA, &kernel->gamma));
+    return kernel->gamma < 0 ? gb_fail(GB_INVALID, "gamma is below 0") : GB_OK;
+}
+
 /* The nu variants are trained differently, but their models predict in the same way. */
 static gb_status read_kind(reader *in) {
     io_span word;
@@ -105,30 +148,34 @@ static gb_status read_kind(reader *in) {
                        "svm_type %s is not supported, only classification and regression",
                        io_show(word).text);
     in->model->task = io_is_listed(word, "c_svc nu_svc") ? GB_SVM_CLASSIFY : GB_SVM_REGRESS;
-    GB_TRY(find_values(in, KERNEL_TYPE, 1, &word));
-    if (!io_is_listed(word, "rbf"))
-        return gb_fail(GB_INVALID, "kernel_type %s is not supported, only rbf", io_show(word).text);
-    GB_TRY(find_values(in, GAMMA, 1, &word));
-    GB_TRY(io_take_number(&word, "gamma", &in->model->kernel.gamma));
-    if (in->model->kernel.gamma < 0)
-        return gb_fail(GB_INVALID, "gamma is below 0");
+    GB_TRY(read_kernel(in, &in->model->kernel));
     GB_TRY(read_count(in, NR_CLASS, &in->model->class_count));
-    if (in->model->class_count < 2)
-        return gb_fail(GB_INVALID, "the model has only one class, or none");
+    if (in->model->class_count == 0)
+        return gb_fail(GB_INVALID, "the model has no class");
     if (in->model->task == GB_SVM_REGRESS && in->model->class_count != 2)
         return gb_fail(GB_INVALID, "nr_class must be 2 in a regression model");
     return GB_OK;
 }
 
-static gb_status read_rho(reader *in) {
+static gb_status read_for_pairs(reader *in, int key, const double **list) {
     size_t pairs = gb_svm_pair_count(in->model->class_count);
     io_span values;
-    GB_TRY(find_values(in, RHO, pairs, &values));
-    double *rho = gb_host_allocate(pairs, sizeof *rho);
-    in->model->rho = rho;
-    for (size_t i = 0; rho && i < pairs; i++)
-        GB_TRY(io_take_number(&values, "rho", &rho[i]));
-    return rho ? GB_OK : GB_NO_MEMORY;
+    GB_TRY(find_values(in, key, pairs, &values));
+    double *numbers = gb_host_allocate(pairs, sizeof *numbers);
+    *list = numbers;
+    for (size_t i = 0; numbers && i < pairs; i++)
+        GB_TRY(io_take_number(&values, keywords[key], &numbers[i]));
+    return numbers ? GB_OK : GB_NO_MEMORY;
+}
+
+/* Only predictions with probabilities need them, so a line that does not fit leaves the rest
+ * usable. */
+static void read_probabilities(reader *in, int key, const double **list) {
+    if (!in->header[key].line || read_for_pairs(in, key, list) == GB_OK)
+        return;
+    io_note("the model's probabilities are passed over: %s", gb_last_error());
+    free((void *)*list);
+    *list = NULL;
 }
 
 static gb_status read_labels(reader *in) {
@@ -250,7 +297,11 @@ static gb_status read_model(reader *in, gb_precision precision) {
     GB_TRY(split_header(in));
     GB_TRY(read_kind(in));
     GB_TRY(read_count(in, TOTAL_SV, &in->model->vectors.rows));
-    GB_TRY(read_rho(in));
+    if (in->model->class_count == 1 && in->model->vectors.rows > 0)
+        return gb_fail(GB_INVALID, "a model with one class has no support vectors");
+    GB_TRY(read_for_pairs(in, RHO, &in->model->rho));
+    read_probabilities(in, PROB_A, &in->model->probability_a);
+    read_probabilities(in, PROB_B, &in->model->probability_b);
     GB_TRY(read_notes(in));
     if (in->model->task == GB_SVM_CLASSIFY) {
         GB_TRY(read_labels(in));

@@ -8,6 +8,8 @@
 
 #include <stdlib.h>
 
+const char *const io_svm_kernel_names[] = {"rbf", "linear", "polynomial", "sigmoid"};
+
 typedef struct {
     const gb_svm_contents *model;
     const io_svm_encoding *encoding;
@@ -20,17 +22,38 @@ static void put_double(FILE *out, const char *before, double value, const char *
     fputs_unlocked(after, out);
 }
 
+static void write_kernel(FILE *out, gb_svm_kernel kernel) {
+    fprintf(out, "kernel_type %s\n", io_svm_kernel_names[kernel.type]);
+    if (kernel.type == GB_SVM_POLYNOMIAL)
+        fprintf(out, "degree %u\n", kernel.degree);
+    if (kernel.type != GB_SVM_LINEAR)
+        put_double(out, "gamma ", kernel.gamma, "\n");
+    if (kernel.type == GB_SVM_POLYNOMIAL || kernel.type == GB_SVM_SIGMOID)
+        put_double(out, "coef0 ", kernel.coef0, "\n");
+}
+
+/* Begins a line with one number for each pair of classes, unless there are none. */
+static void write_for_pairs(FILE *out, const char *keyword, const double *values, size_t classes) {
+    if (values)
+        fprintf(out, "\n%s", keyword);
+    for (size_t i = 0; values && i < gb_svm_pair_count(classes); i++)
+        put_double(out, " ", values[i], "");
+}
+
 static void write_header(FILE *out, const gb_svm_contents *model) {
     bool classify = model->task == GB_SVM_CLASSIFY;
-    fprintf(out, "svm_type %s\nkernel_type rbf\n", classify ? "c_svc" : "epsilon_svr");
-    put_double(out, "gamma ", model->kernel.gamma, "\n");
-    fprintf(out, "nr_class %zu\ntotal_sv %zu\nrho", model->class_count, model->vectors.rows);
-    for (size_t i = 0; i < gb_svm_pair_count(model->class_count); i++)
-        put_double(out, " ", model->rho[i], "");
+    fprintf(out, "svm_type %s\n", classify ? "c_svc" : "epsilon_svr");
+    write_kernel(out, model->kernel);
+    fprintf(out, "nr_class %zu\ntotal_sv %zu", model->class_count, model->vectors.rows);
+    write_for_pairs(out, "rho", model->rho, model->class_count);
     if (classify) {
         fputs("\nlabel", out);
         for (size_t i = 0; i < model->class_count; i++)
             fprintf(out, " %d", (int)model->labels[i]);
+    }
+    write_for_pairs(out, "probA", model->probability_a, model->class_count);
+    write_for_pairs(out, "probB", model->probability_b, model->class_count);
+    if (classify) {
         fputs("\nnr_sv", out);
         for (size_t i = 0; i < model->class_count; i++)
             fprintf(out, " %zu", model->class_sizes[i]);

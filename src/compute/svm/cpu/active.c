@@ -177,7 +177,8 @@ void gb_svm_active_add_rows(svm_active *active, const uint32_t *positions, const
 }
 
 /* A change d in the coefficients moves the weight vector by sqrt(d'Kd), and no gradient by more,
- * since every sample has length 1 in the kernel's space. Kd is known on the active set. */
+ * since no sample is longer than 1 in the kernel's space. Kd is known on the active set. An
+ * indefinite kernel has no such space. */
 void gb_svm_active_publish(svm_active *active) {
     svm_dual *dual = active->dual;
     double moved = 0, energy = 0;
@@ -190,7 +191,9 @@ void gb_svm_active_publish(svm_active *active) {
         active->published[i] = dual->coefficients[sample];
     }
     double rounding = active->kernel->error * moved;
-    double drift = sqrt(fabs(energy) + rounding * moved);
+    double drift = gb_svm_kernel_is_definite(dual->problem->kernel)
+                       ? sqrt(fabs(energy) + rounding * moved)
+                       : moved;
     /* Double is checked by computing it again. */
     if (active->rounds_every_step || active->kernel->routines->precision == GB_F64)
         rounding = drift = INFINITY;

@@ -34,6 +34,8 @@ static const double FLOAT_SAMPLE_SPREAD = 1e4;
 static const double SCREENING_SPREAD = 1e13, NEGLIGIBLE = 1e-18;
 /* Squared lengths and gamma stay this far inside float's range. */
 static const double FLOAT_RANGE = 1e20;
+/* Kernel values scale the coefficients, whose squares must stay within double's range. */
+static const double KERNEL_RANGE = 1e100;
 
 static const svm_routines *routines_for(gb_vector_level level, gb_precision precision) {
     bool wide = precision == GB_F64;
@@ -146,7 +148,7 @@ static svm_kernel choose(const outlook *look, gb_precision precision, gb_precisi
                          .dictionary = look->dictionary,
                          .worker = look->machine.worker};
     double roundings = ROUNDINGS;
-    if (products_will_do(look, precision)) {
+    if (kernel.metric.type != GB_SVM_RBF || products_will_do(look, precision)) {
         roundings += ROUNDINGS * look->spread;
     } else {
         kernel.metric.form = SVM_DIFFERENCES;
@@ -174,10 +176,32 @@ static bool float_will_do(const outlook *look, gb_precision given) {
         return true;
     /* Sparse rows have differences in double only, and sparse products in double beat dense
      * differences in float. */
-    if (look->dictionary ||
+    if (look->dictionary || look->products.type != GB_SVM_RBF ||
         (look->products.form == SVM_SPARSE_PRODUCTS && look->spread <= DOUBLE_PRODUCT_SPREAD))
         return false;
     return given != GB_F64 || look->spread <= FLOAT_SAMPLE_SPREAD;
+}
+
+/* Brings a kernel of products within [-1, 1], where the solver's error bounds hold. Its spread is
+ * how much it magnifies the relative error of a product. */
+static gb_status normalise(outlook *look, gb_svm_kernel function, double *scale) {
+    if (function.type == GB_SVM_LINEAR)
+        function = (gb_svm_kernel){.type = GB_SVM_POLYNOMIAL, .degree = 1, .gamma = 1};
+    svm_metric *metric = &look->products;
+    double base = function.gamma * look->squared_radius + fabs(function.coef0);
+    bool is_power = function.type == GB_SVM_POLYNOMIAL;
+    base = is_power && base == 0 ? 1 : base;
+    double largest = is_power ? pow(base, function.degree) : 1;
+    if (!isfinite(base) || !(largest < KERNEL_RANGE && largest > 1 / KERNEL_RANGE))
+        return gb_fail(GB_INVALID, "the kernel's values are out of range; scale the features");
+    int exponent = 0;
+    metric->factor = is_power ? frexp(largest, &exponent) : 1;
+    *scale = ldexp(1, exponent);
+    metric->gamma = function.gamma / (is_power ? base : 1);
+    metric->coef0 = function.coef0 / (is_power ? base : 1);
+    metric->degree = function.degree;
+    look->spread = is_power ? function.degree : base;
+    return GB_OK;
 }
 
 gb_status gb_svm_kernels_open(svm_kernels *kernels, svm_machine machine, const svm_points *points,
@@ -193,18 +217,23 @@ gb_status gb_svm_kernels_open(svm_kernels *kernels, svm_machine machine, const s
         memset(centre, 0, 2 * features * sizeof(double));
         look.origin = centre + features;
     }
+    bool radial = gb_svm_kernel_is_radial(function);
     look.nonzeros = survey(points, centre);
     bool sparse = dictionary || (look.nonzeros * FEATURES_PER_NON_ZERO < features &&
                                  features < UINT32_MAX / SVM_WIDEST_PANEL - 1);
     look.products = (svm_metric){.features = features,
                                  .form = sparse ? SVM_SPARSE_PRODUCTS : SVM_PRODUCTS,
+                                 .type = function.type,
                                  .gamma = function.gamma,
-                                 .centre = sparse ? look.origin : centre};
+                                 .centre = sparse || !radial ? look.origin : centre};
     GB_TRY(find_squared_radius(points, look.products.centre, machine.worker, &look.squared_radius));
     look.spread =
         look.squared_radius < DBL_MAX / 4 ? function.gamma * look.squared_radius : INFINITY;
+    kernels->scale = 1;
+    if (!radial)
+        GB_TRY(normalise(&look, function, &kernels->scale));
     /* Every kernel value is 1, even where a distance overflows. */
-    if (function.gamma == 0) {
+    if (radial && function.gamma == 0) {
         look.products.features = 0;
         look.products.form = SVM_PRODUCTS;
         look.spread = look.squared_radius = 0;
@@ -214,6 +243,23 @@ gb_status gb_svm_kernels_open(svm_kernels *kernels, svm_machine machine, const s
     kernels->exact = choose(&look, GB_F64, given);
     kernels->fast = float_will_do(&look, given) ? choose(&look, GB_F32, given) : kernels->exact;
     return GB_OK;
+}
+
+void gb_svm_kernels_unscale(svm_kernels *kernels) {
+    kernels->exact.metric.factor *= kernels->scale;
+    kernels->fast = kernels->scale == 1 ? kernels->fast : kernels->exact;
+    kernels->scale = 1;
+}
+
+void gb_svm_fill_diagonal(const svm_kernels *kernels, const svm_points *points,
+                          gb_svm_kernel function, double *diagonal) {
+    const gb_rows *rows = &points->rows;
+    for (size_t i = 0; i < points->count; i++) {
+        size_t row = svm_row_of(points, i),
+               length = gb_svm_kernel_is_radial(function) ? 0 : svm_row_length(rows, row);
+        double squared = squared_distance(svm_row_values(rows, row), rows->precision, length, NULL);
+        diagonal[i] = gb_svm_kernel_diagonal(function, squared) / kernels->scale;
+    }
 }
 
 void gb_svm_kernels_close(svm_kernels *kernels) {

@@ -20,6 +20,7 @@ typedef struct {
     double epsilon;
     double *coefficients, *gradients;
     double *error_bounds; /* how far each gradient may be from the exact kernel's */
+    double *diagonal;     /* of K, whose values are within [-1, 1] */
     uint64_t iterations;
 } svm_dual;
 
@@ -32,7 +33,7 @@ typedef struct {
     double up, low;
 } svm_extremes;
 
-/* Without its gradients and their error bounds. */
+/* Without its other arrays. */
 static inline svm_dual svm_dual_of(const gb_rows *rows, const gb_svm_problem *problem) {
     return (svm_dual){.problem = problem,
                       .points = {*rows, problem->subset, problem->count},

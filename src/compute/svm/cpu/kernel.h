@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     svm_kernel fast, exact;
     double *centres;
+    double scale; /* a power of two that the values have been divided by, to lie within [-1, 1] */
 } svm_kernels;
 
 /* arithmetic.c. Both refuse NaN and infinity. `dictionary` is NULL for dense rows. The exact
@@ -33,7 +34,12 @@ typedef struct {
 gb_status gb_svm_kernels_open(svm_kernels *kernels, svm_machine machine, const svm_points *points,
                               const svm_dictionary *dictionary, gb_svm_kernel function,
                               double wanted_error);
+/* For prediction: the values themselves, whatever their size. */
+void gb_svm_kernels_unscale(svm_kernels *kernels);
 void gb_svm_kernels_close(svm_kernels *kernels);
+/* K(x, x) of each sample, scaled like the other values. */
+void gb_svm_fill_diagonal(const svm_kernels *kernels, const svm_points *points,
+                          gb_svm_kernel function, double *diagonal);
 gb_status gb_svm_require_finite(const svm_points *points, gb_worker *worker);
 
 /* Samples packed for the vector routines. Sparse ones are only listed, in `index`. */

@@ -13,14 +13,15 @@ static const double FARTHEST_GRADIENT = SVM_SCAN_BARRED / 1e6;
 
 gb_status gb_svm_pairs_open(svm_pairs *pairs, const svm_kernel *kernel, size_t capacity) {
     size_t padded = svm_padded(capacity), size = svm_real_size(kernel);
-    *pairs = (svm_pairs){.kernel = kernel,
-                         .coefficients = gb_host_allocate(capacity, sizeof(double)),
-                         .bases = gb_host_allocate(capacity, sizeof(double)),
-                         .boxes = gb_host_allocate(capacity, sizeof(svm_box)),
-                         .slopes = {gb_host_allocate(padded, size), gb_host_allocate(padded, size),
-                                    gb_host_allocate(padded, size)}};
+    *pairs =
+        (svm_pairs){.kernel = kernel,
+                    .coefficients = gb_host_allocate(capacity, sizeof(double)),
+                    .bases = gb_host_allocate(capacity, sizeof(double)),
+                    .boxes = gb_host_allocate(capacity, sizeof(svm_box)),
+                    .slopes = {gb_host_allocate(padded, size), gb_host_allocate(padded, size),
+                               gb_host_allocate(padded, size), gb_host_allocate(padded, size)}};
     return pairs->coefficients && pairs->bases && pairs->boxes && pairs->slopes.gradient &&
-                   pairs->slopes.rise && pairs->slopes.fall
+                   pairs->slopes.rise && pairs->slopes.fall && pairs->slopes.half_diagonal
                ? GB_OK
                : GB_NO_MEMORY;
 }
@@ -32,6 +33,7 @@ void gb_svm_pairs_close(svm_pairs *pairs) {
     free(pairs->slopes.gradient);
     free(pairs->slopes.rise);
     free(pairs->slopes.fall);
+    free(pairs->slopes.half_diagonal);
     *pairs = (svm_pairs){0};
 }
 
@@ -79,12 +81,14 @@ void gb_svm_pairs_load(svm_pairs *pairs, const svm_active *active, const uint32_
     for (size_t i = 0; i < count; i++) {
         size_t position = positions ? positions[i] : i, sample = active->samples[position];
         pairs->boxes[i] = svm_box_of(dual, sample);
+        set(pairs, pairs->slopes.half_diagonal, i, dual->diagonal[sample] / 2);
         pairs->bases[i] = base_of(pairs, active->gradients[position]);
         set_coefficient(pairs, i, dual->coefficients[sample]);
         set(pairs, pairs->slopes.gradient, i, scaled_gradient(pairs, active->gradients[position]));
     }
     for (size_t i = count; i < svm_padded(count); i++) {
         set(pairs, pairs->slopes.gradient, i, 0);
+        set(pairs, pairs->slopes.half_diagonal, i, 0);
         set(pairs, pairs->slopes.rise, i, -SVM_SCAN_BARRED);
         set(pairs, pairs->slopes.fall, i, SVM_SCAN_BARRED);
     }
@@ -98,7 +102,8 @@ double gb_svm_pairs_gradient_change(const svm_pairs *pairs, size_t variable, dou
 /* Either pass over the variables: with `lowered` the step, and without it the partner's choice. */
 typedef struct {
     const void *raised, *lowered;
-    double step_length;
+    double step_length;          /* of the step */
+    double slope, half_diagonal; /* of the raised variable, for the choice */
 } scan;
 
 static inline svm_pick scan_piece(const svm_pairs *pairs, scan pass, size_t piece, double *gap) {
@@ -108,7 +113,7 @@ static inline svm_pick scan_piece(const svm_pairs *pairs, scan pass, size_t piec
     return pass.lowered ? routines->step_and_pick(&pairs->slopes, begin, end, pass.raised,
                                                   pass.lowered, pass.step_length)
                         : routines->pick_partner(&pairs->slopes, begin, end, pass.raised,
-                                                 pass.step_length, gap);
+                                                 pass.slope, pass.half_diagonal, gap);
 }
 
 typedef struct {
@@ -151,7 +156,9 @@ static inline size_t scan_all(const svm_pairs *pairs, scan pass, double *gap) {
 static inline double take_step(svm_pairs *pairs, size_t up, size_t down, double difference,
                                double kernel) {
     double flattest = pairs->kernel->routines->flattest;
-    double curvature = 2 * (1 - kernel > flattest ? 1 - kernel : flattest);
+    double half = get(pairs, pairs->slopes.half_diagonal, up) +
+                  get(pairs, pairs->slopes.half_diagonal, down) - kernel;
+    double curvature = 2 * (half > flattest ? half : flattest);
     double raised = pairs->coefficients[up], lowered = pairs->coefficients[down];
     double step_length = svm_move_pair(&raised, pairs->boxes[up], &lowered, pairs->boxes[down],
                                        pairs->gap * difference / curvature);
@@ -164,7 +171,7 @@ size_t gb_svm_pairs_run(svm_pairs *pairs, svm_row_source *row_of, void *source,
                         double inner_tolerance, size_t limit) {
     const svm_slopes *slopes = &pairs->slopes;
     /* The first pass takes no step, so any finite array serves as its rows. */
-    scan step = {slopes->rise, slopes->rise, 0};
+    scan step = {.raised = slopes->rise, .lowered = slopes->rise};
     inner_tolerance /= pairs->gap;
     for (size_t steps = 0;; steps++) {
         double gap;
@@ -173,7 +180,11 @@ size_t gb_svm_pairs_run(svm_pairs *pairs, svm_row_source *row_of, void *source,
             return steps;
         double gain = get(pairs, slopes->gradient, up) + get(pairs, slopes->rise, up);
         step.raised = row_of(source, up);
-        size_t down = scan_all(pairs, (scan){step.raised, NULL, gain}, &gap);
+        size_t down = scan_all(pairs,
+                               (scan){.raised = step.raised,
+                                      .slope = gain,
+                                      .half_diagonal = get(pairs, slopes->half_diagonal, up)},
+                               &gap);
         double loss = get(pairs, slopes->gradient, down) + get(pairs, slopes->fall, down);
         if (gap <= inner_tolerance || !(gain > loss))
             return steps;

@@ -301,6 +301,7 @@ static gb_status pack(model *self, svm_machine machine, bool in_double) {
     GB_TRY(gb_svm_kernels_open(&self->kernels, machine, &points,
                                vectors->starts ? &self->dictionary : NULL, self->contents.kernel,
                                INFINITY));
+    gb_svm_kernels_unscale(&self->kernels);
     GB_TRY(gb_svm_packed_open(&self->packed, kernel, points.count, SVM_AS_ROWS));
     gb_svm_pack_panels(kernel, &points, NULL, 0, points.count, &self->packed);
     self->packed_for = kernel;
@@ -315,8 +316,8 @@ gb_status gb_cpu_svm_predict(void *context, void *handle, const gb_svm_query *qu
     GB_TRY(gb_svm_require_finite(&points, machine->worker));
     /* Packing gains little from threads, and costs about as much as two rows do on one. */
     size_t threads = gb_crew_size(machine->worker);
-    if (!points.rows.starts && points.count <= threads + 1 &&
-        predict_directly(self, machine->worker, query))
+    if (gb_svm_kernel_is_radial(self->contents.kernel) && !points.rows.starts &&
+        points.count <= threads + 1 && predict_directly(self, machine->worker, query))
         return GB_OK;
     if (points.rows.starts)
         GB_TRY(gb_svm_dictionary_reserve(&self->dictionary, threads, &points.rows));

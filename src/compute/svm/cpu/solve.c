@@ -46,6 +46,7 @@ typedef enum {
 } iteration_state;
 
 typedef struct {
+    gb_svm_problem problem; /* with its bounds multiplied by what the kernel is divided by */
     svm_dual dual;
     svm_kernels kernels;
     const svm_kernel *kernel; /* of the iteration */
@@ -237,19 +238,23 @@ static gb_status optimise(solver *self, bool *converged) {
 
 static gb_status set_out(solver *self) {
     svm_dual *dual = &self->dual;
-    const gb_svm_problem *problem = dual->problem;
+    gb_svm_problem *problem = &self->problem;
     double largest_norm =
         fmax(problem->c_positive, problem->c_negative) * sqrt((double)problem->count);
     GB_TRY(gb_svm_kernels_open(&self->kernels, self->setting->machine, &dual->points,
                                self->setting->dictionary, problem->kernel,
                                ROUNDING_SHARE * problem->tolerance / largest_norm));
+    problem->c_positive *= self->kernels.scale;
+    problem->c_negative *= self->kernels.scale;
+    dual->diagonal = gb_host_allocate(problem->count, sizeof(double));
     dual->gradients = gb_host_allocate(problem->count, sizeof(double));
     dual->error_bounds = gb_host_allocate(problem->count, sizeof(double));
     self->chosen = gb_host_allocate(problem->count, sizeof(uint32_t));
-    if (!dual->gradients || !dual->error_bounds || !self->chosen)
+    if (!dual->gradients || !dual->error_bounds || !dual->diagonal || !self->chosen)
         return GB_NO_MEMORY;
+    gb_svm_fill_diagonal(&self->kernels, &dual->points, problem->kernel, dual->diagonal);
     for (size_t i = 0; i < problem->count; i++) {
-        dual->coefficients[i] = problem->start ? problem->start[i] : 0;
+        dual->coefficients[i] = problem->start ? problem->start[i] * self->kernels.scale : 0;
         dual->gradients[i] = problem->targets[i];
         dual->error_bounds[i] = 0;
         self->chosen[i] = (uint32_t)i;
@@ -263,10 +268,11 @@ static gb_status set_out(solver *self) {
 
 gb_status gb_svm_solve_problem(svm_setting *setting, const gb_svm_problem *problem,
                                gb_svm_report *report) {
-    solver self = {.dual = svm_dual_of(&setting->rows, problem),
+    solver self = {.problem = *problem,
                    .method =
                        setting->solver == GB_SVM_SMO ? &gb_svm_smo_method : &gb_svm_block_method,
                    .setting = setting};
+    self.dual = svm_dual_of(&setting->rows, &self.problem);
     gb_status status = set_out(&self);
     if (status == GB_OK)
         status = optimise(&self, &report->converged);
@@ -274,11 +280,15 @@ gb_status gb_svm_solve_problem(svm_setting *setting, const gb_svm_problem *probl
         gb_svm_dual_summarise(&self.dual, &report->solution);
         if (!report->converged) /* so the gap that it could not rule out is the one to report */
             report->solution.kkt_gap = svm_gap(gb_svm_dual_extremes(&self.dual, true));
+        report->solution.objective /= self.kernels.scale;
+        for (size_t i = 0; self.kernels.scale != 1 && i < problem->count; i++)
+            problem->coefficients[i] /= self.kernels.scale;
         snprintf(report->solution.solver, sizeof report->solution.solver, "%s%s", self.method->name,
                  in_double(&self) ? " (double)" : "");
     }
     stop_method(&self);
     gb_svm_kernels_close(&self.kernels);
+    free(self.dual.diagonal);
     free(self.dual.gradients);
     free(self.dual.error_bounds);
     free(self.chosen);

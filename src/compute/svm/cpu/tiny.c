@@ -102,7 +102,8 @@ static bool take_step(tiny_problem *self, double inner_tolerance) {
 
 bool gb_svm_solve_tiny(const gb_rows *rows, const gb_svm_problem *problem, gb_svm_report *report) {
     size_t count = problem->count;
-    if (count < 2 || count > MOST_ROWS || problem->start)
+    if (count < 2 || count > MOST_ROWS || problem->start ||
+        !gb_svm_kernel_is_radial(problem->kernel))
         return false;
     tiny_problem self;
     self.dual = svm_dual_of(rows, problem);

@@ -1,4 +1,4 @@
-/* Kernel values, exp(-gamma |a - b|^2), at the speed of a matrix product.
+/* Kernel values, above all exp(-gamma |a - b|^2), at the speed of a matrix product.
  *
  * One kernel row reads every sample for a single multiplication, so memory sets its pace. A tile
  * of TILE_ROWS rows by three vectors of columns uses each load several times and keeps its sums in
@@ -56,6 +56,42 @@ INLINE void store_powers_of_two(real *to, const vector x[TILE_VECTORS]) {
         store(to + v * LANES,
               (vector)(((words)sum[v] + ((words)shifted[v] << FRACTION_BITS)) & in_range));
     }
+}
+
+/* From one exponential, which is right to a rounding of 1. */
+INLINE void store_tanh(real *to, const vector x[TILE_VECTORS]) {
+    const word sign = (word)1 << (REAL_BITS - 1);
+    vector exponents[TILE_VECTORS];
+    UNROLLED for (size_t v = 0; v < TILE_VECTORS; v++) {
+        exponents[v] = (vector)((words)x[v] | sign) * (real)(2 * M_LOG2E);
+    }
+    store_powers_of_two(to, exponents);
+    UNROLLED for (size_t v = 0; v < TILE_VECTORS; v++) {
+        vector small = load(to + v * LANES), size = (1 - small) / (1 + small);
+        store(to + v * LANES, (vector)((words)size | ((words)x[v] & sign)));
+    }
+}
+
+/* The kernels that are functions of the product alone. */
+INLINE void store_from_products(const svm_metric *metric, real *to,
+                                const vector products[TILE_VECTORS]) {
+    vector base[TILE_VECTORS], power[TILE_VECTORS];
+    UNROLLED for (size_t v = 0; v < TILE_VECTORS; v++) {
+        base[v] = multiply_add(products[v], splat((real)metric->gamma), splat((real)metric->coef0));
+        power[v] = splat((real)metric->factor);
+    }
+    if (metric->type == GB_SVM_SIGMOID) {
+        store_tanh(to, base);
+        return;
+    }
+    for (unsigned left = metric->degree; left > 0; left /= 2) {
+        UNROLLED for (size_t v = 0; v < TILE_VECTORS; v++) {
+            if (left % 2)
+                power[v] *= base[v];
+            base[v] *= base[v];
+        }
+    }
+    UNROLLED for (size_t v = 0; v < TILE_VECTORS; v++) store(to + v * LANES, power[v]);
 }
 
 /* Sums in the order of a tile, so that equal samples get a kernel value of exactly 1. */
@@ -186,14 +222,16 @@ ROUTINE __attribute__((noinline)) void sum_in_form(const svm_metric *metric, svm
 
 ROUTINE void fill(const svm_metric *metric, svm_panel rows, size_t count, const void *columns,
                   size_t panels, void *const *out, size_t column) {
-    bool products = metric->form != SVM_DIFFERENCES;
+    bool products = metric->form != SVM_DIFFERENCES, radial = metric->type == GB_SVM_RBF;
     size_t norms = metric->features * WIDTH;
     real scale = (real)(fmin(metric->gamma, DBL_MAX / 4) * (products ? 2 : -1) * M_LOG2E);
     const real *panel = columns;
     square sums;
     for (; panels > 0; panels--, panel += norms + WIDTH, column += WIDTH) {
         sum_in_form(metric, rows, count, panel, sums);
-        for (size_t r = 0; r < count; r++) {
+        for (size_t r = 0; !radial && r < count; r++)
+            store_from_products(metric, (real *)out[r] + column, sums[r]);
+        for (size_t r = 0; radial && r < count; r++) {
             real *to = (real *)out[r] + column, norm = ((const real *)rows.values)[norms + r];
             vector exponents[TILE_VECTORS];
             UNROLLED for (size_t v = 0; v < TILE_VECTORS; v++) {

@@ -23,7 +23,12 @@ typedef enum {
 typedef struct {
     size_t features;
     svm_form form;
+    gb_svm_kernel_type type;
     double gamma;
+    /* Other kernels than RBF are factor * (gamma a.b + coef0)^degree, or tanh() in the power's
+     * place. */
+    double coef0, factor;
+    unsigned degree;
     const double *centre; /* subtracted from every dense sample */
     double negligible;    /* sparse differences: a value from products that is below this stands */
 } svm_metric;
@@ -55,6 +60,7 @@ typedef struct {
  * gradient + rise when it goes up, and gradient + fall when it goes down. */
 typedef struct {
     void *gradient, *rise, *fall;
+    void *half_diagonal; /* of the kernel matrix */
 } svm_slopes;
 
 typedef struct {
@@ -65,7 +71,7 @@ typedef struct {
 typedef struct {
     gb_precision precision;
     size_t width;
-    double flattest; /* the least 1 - kernel that a step may divide by */
+    double flattest; /* the least half curvature that a step may divide by */
 
     /* Packs `count` samples, at most `width`, and pads the panel. The index may be NULL. */
     void (*pack)(const svm_metric *metric, gb_precision precision, const void *const *samples,
@@ -94,7 +100,7 @@ typedef struct {
     /* Picks the variable to lower that gains most beside one of that slope and kernel row, and
      * gives the widest difference in slope. */
     svm_pick (*pick_partner)(const svm_slopes *slopes, size_t begin, size_t end, const void *row,
-                             double slope, double *gap);
+                             double slope, double half_diagonal, double *gap);
 } svm_routines;
 
 extern const svm_routines gb_svm_base_f32, gb_svm_base_f64;

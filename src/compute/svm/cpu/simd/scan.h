@@ -38,13 +38,14 @@ ROUTINE svm_pick step_and_pick(const svm_slopes *slopes, size_t begin, size_t en
 
 /* Fan, Chen and Lin's second-order rule: a pair gains difference^2 / curvature. */
 ROUTINE svm_pick pick_partner(const svm_slopes *slopes, size_t begin, size_t end, const void *row,
-                              double slope, double *gap) {
+                              double slope, double half_diagonal, double *gap) {
     const real *gradient = slopes->gradient, *fall = slopes->fall, *kernel = row;
+    const real *others = slopes->half_diagonal, own = (real)half_diagonal;
     vector top = splat((real)slope), zero = {0}, best = zero, widest = zero;
     words places = lane_numbers();
     _Pragma("GCC unroll 2") for (size_t i = begin; i < end; i += LANES, places += LANES) {
         vector difference = larger(top - (load(gradient + i) + load(fall + i)), zero);
-        vector curvature = larger(1 - load(kernel + i), splat((real)FLATTEST));
+        vector curvature = larger(own + load(others + i) - load(kernel + i), splat((real)FLATTEST));
         widest = larger(widest, difference);
         best = larger(best, tagged(difference * difference / curvature, places));
     }

@@ -44,6 +44,10 @@ ROUTINE __attribute__((nonnull)) void fill_scattered(const svm_metric *metric,
         vector exponents[TILE_VECTORS];
         vector norm = precision == GB_F64 ? multiply_row(GB_F64, rows[r], panel, exponents)
                                           : multiply_row(GB_F32, rows[r], panel, exponents);
+        if (metric->type != GB_SVM_RBF) {
+            store_from_products(metric, out[r], exponents);
+            continue;
+        }
         UNROLLED for (size_t v = 0; v < TILE_VECTORS; v++) {
             exponents[v] = (exponents[v] - (norm + load(norms + v * LANES))) * scale;
         }
