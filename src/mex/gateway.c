@@ -29,6 +29,8 @@ static const command commands[] = {
     {"ifft", "gbifft", command_ifft, 1, 1, 1, DEVICE},
     {"train", "cuSVMTrain", command_svm_train, 5, 6, 3, DEVICE},
     {"predict", "cuSVMPredict", command_svm_predict, 6, 6, 1, DEVICE},
+    {"fit", "gbsvmtrain", command_svm_fit, 3, 3, 1, DEVICE},
+    {"apply", "gbsvmpredict", command_svm_apply, 3, 3, 2, DEVICE},
 };
 
 static gb_status find_command(int count, const mxArray **arguments, const command **found) {

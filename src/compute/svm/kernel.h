@@ -13,6 +13,13 @@
 #define GB_SVM_ANYWHERE
 #endif
 
+/* By the number that follows LIBSVM's -t, which is at most 3. */
+static inline gb_svm_kernel_type gb_svm_kernel_numbered(unsigned number) {
+    const gb_svm_kernel_type types[] = {GB_SVM_LINEAR, GB_SVM_POLYNOMIAL, GB_SVM_RBF,
+                                        GB_SVM_SIGMOID};
+    return types[number];
+}
+
 /* Whether K depends on |a - b| alone. Rows may then be centred, K(x, x) is 1, and 0 <= K <= 1. */
 GB_SVM_ANYWHERE static inline bool gb_svm_kernel_is_radial(gb_svm_kernel kernel) {
     return kernel.type == GB_SVM_RBF;
