@@ -5,60 +5,42 @@
 #include "io/libsvm/sparse.h"
 #include "io/mat/mat.h"
 #include "io/sparse/market.h"
-#include "io/table/doubts.h"
-#include "io/table/signal.h"
+#include "io/table/table.h"
 
 #include <stdlib.h>
 
-static gb_status read_matrix_table(io_table *table, gb_precision precision, io_matrix *matrix) {
-    const char *list = table->request.options.columns;
+static gb_status read_matrix_table(io_table *table, io_matrix *matrix) {
+    const char *list = table->options.columns;
     if (list && !io_is_listed(io_span_of(list), "all"))
         GB_TRY(io_keep_columns(&table->columns, list));
-    GB_TRY(io_table_count(
-        table, gb_product(io_count_values(&table->columns), gb_element_size(precision))));
-    GB_TRY(io_check_doubts(table));
-    GB_TRY(io_table_read(table, IO_THREADED, precision, matrix));
-    if (table->layout.doubtful_line)
+    GB_TRY(io_table_count(table, io_count_values(&table->columns)));
+    GB_TRY(io_table_read(table, IO_THREADED, matrix));
+    if (table->comma_doubt)
         io_note("%s was read as two columns of whole numbers; if its commas are decimal commas, "
                 "give --separator none",
                 table->text->name);
     return GB_OK;
 }
 
-static gb_status read_table(io_text *text, const io_request *request, gb_precision precision,
-                            io_matrix *matrix) {
-    bool signal = request->purpose == IO_FOR_SIGNAL;
-    if (io_is_market(text) && !signal && request->options.columns)
+static gb_status read_text(const char *source, io_table *table, io_matrix *matrix) {
+    io_text *text = table->text;
+    GB_TRY(io_text_open_below(source, table->options.skip, text));
+    if (io_is_market(text) && !table->is_signal && table->options.columns)
         return gb_fail(GB_INVALID, "%s is a Matrix Market file, and --column is for tables",
                        text->name);
     if (io_is_market(text))
-        return signal ? io_refuse_market(text) : io_read_dense_market(text, precision, matrix);
-    if (!request->options.separator && io_first_sparse_line(text))
+        return table->is_signal ? io_refuse_market(text)
+                                : io_read_dense_market(text, table->precision, matrix);
+    if (!table->options.separator && io_first_sparse_line(text))
         return io_fail_at(text, io_first_sparse_line(text),
                           "this is a LIBSVM file (index:value), and plain numbers are needed; if "
                           "it is a table, give its --separator");
-    io_table table;
-    gb_status status = io_table_open(text, request, &table);
-    if (status == GB_OK)
-        status = (signal ? io_read_signal_table : read_matrix_table)(&table, precision, matrix);
-    io_table_close(&table);
-    return status;
+    GB_TRY(io_table_open(table));
+    return (table->is_signal ? io_read_signal_table : read_matrix_table)(table, matrix);
 }
 
-static gb_status read_text(const char *source, const io_request *request, gb_precision precision,
-                           io_matrix *matrix) {
-    io_text text;
-    gb_status status = io_text_open_below(source, request->options.skip, &text);
-    if (status == GB_OK)
-        status = read_table(&text, request, precision, matrix);
-    io_text_close(&text);
-    return status;
-}
-
-static gb_status read_mat(const char *source, const io_request *request, gb_precision precision,
+static gb_status read_mat(const char *source, const char *list, bool signal, gb_precision precision,
                           io_matrix *matrix) {
-    const char *list = request->options.columns;
-    bool signal = request->purpose == IO_FOR_SIGNAL;
     io_matrix all = {0};
     /* Only a real array has columns to choose from, and a signal's vector has none. */
     bool has_columns = (signal || list) &&
@@ -80,12 +62,17 @@ static gb_status read_mat(const char *source, const io_request *request, gb_prec
     return status;
 }
 
-static gb_status read_source(const char *source, const io_table_options *options,
-                             io_request request, gb_precision precision, io_matrix *matrix) {
+static gb_status read_source(const char *source, const io_table_options *options, bool signal,
+                             gb_precision precision, io_matrix *matrix) {
     *matrix = (io_matrix){0};
-    request.options = options ? *options : request.options;
-    gb_status status =
-        (io_is_mat(source) ? read_mat : read_text)(source, &request, precision, matrix);
+    io_text text = {.descriptor = -1};
+    io_table table = {&text, options ? *options : (io_table_options){0}, precision,
+                      .is_signal = signal};
+    gb_status status = io_is_mat(source)
+                           ? read_mat(source, table.options.columns, signal, precision, matrix)
+                           : read_text(source, &table, matrix);
+    io_table_close(&table);
+    io_text_close(&text);
     if (status != GB_OK) {
         free(matrix->values);
         *matrix = (io_matrix){0};
@@ -95,10 +82,10 @@ static gb_status read_source(const char *source, const io_table_options *options
 
 gb_status io_read_matrix(const char *source, const io_table_options *options,
                          gb_precision precision, io_matrix *matrix) {
-    return read_source(source, options, (io_request){.purpose = IO_FOR_MATRIX}, precision, matrix);
+    return read_source(source, options, false, precision, matrix);
 }
 
 gb_status io_read_signal(const char *source, const io_table_options *options,
                          gb_precision precision, io_matrix *signal) {
-    return read_source(source, options, (io_request){.purpose = IO_FOR_SIGNAL}, precision, signal);
+    return read_source(source, options, true, precision, signal);
 }

@@ -1,5 +1,6 @@
 #include "io/names.h"
 
+#include "base/host.h"
 #include "base/status.h"
 
 #include <locale.h>
@@ -35,6 +36,42 @@ static long take_folded(io_span *text) {
     return folded;
 }
 
+/* Capitals, each beside what a combining accent makes of it. macOS keeps the two apart. */
+static const struct {
+    long accent;
+    const wchar_t *pairs;
+} composed[] = {
+    {0x300, L"AÀEÈIÌOÒUÙ"},
+    {0x301, L"AÁCĆEÉIÍLĹNŃOÓRŔSŚUÚYÝZŹΑΆΕΈΗΉΙΊΟΌΥΎΩΏ"},
+    {0x302, L"AÂEÊIÎOÔUÛ"},
+    {0x303, L"AÃNÑOÕ"},
+    {0x304, L"AĀEĒIĪOŌUŪ"},
+    {0x306, L"AĂGĞИЙУЎ"},
+    {0x307, L"EĖIİZŻ"},
+    {0x308, L"AÄEËIÏOÖUÜYŸЕЁІЇΙΪΥΫ"},
+    {0x30a, L"AÅUŮ"},
+    {0x30b, L"OŐUŰ"},
+    {0x30c, L"CČDĎEĚLĽNŇRŘSŠTŤZŽ"},
+    {0x326, L"SȘTȚ"},
+    {0x327, L"CÇGĢKĶLĻNŅSŞTŢ"},
+    {0x328, L"AĄEĘIĮUŲ"},
+};
+
+static long take_composed(io_span *text) {
+    long letter = take_folded(text);
+    if (!io_starts_with(*text, "\xcc")) /* in UTF-8, each of those accents does */
+        return letter;
+    io_span rest = *text;
+    long accent = take_folded(&rest);
+    for (size_t i = 0; i < GB_COUNT_OF(composed); i++)
+        for (const wchar_t *pair = composed[i].pairs; *pair; pair += 2)
+            if (composed[i].accent == accent && pair[0] == letter) {
+                *text = rest;
+                return pair[1];
+            }
+    return letter;
+}
+
 /* A stored model may have them in its names. */
 static io_span without_quotes(io_span name) {
     bool quoted = io_length(name) > 2 && *name.begin == '\'' && name.end[-1] == '\'';
@@ -45,7 +82,7 @@ bool io_same_name(io_span a, io_span b) {
     a = without_quotes(a);
     b = without_quotes(b);
     while (!io_is_empty(a) && !io_is_empty(b))
-        if (take_folded(&a) != take_folded(&b))
+        if (take_composed(&a) != take_composed(&b))
             return false;
     return io_is_empty(a) && io_is_empty(b);
 }

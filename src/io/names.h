@@ -5,8 +5,7 @@
 #include "base/span.h"
 #include "gpubench.h"
 
-/* Equal but for the case of letters, the kind and number of blanks, and single quotes round them.
- */
+/* Equal but for case, how accents are encoded, the blanks inside, and single quotes round them. */
 bool io_same_name(io_span a, io_span b);
 
 /* A cell's text on one line, with its doubled quotes made single. Release it with free(). */

@@ -5,8 +5,7 @@
 #include "io/mat/mat.h"
 #include "io/names.h"
 #include "io/sparse/market.h"
-#include "io/table/columns.h"
-#include "io/table/labelled.h"
+#include "io/table/table.h"
 
 #include <stdlib.h>
 

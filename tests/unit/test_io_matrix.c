@@ -89,7 +89,7 @@ static void broken_text_is_refused_with_its_line(void **state) {
         {"a,b\n", "line 1: no row of numbers"},
         {"1 2 3\n4 5\n", "line 2: the rows are ragged"},
         {"1 2\n3 4 5\n6 7 8\n", "line 1: the rows are ragged"},
-        {"1,2,\n3,4,5\n", "line 2: the rows are ragged"},
+        {"1,2,\n3,4,5\n", "line 1: column 3: the cell is empty"},
         {"1 2\r\n\r\n# c\r\n3 4\r\nend\r\n", "line 5: the rows are ragged"},
         {"1,,3\n4,5,6\n", "line 1: column 2: the cell is empty"},
         {",2,3\n4,5,6\n", "line 1: column 1: the cell is empty"},

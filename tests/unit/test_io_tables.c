@@ -83,6 +83,9 @@ static void a_possible_row_is_read_or_noted(void **state) {
          "1 2;5 5;1 1;5 6;", "read as rows"},
         {PREDICT, "", "no,a,b\n1,1,2\n#2,5,5\n3,1,1\n", "1 2;5 5;1 1;", "read as rows"},
         {MATRIX, "", "1 2\n# 3 4\n5 6\n", "1 2;5 6", "line 2: lines like this could be rows"},
+        {SIGNAL, "", "t,v\n0,0.5\n1,0.25\n2,-0.75\n3,1\n#ROWS,4\n", FOUR,
+         "line 6: lines like this could be rows"},
+        {TRAIN, "--label 2", "a,state\n1,target\n2,clutter\n", "target|1;clutter|2;", NULL},
         {MATRIX, "", "#NPTS 2\n#X Y\n1 2\n#-----\n5 6\n", "1 2;5 6", NULL},
         {TRAIN, "--label last --ignore 2", "8,1#,2.5,0\n9,2# adit,2.75,1\n", "0|8 2.5;1|9 2.75;",
          NULL},
@@ -121,6 +124,9 @@ static void what_the_file_settles_is_read(void **state) {
          "a, b|1;O'Neil|2;'tis|3;'tis|4;O'Neil|5;a, b|6;", NULL},
         {TRAIN, "--label CATÉGORIE", "a,catégorie\n1,Élevé\n2,ÉLEVÉ\n3,Глина\n4,глина\n",
          "Élevé|1;Élevé|2;Глина|3;Глина|4;", NULL},
+        {TRAIN, "", "1,Élevé\n2,e\u0301LEVE\u0301\n3,Eleve\n4,eleve\n",
+         "Élevé|1;Élevé|2;Eleve|3;Eleve|4;", NULL},
+        {TRAIN, "--label 1", "3,0.5\n1,2.5\n2,1.5\n1,4\n", "3|0.5;1|2.5;2|1.5;1|4;", NULL},
         {TRAIN, "--label variety", "Variety,400,450\nred,0.1,0.2\nwhite,0.5,0.6\n",
          "red|0.1 0.2;white|0.5 0.6;", "starts on line 2"},
         {TRAIN, "--column c,a", "a,b,c,class\n1,x,3,u\n4,y,6,v\n", "u|1 3;v|4 6;", NULL},
@@ -180,6 +186,9 @@ static void instruments_exports_are_read(void **state) {
          "Record "
          "Length,4.0e+00,,-0.002,0.5,\nSource,CH1,,-0.001,0.25,\n,,,0.000,-0.75,\n,,,0.001,1,\n",
          FOUR, AXIS},
+        {SIGNAL, "",
+         "Length,4,,-0.002,0.5,\n,,,-0.001,0.25,\nScale,2,,0.000,-0.75,\nOffset,0,,0.001,1,\n",
+         FOUR, AXIS},
         {SIGNAL, "--column ch2",
          "Model,MSO\n\nVertical Scale,0.5,2\nRecord "
          "Length,4,4\nLabel,,\nTIME,CH1,CH2\n0,7,0.5\n1,5,0.25\n2,7,-0.75\n3,5,1\n",
@@ -201,6 +210,11 @@ static void instruments_exports_are_read(void **state) {
         {SIGNAL, "",
          "LECROY,12345,Waveform\nSegments,1,SegmentSize,4\nSegment,TrigTime,TimeSinceSegment1\n#1,"
          "01-Jan-2020 10:00:00,0\nTime,Ampl\n0,0.5\n1e-9,0.25\n2e-9,-0.75\n3e-9,1\n",
+         FOUR, AXIS},
+        /* LabVIEW leaves out the remarks that are empty */
+        {SIGNAL, "",
+         "LabVIEW Measurement\t\nSamples\t4\t\nDelta_X\t0,001\t\n***End_of_Header***\t\t\n"
+         "X_Value\tVoltage\tComment\n0,000\t0,5\tfirst test\n0,001\t0,25\n0,002\t-0,75\n0,003\t1\n",
          FOUR, AXIS},
         /* Strong motion: PEER in both its forms, and COSMOS's last line */
         {SIGNAL, "", "SYNTHETIC RECORD\nACCELERATION IN G\nNPTS= 7, DT= .0100 SEC\n" SEVEN_WRAPPED,
@@ -240,12 +254,15 @@ static void each_refusal_advises_what_gives_the_right_result(void **state) {
         {SIGNAL, "", "Rate,1000\n2024-01-01,0.5\n2024-01-02,0.25\n2024-01-03,-0.75\n2024-01-04,1\n",
          FOUR, "--skip 1"},
         {SIGNAL, "", "x-axis,1\n0,0.5\n1,0.25\n2,-0.75\n3,1\n", FOUR, "--skip 1"},
+        {SIGNAL, "", "Run 5\n0.5 1 2\n0.25 3 1\n", "0.5 0;0.25 0", "--column 1"},
+        {TRAIN, "--one-hot rock --label 2", "rock,10,20\nA,1,5\nB,0,6\n", "1|0 5;0|1 6;",
+         "--skip 0 --header yes"},
         /* K-NET does not give its length, and the USGS has numbers in its header */
         {SIGNAL, "",
          "Origin Time 2011/03/11 14:46:00\nLat. 38.1\nScale Factor "
          "3920(gal)/6182761\nMemo.\n" SEVEN_WRAPPED,
          SEVEN, "--column all"},
-        {SIGNAL, "",
+        {SIGNAL, "--column all",
          "2 CORRECTED ACCELEROGRAM\n -32768 7 1\n 3 -32768 2\n 0.17E+39 0.2E+03\n| a "
          "remark\n" SEVEN_WRAPPED,
          SEVEN, "--skip 5"},
@@ -271,7 +288,7 @@ static void damage_is_refused_and_no_skip_is_advised(void **state) {
     static const example examples[] = {
         {MATRIX, "", "1,5;2\n#NV;3,5\n4;5\n", .said = "line 2: column 1: '#NV'"},
         {MATRIX, "", "1,5;2\n#ÉRTÉK!;#ЗНАЧ!\n4;5\n", .said = "line 2: column 1: '#ÉRTÉK!'"},
-        {MATRIX, "", "1,5;2\n#UNKNOWN;3\n4;5\n", .said = "line 2: column 1: '#UNKNOWN'"},
+        {MATRIX, "", "1,5;2\n#N/DISP;3\n4;5\n", .said = "line 2: column 1: '#N/DISP'"},
         {MATRIX, "", "#NV;3\n1,5;2\n4;5\n", .said = "line 1: column 1: '#NV'"},
         {MATRIX, "", "1,5;2\n####;3\n4;5\n", .said = "line 2: column 1: '####'"},
         {SIGNAL, "", "1\n#¿NOMBRE?\n4\n", .said = "line 2: column 1: '#¿NOMBRE?'"},

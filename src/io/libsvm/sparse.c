@@ -84,8 +84,10 @@ bool io_holds_only_labels(const io_text *text) {
     return true;
 }
 
-static bool note_marked_row(const io_row *row, const void *unused) {
+static bool is_row(const io_row *row, const void *unused) {
     (void)unused;
+    if (io_has_content(row->text))
+        return true;
     io_span rest = io_trim(row->text);
     rest.begin += !io_is_empty(rest);
     if (io_kind_of(io_next_word(&rest)) == IO_CELL_REAL && is_pair(io_next_word(&rest), true))
@@ -184,7 +186,7 @@ static gb_status allocate(io_rows *rows, const io_samples_options *options, read
 
 gb_status io_read_sparse(const io_text *text, const io_samples_options *options,
                          io_samples *samples) {
-    io_rows rows = {.text = text, .judge = note_marked_row};
+    io_rows rows = {.text = text, .judge = is_row};
     reading job = {.samples = samples};
     size_t feature_bytes = options->may_be_sparse ? 0 : gb_element_size(options->precision);
     gb_status status =

@@ -1,4 +1,4 @@
-/* Splitting a line into cells, and reading one cell as a number. */
+/* Splitting a line into cells, reading one as a number, and telling the line's shape. */
 #ifndef IO_CELLS_H
 #define IO_CELLS_H
 
@@ -62,6 +62,27 @@ bool io_groups_thousands(io_span cell);
 
 /* GB_INVALID, saying why a cell of this kind is not a real number. */
 gb_status io_refuse_cell(io_span cell, io_cell_kind kind, gb_precision precision);
+
+enum { IO_SHAPE_CELLS = 64 };
+
+/* What kinds of cells a line has, and where. The rows of a table share one shape. */
+typedef struct {
+    size_t cells, width; /* with the empty ones at the end, and without */
+    size_t margin;       /* empty ones at the start */
+    size_t filled, numbers, words;
+    uint64_t number_bits;  /* among the first IO_SHAPE_CELLS cells */
+    uint64_t letter_bits;  /* likewise: words that could be names or units */
+    io_cell first;         /* that is not empty */
+    bool starts_as_number; /* as a date does too */
+    bool counts_from_zero; /* 0, 1, 2, ..., as pandas names columns */
+} io_shape;
+
+io_shape io_shape_of(io_span line, char separator);
+
+/* How many of the places where `row` has a number have one in `line` too. */
+static inline int io_shared_numbers(const io_shape *line, const io_shape *row) {
+    return __builtin_popcountll(line->number_bits & row->number_bits);
+}
 
 static inline io_number io_parse_real(io_span text, gb_precision precision, double *value) {
     if (precision == GB_F64)

@@ -1,10 +1,10 @@
 #include "io/table/columns.h"
 
 #include "base/host.h"
-#include "base/status.h"
 #include "io/allocate.h"
 #include "io/names.h"
 #include "io/table/cells.h"
+#include "io/text/text.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -90,10 +90,8 @@ gb_status io_keep_columns(io_columns *columns, const char *list) {
     io_cells choices = io_split(whole, (char)(one_name ? IO_WHOLE_LINE : ','));
     size_t count = 0, first, last;
     for (io_cell choice; io_next_cell(&choices, &choice);) {
-        if (!find_range(columns, choice.text, &first, &last)) {
-            gb_set_error("there is no column '%s' for --column", io_show(choice.text).text);
-            return io_refuse_with_columns(columns);
-        }
+        if (!find_range(columns, choice.text, &first, &last))
+            return io_refuse_choice(columns, choice.text, "--column");
         for (size_t i = first; i <= last; i++) {
             if (columns->roles[i] == IO_COLUMN_PICKED)
                 return gb_fail(GB_INVALID, "%s: --column names column %zu twice", columns->source,
@@ -102,10 +100,14 @@ gb_status io_keep_columns(io_columns *columns, const char *list) {
                 GB_TRY(io_pick_column(columns, i, count++));
         }
     }
-    io_change_roles(columns, IO_COLUMN_REAL, IO_COLUMN_SKIPPED);
-    io_change_roles(columns, IO_COLUMN_EMPTY, IO_COLUMN_SKIPPED);
-    io_change_roles(columns, IO_COLUMN_PICKED, IO_COLUMN_REAL);
+    io_keep_picked(columns);
     return GB_OK;
+}
+
+void io_keep_picked(io_columns *columns) {
+    for (unsigned char *role = columns->roles; role < columns->roles + columns->width; role++)
+        if (*role != IO_COLUMN_LABEL)
+            *role = *role == IO_COLUMN_PICKED ? IO_COLUMN_REAL : IO_COLUMN_SKIPPED;
 }
 
 gb_status io_gather_columns(const io_columns *columns, const io_matrix *all, gb_precision precision,
@@ -113,10 +115,11 @@ gb_status io_gather_columns(const io_columns *columns, const io_matrix *all, gb_
     GB_TRY(
         io_allocate_matrix(columns->source, all->rows, io_count_values(columns), precision, kept));
     const double *value = all->values;
-    for (size_t row = 0; row < all->rows; row++)
+    for (size_t row = 0, filled = 0; row < all->rows; row++)
         for (size_t i = 0; i < all->columns; i++, value++)
-            for (size_t part = 0; part < io_values_in(columns->roles[i]); part++) {
-                size_t place = row * kept->columns + columns->places[i] + part;
+            for (size_t part = 0; part < io_values_in(columns->roles[i]); part++, filled++) {
+                size_t place =
+                    columns->places ? row * kept->columns + columns->places[i] + part : filled;
                 gb_store(kept->values, precision, place, part ? 0 : *value);
                 if (isinf(gb_element(kept->values, precision, place)))
                     return gb_fail(GB_INVALID,
@@ -148,4 +151,13 @@ gb_status io_refuse_with_columns(const io_columns *columns) {
                                      i + 1, io_show(columns->names[i]).text);
     return gb_fail(GB_INVALID, "%s%s: %s; the columns are %s", columns->source, line,
                    gb_last_error(), list);
+}
+
+gb_status io_refuse_choice(const io_columns *columns, io_span choice, const char *purpose) {
+    bool may_be_header = columns->line && !columns->names && io_kind_of(choice) == IO_CELL_WORD;
+    gb_set_error("there is no column '%s' for %s", io_show(choice).text, purpose);
+    if (may_be_header)
+        io_advise(" (if this line names the columns, give --skip %zu --header yes)",
+                  columns->line - 1);
+    return io_refuse_with_columns(columns);
 }

@@ -46,6 +46,8 @@ size_t io_chosen_column(const io_columns *columns, io_span choice);
 
 /* Makes a column IO_COLUMN_PICKED, and gives it a place in the result. */
 gb_status io_pick_column(io_columns *columns, size_t column, size_t place);
+/* Skips all but those and the label. */
+void io_keep_picked(io_columns *columns);
 /* Keeps the columns in the value of --column, in its order, and skips the others. */
 gb_status io_keep_columns(io_columns *columns, const char *list);
 /* Copies those that are kept from a matrix of doubles. */
@@ -60,5 +62,6 @@ io_column_title io_show_column(const io_columns *columns, size_t column);
 
 /* Ends the message that has been set with the columns to choose from. */
 gb_status io_refuse_with_columns(const io_columns *columns);
+gb_status io_refuse_choice(const io_columns *columns, io_span choice, const char *purpose);
 
 #endif

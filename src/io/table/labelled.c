@@ -1,11 +1,10 @@
-#include "io/table/labelled.h"
+/* A table of samples: which of its columns are features, and which is the label. */
+#include "io/table/table.h"
 
 #include "base/host.h"
 #include "base/notes.h"
 #include "io/names.h"
-#include "io/table/doubts.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 enum { MAX_NAMES = 1000, NAMES_TRIED = 256, FEWEST_SERIAL_NUMBERS = 5 };
@@ -25,25 +24,21 @@ static gb_status assign_role(reading *job, const char *list, io_column_role role
     io_cells choices = io_split(io_span_of(list ? list : ""), ',');
     for (io_cell choice; io_next_cell(&choices, &choice);) {
         size_t column = io_chosen_column(columns, choice.text);
-        if (column != IO_NO_COLUMN && columns->roles[column] != IO_COLUMN_LABEL) {
+        if (column != IO_NO_COLUMN && columns->roles[column] != IO_COLUMN_LABEL)
             columns->roles[column] = (unsigned char)role;
-        } else if (!job->options->label_optional) {
-            gb_set_error("there is no column '%s' for %s", io_show(choice.text).text, option_name);
-            return io_refuse_with_columns(columns);
-        }
+        else if (!job->options->label_optional)
+            return io_refuse_choice(columns, choice.text, option_name);
     }
     return GB_OK;
 }
 
-/* The column asked for; or the one that has a label's usual name or else, in the first row, text.
- */
+/* The column asked for; or the one with a label's usual name or else, in the first row, text. */
 static size_t find_label(const reading *job) {
     const io_table *table = &job->table;
     if (!io_is_empty(job->label_choice))
         return io_chosen_column(&table->columns, job->label_choice);
     size_t named = 0, worded = 0, last_named = 0, last_worded = 0;
-    io_cells cells =
-        io_split(table->text->head[table->layout.first_row].text, table->layout.separator);
+    io_cells cells = io_split(table->text->head[table->first_row].text, table->separator);
     io_cell cell;
     for (size_t i = 0; i < table->columns.width && io_next_cell(&cells, &cell); i++) {
         if (table->columns.roles[i] != IO_COLUMN_REAL)
@@ -73,26 +68,24 @@ static gb_status choose_in_order(reading *job) {
         gb_set_error("two columns are called '%s', so give --label a number", io_show(choice).text);
         return io_refuse_with_columns(columns);
     }
+    const char *list = job->table.options.columns;
     if (job->label != IO_NO_COLUMN) {
         columns->roles[job->label] = IO_COLUMN_LABEL;
-    } else if (!options->label_optional ||
-               (given && !only_features && !job->table.request.options.columns)) {
-        if (given)
-            gb_set_error("there is no column '%s' for the labels", io_show(choice).text);
-        else
-            gb_set_error("this is a table, not index:value pairs, so choose its label column with "
-                         "--label NAME or --label NUMBER");
+    } else if (given && (!options->label_optional || (!only_features && !list))) {
+        return io_refuse_choice(columns, choice, "the labels");
+    } else if (!options->label_optional) {
+        gb_set_error("this is a table, not index:value pairs, so choose its label column with "
+                     "--label NAME or --label NUMBER");
         return io_refuse_with_columns(columns);
     }
-    if (!job->table.request.options.columns)
+    if (!list)
         return GB_OK;
     /* Features keep the file's order, so that the list's order cannot differ from training's. */
     io_change_roles(columns, IO_COLUMN_CATEGORY, IO_COLUMN_REAL);
-    GB_TRY(io_keep_columns(columns, job->table.request.options.columns));
+    GB_TRY(io_keep_columns(columns, list));
     free(columns->places);
     columns->places = NULL;
-    GB_TRY(assign_role(job, options->one_hot_columns, IO_COLUMN_CATEGORY, "--one-hot"));
-    return GB_OK;
+    return assign_role(job, options->one_hot_columns, IO_COLUMN_CATEGORY, "--one-hot");
 }
 
 static gb_status choose_by_name(reading *job) {
@@ -113,8 +106,7 @@ static gb_status choose_by_name(reading *job) {
         if (columns->roles[i] == IO_COLUMN_REAL)
             io_note("%s: the column '%s' is not one of the features, and was skipped",
                     columns->source, io_show(columns->names[i]).text);
-    io_change_roles(columns, IO_COLUMN_REAL, IO_COLUMN_SKIPPED);
-    io_change_roles(columns, IO_COLUMN_PICKED, IO_COLUMN_REAL);
+    io_keep_picked(columns);
     return GB_OK;
 }
 
@@ -192,10 +184,9 @@ static gb_status read_label(const reading *job, const io_row *row, io_span cell)
         return gb_fail(GB_INVALID, "the label is %s",
                        value.kind == IO_CELL_EMPTY ? "empty" : "a missing value");
     if (value.kind == IO_CELL_REAL)
-        return gb_fail(
-            GB_INVALID, "the label '%s' is a number, and the first ('%s') is text",
-            io_show(cell).text,
-            io_show(io_table_cell(&job->table, job->table.layout.first_row, job->label)).text);
+        return gb_fail(GB_INVALID, "the label '%s' is a number, and the first ('%s') is text",
+                       io_show(cell).text,
+                       io_show(io_table_cell(&job->table, job->table.first_row, job->label)).text);
     return number_name(&samples->class_names, &samples->class_name_count, cell,
                        &samples->labels[row->index]);
 }
@@ -218,24 +209,18 @@ static gb_status read_text(void *context, const io_row *row, size_t column, io_s
     return number_name(&list->names, &list->count, cell, code);
 }
 
-/* A header of wavelengths or years reads as the only sample of its class, far from all others. */
-static bool first_row_stands_apart(const io_matrix *features, gb_precision precision) {
-    for (size_t k = 0; k < features->columns; k++) {
-        double first = gb_element(features->values, precision, k), low = INFINITY, high = -INFINITY;
-        bool fractions = false;
-        for (size_t r = 1; r < features->rows; r++) {
-            double value = gb_element(features->values, precision, r * features->columns + k);
-            low = fmin(low, value);
-            high = fmax(high, value);
-            fractions |= value != floor(value);
-        }
-        bool far = first > high + (high - low) || first < low - (high - low);
-        bool counts = k == 0 || first > gb_element(features->values, precision, k - 1);
-        if (!far && !(counts && first == floor(first) && features->columns > 2 &&
-                      (fractions || first < low || first > high)))
-            return false;
+/* Wavelengths or years are in order. Two always are, so those must also exceed the values. */
+static bool first_row_is_sorted(const io_matrix *features, gb_precision precision) {
+    const void *values = features->values;
+    size_t width = features->columns, rises = 0, falls = 0;
+    for (size_t k = 1; k < width; k++) {
+        rises += gb_element(values, precision, k) > gb_element(values, precision, k - 1);
+        falls += gb_element(values, precision, k) < gb_element(values, precision, k - 1);
     }
-    return features->columns > 1;
+    for (size_t i = width; width == 2 && i < width * features->rows; i++)
+        if (2 * gb_element(values, precision, i) >= gb_element(values, precision, i % width))
+            return false;
+    return width > 1 && gb_max(rises, falls) + 1 == width;
 }
 
 static gb_status check_for_slips(const reading *job) {
@@ -246,7 +231,7 @@ static gb_status check_for_slips(const reading *job) {
     for (size_t r = 0; classes > 0 && r < features->rows; r++)
         members[(size_t)samples->labels[r]]++;
     if (members[0] == 1 && classes > 2 && classes < features->rows &&
-        first_row_stands_apart(features, precision))
+        first_row_is_sorted(features, precision))
         GB_TRY(io_doubt_first_row(&job->table));
     /* "Stabel" makes a class of its own. */
     while (lone < classes && members[lone] != 1)
@@ -270,45 +255,34 @@ static gb_status check_for_slips(const reading *job) {
 static gb_status read_rows(reading *job) {
     io_table *table = &job->table;
     io_samples *samples = job->samples;
-    gb_precision precision = job->options->precision;
-    table->predicts = job->options->label_optional;
-    table->read_text = read_text;
-    table->context = job;
+    GB_TRY(io_table_open(table));
     GB_TRY(choose_columns(job));
     GB_TRY(describe_features(job));
-    GB_TRY(
-        io_table_count(table, gb_product(samples->features.columns, gb_element_size(precision))));
-    GB_TRY(io_check_doubts(table));
+    GB_TRY(io_table_count(table, samples->features.columns));
     if (job->label != IO_NO_COLUMN) {
-        job->text_labels = io_kind_of(io_table_cell(table, table->layout.first_row, job->label)) >=
-                           IO_CELL_DAMAGED;
+        job->text_labels =
+            io_kind_of(io_table_cell(table, table->first_row, job->label)) >= IO_CELL_DAMAGED;
         if (!(samples->labels = gb_host_allocate(table->rows.count, sizeof *samples->labels)))
             return GB_NO_MEMORY;
         if (table->columns.names)
             GB_TRY(io_copy_name(table->columns.names[job->label], &samples->label_name));
     }
     io_order order = job->text_labels || samples->categories ? IO_IN_ORDER : IO_THREADED;
-    GB_TRY(io_table_read(table, order, precision, &samples->features));
+    GB_TRY(io_table_read(table, order, &samples->features));
     return check_for_slips(job);
 }
 
 gb_status io_read_labelled_table(io_text *text, const io_samples_options *options,
                                  io_samples *samples) {
-    io_request request = {IO_FOR_SAMPLES,
-                          options->table ? *options->table : (io_table_options){0},
-                          options->label_column,
-                          options->ignored_columns,
-                          options->one_hot_columns,
-                          options->feature_names,
-                          options->feature_names ? options->min_features : 0};
-    reading job = {.options = options,
-                   .samples = samples,
-                   .label = IO_NO_COLUMN,
-                   .label_choice = io_trim(io_span_of(request.label ? request.label : ""))};
+    reading job = {
+        .table = {text, options->table ? *options->table : (io_table_options){0},
+                  options->precision, .samples = options, .read_text = read_text, .context = &job},
+        .options = options,
+        .samples = samples,
+        .label = IO_NO_COLUMN,
+        .label_choice = io_trim(io_span_of(options->label_column ? options->label_column : ""))};
     samples->from_table = true;
-    gb_status status = io_table_open(text, &request, &job.table);
-    if (status == GB_OK)
-        status = read_rows(&job);
+    gb_status status = read_rows(&job);
     io_table_close(&job.table);
     return status;
 }

@@ -1,31 +1,26 @@
-#include "io/table/separator.h"
-
-#include "io/table/shape.h"
-#include "io/text/rows.h"
+/* Which character separates a table's cells. */
+#include "io/table/table.h"
 
 #include <stdlib.h>
 
 #define MONTHS "jan feb mar apr may jun jul aug sep oct nov dec"
 
-char io_declared_separator(const io_text *text) {
-    io_span line = text->head[0].text;
+gb_status io_given_separator(const io_table *table, char *separator, bool *has_line) {
+    io_span line = table->text->head[0].text;
     line.begin += io_starts_with(line, "\"");
-    bool declared = io_length(line) >= 5 && io_starts_with(line, "sep=") &&
-                    io_is_one_of(line.begin[4], ",;\t| ");
-    return (char)(declared ? line.begin[4] : '\0');
-}
-
-gb_status io_parse_separator(const char *name, char *separator) {
-    io_span word = io_span_of(name);
+    *has_line = io_starts_with(line, "sep=") && io_is_one_of(line.begin[4], ",;\t| ");
+    *separator = (char)(*has_line ? line.begin[4] : '\0');
+    if (!table->options.separator)
+        return GB_OK;
+    io_span word = io_span_of(table->options.separator);
     *separator = (char)(io_is_listed(word, "tab \\t") ? '\t'
                         : io_is_listed(word, "space") ? IO_BLANKS
                         : io_is_listed(word, "none")  ? IO_WHOLE_LINE
-                        : io_length(word) == 1        ? *name
+                        : io_length(word) == 1        ? *word.begin
                                                       : '\0');
     if (!*separator || io_is_letter(*separator) || io_is_one_of(*separator, "0123456789+-.\"#%"))
         return gb_fail(GB_INVALID,
-                       "--separator takes a sign such as ';', or tab, space or none, "
-                       "not '%s'",
+                       "--separator takes a sign such as ';', or tab, space or none, not '%s'",
                        io_show(word).text);
     return GB_OK;
 }
@@ -97,7 +92,7 @@ char io_find_separator(const io_text *text) {
     return (char)(*best == '\t' && tabs_align(text) ? IO_TAB_RUNS : *best);
 }
 
-enum { SAME_EITHER_WAY = -1, DOUBTFUL, DECIMAL, COLUMNS };
+enum { SAME_EITHER_WAY, DOUBTFUL, DECIMAL, COLUMNS };
 
 static int evidence_in(io_span line) {
     line = io_cell_at(line, IO_WHOLE_LINE, 0);
@@ -117,24 +112,21 @@ static int evidence_in(io_span line) {
     return zero ? SAME_EITHER_WAY : DOUBTFUL;
 }
 
-static gb_status gather_evidence(const io_row *row, void *context) {
-    (void)context;
-    int evidence = evidence_in(row->text);
-    if (evidence != SAME_EITHER_WAY)
-        io_mark(row, evidence);
+static gb_status gather_evidence(const io_row *row, void *unused) {
+    (void)unused;
+    io_mark(row, evidence_in(row->text));
     return GB_OK;
 }
 
-gb_status io_examine_commas(const io_text *text, size_t first_row, io_comma_reading *reading) {
-    *reading = (io_comma_reading){0};
-    for (size_t i = first_row; i < text->head_count; i++)
-        if (evidence_in(text->head[i].text) == COLUMNS)
+gb_status io_examine_commas(io_table *table, bool *is_decimal) {
+    for (size_t i = table->first_row; i < table->text->head_count; i++)
+        if (evidence_in(table->text->head[i].text) == COLUMNS)
             return GB_OK;
     io_rows rows;
-    gb_status status = io_count_rows(text, sizeof(float), 0, gather_evidence, NULL, &rows);
+    gb_status status = io_count_rows(table->text, sizeof(float), 0, gather_evidence, NULL, &rows);
     free(rows.blocks);
     const size_t *line = rows.findings.marked_line;
-    if (status == GB_OK && !line[COLUMNS])
-        *reading = (io_comma_reading){line[DECIMAL] != 0, line[DECIMAL] ? 0 : line[DOUBTFUL]};
+    *is_decimal = line[DECIMAL] && !line[COLUMNS];
+    table->comma_doubt = line[DECIMAL] || line[COLUMNS] ? 0 : line[DOUBTFUL];
     return status;
 }

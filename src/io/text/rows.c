@@ -47,7 +47,7 @@ static gb_status walk_block(const pass *job, size_t number, io_block *block, io_
         row.offset = from - (number > 0) + (size_t)(lines.begin - buffer->bytes);
         status = io_next_line(&lines, &row.text);
         if (status != GB_OK ||
-            !(io_has_content(row.text) || (rows->judge && rows->judge(&row, rows->judge_context))))
+            !(rows->judge ? rows->judge(&row, rows->judge_context) : io_has_content(row.text)))
             continue;
         if (quotes && !io_join_quoted_lines(&lines, &row.text, &last_line))
             block->ends_in_quotes = true;

@@ -8,7 +8,7 @@
 
 #include "io/text/text.h"
 
-enum { IO_MARKS = 5 };
+enum { IO_MARKS = 6 };
 
 /* What a pass noticed. Each reader gives the marks its own meanings. */
 typedef struct {
@@ -34,7 +34,7 @@ typedef gb_status io_row_visitor(const io_row *row, void *context);
 
 typedef struct io_block io_block;
 
-/* Whether a line that begins with # or % is a row after all. */
+/* Whether a line is a row, for a reader that knows better than io_has_content(). */
 typedef bool io_row_judge(const io_row *row, const void *context);
 
 typedef struct {

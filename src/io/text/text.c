@@ -15,13 +15,7 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-enum {
-    HEAD_BYTES = 256 << 10,
-    ENOUGH_LONG_LINES = 3,
-    TAIL_BYTES = 4096,
-    PIPE_CHUNK = 64 << 10,
-    SIGNATURE = 512
-};
+enum { HEAD_BYTES = 256 << 10, ENOUGH_LONG_LINES = 3, PIPE_CHUNK = 64 << 10, SIGNATURE = 512 };
 
 static gb_status cannot_read(const io_text *text, int error) {
     return gb_fail(GB_INVALID, "cannot read %s: %s", text->name, strerror(error));
@@ -158,24 +152,18 @@ gb_status io_next_line(io_span *lines, io_span *line) {
     return GB_OK;
 }
 
-const char *io_skip_marked_capitals(io_span text) {
-    bool letters = false;
-    const char *c = text.begin;
-    for (; c < text.end && !io_is_one_of(*c, ",;| \t"); c++) {
-        if (*text.begin != '#' || (*c >= 'a' && *c <= 'z'))
-            return text.begin;
-        letters |= io_is_letter(*c);
-    }
-    return letters ? c : text.begin;
-}
-
 bool io_starts_with_error_value(io_span text) {
-    io_span word = {text.begin, io_skip_marked_capitals(text)};
-    /* Only the one for "not available" lacks the final mark. */
-    return !io_is_empty(word) &&
-           (io_is_one_of(word.end[-1], "!?") ||
-            io_is_listed(word, "#N/A #N/B #N/D #NV #I/T #YOK #HIÁNYZIK #NEDOSTUPNÝ "
-                               "#NENÍ_K_DISPOZICI #Н/Д #Δ/Υ"));
+    io_span word = {text.begin, text.begin};
+    for (; word.end < text.end && !io_is_one_of(*word.end, ",;| \t"); word.end++)
+        if (*text.begin != '#' || (*word.end >= 'a' && *word.end <= 'z'))
+            return false;
+    /* Only those for "not available" and "still loading" lack the final mark. */
+    return io_length(word) > 2 &&
+           ((io_is_one_of(word.end[-1], "!?") && !io_is_one_of(word.begin[1], "#!?")) ||
+            io_starts_with(word, "#N/") ||
+            io_is_listed(word,
+                         "#NV #ND #I/T #I/A #YOK #HIÁNYZIK #NEDOSTUPNÝ #NENÍ_K_DISPOZICI #Н/Д "
+                         "#Δ/Υ #GETTING_DATA #DATEN_ABRUFEN"));
 }
 
 bool io_has_content(io_span line) {
@@ -210,18 +198,6 @@ bool io_join_quoted_lines(io_span *lines, io_span *line, size_t *number) {
     line->end = part.end;
     *number += breaks;
     return true;
-}
-
-gb_status io_last_line(const io_text *text, io_buffer *buffer, io_line *last) {
-    size_t from = text->end - gb_min(text->end - text->start, TAIL_BYTES);
-    io_span lines, line;
-    *last = (io_line){.text = io_span_of("")};
-    if (io_text_load(text, from, text->end, buffer, &lines) != GB_OK)
-        return gb_fail(GB_INVALID, "%s: %s", text->name, gb_last_error());
-    while (!io_is_empty(lines) && io_next_line(&lines, &line) == GB_OK)
-        if (io_has_content(line))
-            *last = (io_line){line, .offset = text->end - (size_t)(lines.end - line.begin)};
-    return GB_OK;
 }
 
 static gb_status split_head(io_text *text, io_span lines, bool admit_marked) {

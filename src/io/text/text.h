@@ -60,14 +60,11 @@ bool io_has_content(io_span line);
 /* Reads the head again, and takes a line such as "#1,..." for content. */
 gb_status io_admit_marked_lines(io_text *text);
 
-/* The last line of content, if it is short; else an empty span. */
-gb_status io_last_line(const io_text *text, io_buffer *buffer, io_line *last);
-
-/* The end of the word after a first '#' if it has no small letter, as in #NV; else text.begin. */
-const char *io_skip_marked_capitals(io_span text);
-
 /* #N/A, #DIV/0! and their translations, which begin as a comment does. */
 bool io_starts_with_error_value(io_span text);
+
+/* Adds to the message that has been set. */
+#define io_advise(format, ...) gb_set_error("%s" format, gb_last_error(), ##__VA_ARGS__)
 
 /* `return io_fail_at(text, line, "format", ...)` */
 #define io_fail_at(text, line, ...)                                                                \
