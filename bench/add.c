@@ -58,6 +58,7 @@ static gb_status check(const gb_call *call, gb_outcome *outcome) {
 GB_WORKLOAD(workload) {
     workload->name = "add";
     workload->title = "Matrix addition";
+    workload->error_label = "the worst element's relative error";
     workload->size_label = "size";
     workload->size_help = "N for two N x N matrices, or MxN";
     workload->input_help = "the files of A and B, or one file for A plus A";

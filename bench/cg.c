@@ -97,6 +97,7 @@ static gb_status check(const gb_call *call, gb_outcome *outcome) {
 GB_WORKLOAD(workload) {
     workload->name = "cg";
     workload->title = "Conjugate gradients";
+    workload->error_label = "the true relative residual";
     workload->input_help =
         "a Matrix Market file or a sparse MAT variable, and optionally the file of b";
     workload->example = "gpubench cg --sizes 20,40 --matrix elasticity\ngpubench cg --input "

@@ -161,6 +161,8 @@ static gb_status check(const gb_call *call, gb_outcome *outcome) {
 GB_WORKLOAD(workload) {
     workload->name = "fft";
     workload->title = "FFT";
+    workload->note = "The signal is complex unless it is marked as real.";
+    workload->error_label = "the worst transform's relative error";
     workload->size_label = "points";
     workload->size_help = "the points of one transform, of any number; AxB is their product";
     workload->input_help = "a signal: one real column, two columns, or numbers like 1+2i";

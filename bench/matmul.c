@@ -179,6 +179,7 @@ static gb_status check(const gb_call *call, gb_outcome *outcome) {
 GB_WORKLOAD(workload) {
     workload->name = "matmul";
     workload->title = "Matrix product";
+    workload->error_label = "the worst row's relative error";
     workload->size_label = "size";
     workload->size_help = "N for two N x N matrices, or MxKxN for an M x K times a K x N";
     workload->input_help = "the files of A and B, or one file for A times A";

@@ -118,6 +118,8 @@ static gb_status check(const gb_call *call, gb_outcome *outcome) {
 GB_WORKLOAD(workload) {
     workload->name = "solve";
     workload->title = "Dense linear system";
+    workload->note = "The method is LU with partial pivoting unless another is named.";
+    workload->error_label = "HPL's scaled residual, which passes up to 16";
     workload->size_label = "unknowns";
     workload->size_help = "N for an N x N matrix";
     workload->input_help =

@@ -53,6 +53,7 @@ static gb_status check(const gb_call *call, gb_outcome *outcome) {
 GB_WORKLOAD(workload) {
     workload->name = "spmv";
     workload->title = "Sparse matrix times vector";
+    workload->error_label = "the worst row's error over its rounding bound, which passes up to 1";
     workload->input_help =
         "a Matrix Market file or a sparse MAT variable, and optionally the file of x";
     workload->example =

@@ -167,6 +167,7 @@ static void release(gb_case *problem) {
 GB_WORKLOAD(workload) {
     workload->name = "svm-predict";
     workload->title = "SVM prediction";
+    workload->error_label = "the worst decision value's error relative to its terms";
     workload->size_label = "rows";
     workload->size_help = "rows to predict";
     workload->input_help =

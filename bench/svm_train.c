@@ -322,6 +322,7 @@ static void release(gb_case *problem) {
 GB_WORKLOAD(workload) {
     workload->name = "svm-train";
     workload->title = "SVM training";
+    workload->error_label = "the KKT gap";
     workload->size_label = "rows";
     workload->size_help = "training rows";
     workload->input_help =

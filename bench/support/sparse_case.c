@@ -118,6 +118,8 @@ exact_row exact_row_product(const gb_csr *a, size_t row, const void *x) {
 
 void define_sparse_workload(gb_workload *workload, const char *gpu_name, gb_function *run) {
     workload->size_label = "edge or rows";
+    workload->note = "The matrix is a 3-D Poisson problem's unless another is named. A size is the "
+                     "nodes along each edge of its box, or the rows of a file.";
     workload->size_help = "the nodes along each edge of a box: N for N x N x N, or AxBxC";
     workload->dimensions = 3;
     workload->precisions = 1U << GB_F32 | 1U << GB_F64;

@@ -16,7 +16,6 @@ char *const *invocation_words(void) {
 static char *append_word(char *end, const char *word) {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
                                 "%+,-./:=@_";
-    *end++ = ' ';
     if (*word && !word[strspn(word, plain)])
         return stpcpy(end, word);
     *end++ = '\'';
@@ -25,13 +24,25 @@ static char *append_word(char *end, const char *word) {
     return stpcpy(end, "'");
 }
 
+/* With its quotes, and a space or the end. */
+static size_t room_for(const char *word) {
+    return 4 * strlen(word) + 3;
+}
+
+const char *shell_quoted(arena *owner, const char *word) {
+    char *text = arena_allocate(owner, room_for(word), 1);
+    if (text)
+        append_word(text, word);
+    return text;
+}
+
 const char *invocation_text(arena *owner) {
     size_t size = sizeof "gpubench";
     for (char **word = remembered + 1; *word; word++)
-        size += 4 * strlen(*word) + 3;
+        size += room_for(*word);
     char *text = arena_allocate(owner, size, 1);
     char *end = text ? stpcpy(text, "gpubench") : NULL;
     for (char **word = remembered + 1; end && *word; word++)
-        end = append_word(end, *word);
+        end = append_word(stpcpy(end, " "), *word);
     return text;
 }

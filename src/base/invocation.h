@@ -10,5 +10,6 @@ char *const *invocation_words(void);
 
 /* Quoted for a shell. NULL comes with the message set. */
 const char *invocation_text(arena *owner);
+const char *shell_quoted(arena *owner, const char *word);
 
 #endif

@@ -42,11 +42,13 @@ static gb_status read_against(const char *name, const report_input *input, resul
         for (size_t i = 0; i < run->case_count; i++)
             if (case_can_be_projected(&run->cases[i], against))
                 return GB_OK;
-    return gb_fail(GB_INVALID,
-                   "--against: %s has a GPU time for none of the cases with a CPU time here; a "
-                   "case must have the same id and input (the same seed) in both%s%s",
-                   name, against->case_count ? ", and its first is " : "",
-                   against->case_count ? against->cases[0].id : "");
+    document memory = {0};
+    gb_set_error(
+        "--against: no case has a CPU time here and, for the same id and input, a GPU time "
+        "in %s. %s",
+        name, describe_stored_cases(&memory, input->runs, against));
+    GB_TRY(document_free(&memory));
+    return GB_INVALID;
 }
 
 static gb_status check_destinations(const report_settings *settings, const report_input *input,

@@ -5,6 +5,7 @@
 #include "base/folders.h"
 #include "base/host.h"
 #include "base/interrupt.h"
+#include "base/invocation.h"
 #include "base/progress.h"
 #include "base/status.h"
 #include "cli/command.h"
@@ -137,11 +138,12 @@ static gb_status refuse_early(runner *self, const case_list *list) {
 
 static gb_status open_bench(runner *self, const case_list *list) {
     test_bench *bench = &self->bench;
-    bool is_asked = false, is_wanted = self->require_gpu;
+    bool is_asked = false, is_wanted = self->require_gpu, may_be_stored = false;
     for (const planned_case *each = list->first; each; each = each->next) {
         bool asks = each->measure.timings & gpu_timing_bits();
         is_asked |= asks;
         is_wanted |= asks && workload_has_side(each->spec.workload, GB_ON_GPU);
+        may_be_stored |= !each->spec.workload->source && each->spec.input_count == 0;
     }
     if (!is_wanted) /* it would take a third of a second */
         GB_TRY(results_set_fact(&self->run, "no_gpu_reason",
@@ -153,8 +155,10 @@ static gb_status open_bench(runner *self, const case_list *list) {
     const char *reason = results_fact(&self->run, "no_gpu_reason");
     if (!bench->has_gpu && self->require_gpu)
         return gb_fail(GB_UNAVAILABLE, "a GPU is required, but %s", reason);
-    if (!bench->has_gpu && is_wanted && !is_round)
+    if (!bench->has_gpu && is_wanted && !is_round) {
         fprintf(stderr, "gpubench: no GPU, so only the CPU is timed: %s\n", reason);
+        self->stored_run = may_be_stored ? "h100" : "A-RUN-ON-A-CARD.json";
+    }
     return GB_OK;
 }
 
@@ -270,6 +274,15 @@ int runner_run(runner *self, case_list *list, const char *suite_name) {
     return exit_code;
 }
 
+static void suggest_projection(runner *self) {
+    const char *path = outputs_json_path(&self->outputs);
+    const char *saved = path ? shell_quoted(&self->run.owned, path) : NULL;
+    fprintf(stderr,
+            "gpubench: to project what a GPU would gain%s: gpubench report %s --against %s\n",
+            saved ? "" : ", add --output mine.json, and then", saved ? saved : "mine.json",
+            self->stored_run);
+}
+
 static int report(runner *self, bool finished) {
     self->run.complete = finished && !verdict_has_failure(&self->run);
     /* Files first: a reader of standard output that goes away must not cost them. */
@@ -282,6 +295,8 @@ static int report(runner *self, bool finished) {
         fprintf(stderr, "gpubench: the results, tables and report are in %s\n",
                 self->outputs.folder);
     int exit_code = verdict_announce(&self->run, self->require_gpu, self->min_speedup);
+    if (self->stored_run && self->run.case_count > 0)
+        suggest_projection(self);
     return finished && written ? exit_code : EXIT_FAILED;
 }
 

@@ -21,6 +21,7 @@ typedef struct {
     bool has_begun;
     bool has_news; /* something was measured, which may replace an earlier file */
     bool write_failed;
+    const char *stored_run; /* where a GPU was wanted in vain: what to project against */
 } runner;
 
 extern const option data_folder_options[], device_options[], list_options[];

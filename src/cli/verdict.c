@@ -1,7 +1,6 @@
 #include "cli/verdict.h"
 
 #include "cli/command.h"
-#include "results/released.h"
 
 #include <string.h>
 
@@ -39,21 +38,6 @@ static bool announce_trouble(const case_result *measured, bool require_gpu) {
     return fails;
 }
 
-/* Only the built-in workloads have stored runs, and those have generated data. */
-static void suggest_projection(const results *run) {
-    for (size_t i = 0; i < run->case_count; i++) {
-        const case_result *measured = &run->cases[i];
-        if (measured->seed && released_workload(measured->workload) &&
-            case_timing(measured, TIMING_CPU)->status == STATUS_OK &&
-            case_timing(measured, TIMING_GPU)->status == STATUS_UNAVAILABLE) {
-            fputs("gpubench: to project what a GPU would gain here: gpubench report RESULTS.json "
-                  "--against h100\n",
-                  stderr);
-            return;
-        }
-    }
-}
-
 int verdict_announce(const results *run, bool require_gpu, double min_speedup) {
     for (size_t i = 0; i < run->warning_count; i++)
         fprintf(stderr, "gpubench: warning (%s): %s\n", run->warnings[i].code,
@@ -68,6 +52,5 @@ int verdict_announce(const results *run, bool require_gpu, double min_speedup) {
             too_slow = true;
         }
     }
-    suggest_projection(run);
     return failed ? EXIT_FAILED : too_slow ? EXIT_REGRESSION : EXIT_DONE;
 }

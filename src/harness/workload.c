@@ -148,8 +148,12 @@ static gb_status describe_for_results(workload *kind) {
             (size_t)metric->format < GB_COUNT_OF(formats) ? formats[metric->format] : NULL,
             metric->headline};
     }
+    const char *error_label = view->error_label || view->check
+                                  ? view->error_label
+                                  : "the worst value's relative difference from the reference's";
     kind->described = (workload_description){view->name,         view->title, view->size_label,
-                                             view->result_label, all,         kind->metrics.count};
+                                             view->result_label, all,         kind->metrics.count,
+                                             error_label,        view->note};
     return GB_OK;
 }
 

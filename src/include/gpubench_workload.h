@@ -223,6 +223,10 @@ typedef struct gb_workload {
     /* Above 0, `declare` adds files instead of inputs, `load` reads them, and up to so many of the
      * user's make one case. For those `declare` gets no size, and its files are passed over. */
     size_t files_per_case;
+
+    /* For a table's caption: sentences on what is computed, and what `check` takes as the error,
+     * such as "the relative residual". */
+    const char *note, *error_label;
 } gb_workload;
 
 GB_API gb_implementation *gb_add_implementation(gb_workload *workload, const char *name,

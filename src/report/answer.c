@@ -105,7 +105,7 @@ static const char *longest_phase(document *page, const case_result *measured) {
         if (phase_share(measured, phase) > phase_share(measured, longest))
             longest = phase;
     const char *share = format_share(page, phase_share(measured, longest));
-    return share ? document_format(page, "the longest phase of gpu-plain is %s (%s)",
+    return share ? document_format(page, "with set-up in each call the longest phase is %s (%s)",
                                    phase_names[longest], share)
                  : NULL;
 }
@@ -166,8 +166,10 @@ static const char *describe_share(document *page, const char *who, const timing_
     const char *peak = strcmp(limit, LIMITED_BY_MEMORY) == 0       ? "memory bandwidth"
                        : strcmp(limit, LIMITED_BY_ARITHMETIC) == 0 ? "arithmetic rate"
                                                                    : "peak";
-    return document_format(page, "the %s reaches %s of its measured %s", who,
-                           format_share(page, timing->peak_share), peak);
+    bool is_cached = timing->peak_share > 1 && strcmp(limit, LIMITED_BY_MEMORY) == 0;
+    return document_format(page, "the %s reaches %s of its measured %s%s", who,
+                           format_share(page, timing->peak_share), peak,
+                           is_cached ? " (a cache helps)" : "");
 }
 
 /* The card's peak says nothing of a time that includes transfers. */

@@ -1,5 +1,6 @@
 #include "report/columns.h"
 
+#include "report/answer.h"
 #include "report/numbers.h"
 
 #include <math.h>
@@ -8,6 +9,9 @@
 table_cell plain_cell(const char *text) {
     return (table_cell){.text = text};
 }
+
+/* 0.301 beside 6.33 reads better than 301 beside 6330, whose last zero looks like a digit. */
+static const double LARGER_UNIT_BIAS = 5;
 
 /* A column is made twice: first to learn the range of its times, and then in their unit. */
 typedef struct column_times {
@@ -36,6 +40,12 @@ table_cell time_or_missing(const builder *at, const timing_result *timing) {
 
 table_cell speedup_of(const builder *at, const timing_result *timing) {
     return speedup_cell(at->page, timing);
+}
+
+table_cell headline_speedup(const builder *at, const timing_result *timing) {
+    table_cell cell = speedup_of(at, timing);
+    cell.tone = race_of(timing->speedup) == RACE_WON ? TONE_STRONG : TONE_PLAIN;
+    return cell;
 }
 
 /* For a timing whose time has no column beside it to show a failure. */
@@ -134,9 +144,10 @@ static void fill_column(builder at, const char *heading, cell_maker *make, const
     at.times = at.page->has_column_units ? &times : NULL;
     for (size_t row = 0; at.times && row < at.part->row_count; row++)
         cell_at(&at, make, row, timing, implementation);
+    double typical =
+        at.typical_seconds > 0 ? at.typical_seconds : sqrt(times.least) * sqrt(times.most);
     if (times.most > 0)
-        times.unit = time_unit_for(rough(
-            at.typical_seconds > 0 ? at.typical_seconds : sqrt(times.least) * sqrt(times.most)));
+        times.unit = time_unit_for(rough(LARGER_UNIT_BIAS * typical));
     table_column *column = NULL;
     for (size_t row = 0; row < at.part->row_count; row++) {
         table_cell cell = cell_at(&at, make, row, timing, implementation);

@@ -17,9 +17,9 @@ typedef struct {
 } builder;
 
 typedef table_cell cell_maker(const builder *at, const timing_result *timing);
-cell_maker time_of, time_or_missing, speedup_of, speedup_or_status, error_of, threads_of, gflops_of,
-    gbytes_of, peak_share_of, phase_of, device_time_of, first_cpu_time_of, metric_of, solver_of,
-    winner_of;
+cell_maker time_of, time_or_missing, speedup_of, headline_speedup, speedup_or_status, error_of,
+    threads_of, gflops_of, gbytes_of, peak_share_of, phase_of, device_time_of, first_cpu_time_of,
+    metric_of, solver_of, winner_of;
 
 table_cell plain_cell(const char *text);
 

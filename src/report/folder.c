@@ -39,7 +39,7 @@ static gb_status write_table(FILE *out, const void *content) {
         csv_write_speedups(out, file->all);
         return GB_OK;
     }
-    document page = {.is_fragment = true, .has_column_units = file->write == document_write_latex};
+    document page = {.is_fragment = true, .has_column_units = true, .has_full_captions = true};
     if (file->part) {
         add_main_table(&page, file->all, file->part);
         for (size_t run = 0; run < file->all->run_count; run++)
@@ -111,7 +111,7 @@ static gb_status claim_all(document *page, const char *folder, const report_inpu
 
 static gb_status with_page(gb_status (*work)(document *, const char *, const report_input *),
                            const char *folder, const report_input *input) {
-    document page = {0};
+    document page = {.has_column_units = true};
     gb_status status = work(&page, folder, input);
     GB_TRY(document_free(&page));
     return status;

@@ -10,14 +10,19 @@ static bool any_run_has(const outline *all, const char *timing) {
     return names_have(&all->timings, timing);
 }
 
+const char *describe_cpu(document *page, const results *run) {
+    const char *cpu = results_fact(run, "cpu"), *cores = results_fact(run, "usable_cores");
+    if (!cpu)
+        return NULL;
+    return cores ? document_format(page, "CPU: %s (%s core%s).", cpu, cores,
+                                   strcmp(cores, "1") == 0 ? "" : "s")
+                 : document_format(page, "CPU: %s.", cpu);
+}
+
 const char *describe_machine(document *page, const results *run) {
-    const char *cpu = results_fact(run, "cpu"), *gpu = results_fact(run, "gpu");
-    const char *cores = results_fact(run, "usable_cores");
-    if (cpu)
-        cpu = cores ? document_format(page, "CPU: %s (%s core%s).", cpu, cores,
-                                      strcmp(cores, "1") == 0 ? "" : "s")
-                    : document_format(page, "CPU: %s.", cpu);
-    return document_join(page, cpu, " ", gpu ? document_format(page, "GPU: %s.", gpu) : NULL);
+    const char *gpu = results_fact(run, "gpu");
+    return document_join(page, describe_cpu(page, run), " ",
+                         gpu ? document_format(page, "GPU: %s.", gpu) : NULL);
 }
 
 void add_introduction(document *page, const outline *all, bool with_reason) {
@@ -82,12 +87,9 @@ void add_warnings(document *page, const outline *all) {
     if (!has_warnings(all))
         document_add(page, BLOCK_PARAGRAPH, NULL, "None.");
     for (size_t run = 0; run < all->run_count; run++) {
-        for (size_t i = 0; i < all->runs[run].warning_count; i++) {
-            const warning *each = &all->runs[run].warnings[i];
-            document_add(page, BLOCK_ITEM,
-                         about_run(page, all, run, document_format(page, "%s:", each->code)),
-                         each->message);
-        }
+        for (size_t i = 0; i < all->runs[run].warning_count; i++)
+            document_add(page, BLOCK_ITEM, NULL,
+                         about_run(page, all, run, all->runs[run].warnings[i].message));
     }
 }
 
@@ -111,7 +113,7 @@ void add_short_warnings(document *page, const outline *all) {
 
 void add_legend(document *page, const outline *all) {
     if (all->section_count)
-        document_add(page, BLOCK_NOTE, NULL, describe_columns(page, all));
+        document_add(page, BLOCK_NOTE, NULL, describe_columns(page, all, NULL));
 }
 
 void add_glossary(document *page, const outline *all) {

@@ -25,10 +25,14 @@ void add_glossary(document *page, const outline *all);
 void add_machine_table(document *page, const outline *all);
 void add_method(document *page, const outline *all);
 
-/* Sentences, or NULL: the hardware; that and each run's libraries in `part`, which may be NULL. */
+/* Sentences, or NULL. The hardware; that and each run's libraries in `part` or, for NULL, in the
+ * paper's tables; what the workload says of its work and its error. */
+const char *describe_cpu(document *page, const results *run);
 const char *describe_machine(document *page, const results *run);
 const char *describe_setting(document *page, const outline *all, const section *part);
-/* What ±, "resident" and "error" mean. */
-const char *describe_columns(document *page, const outline *all);
+const char *describe_work(document *page, const section *part);
+/* What ±, "resident" and "error" mean in `part` or, for NULL, in all tables. */
+const char *describe_columns(document *page, const outline *all, const section *part);
+extern const char about_times[];
 
 #endif

@@ -122,6 +122,8 @@ static section *section_for(document *page, outline *all, gathered *keys, size_t
             .name = name,
             .size_label = or_else(known->size_label, "size"),
             .result_label = or_else(known->result_label, "result"),
+            .error_label = or_else(known->error_label, NULL),
+            .note = or_else(known->note, NULL),
             .title = document_join(page, name, ", ", precision_label(page, measured->precision)),
             .file_name = file_name_of(page, measured, place + 1),
             .published = all->is_paper ? published_table_of(measured) : NULL};
@@ -194,6 +196,20 @@ static void place_case(document *page, outline *all, gathered *keys, size_t run,
         part->rows[row].cases[run] = with_sound_speedups(page, measured);
 }
 
+/* A flag is named without its "=true". */
+static const char *shown_parameters(document *page, const char *parameters) {
+    static const char on[] = "=true";
+    char *shown = parameters ? document_allocate(page, strlen(parameters) + 1, 1) : NULL;
+    for (char *end = shown; end && *parameters;) {
+        size_t length = strlen(on);
+        if (strncmp(parameters, on, length) == 0 && strchr("/", parameters[length]))
+            parameters += length;
+        else
+            *end++ = *parameters++;
+    }
+    return shown ? shown : parameters;
+}
+
 static void finish_section(document *page, section *part) {
     outline_row *rows = part->rows;
     qsort(rows, part->row_count, sizeof *rows, compare_rows);
@@ -203,11 +219,13 @@ static void finish_section(document *page, section *part) {
     for (size_t i = 0; i < part->row_count; i++) {
         part->is_sweep &= rows[i].magnitude > (i ? rows[i - 1].magnitude : 0);
         rows[i].label = part->parameters_vary && rows[i].parameters
-                            ? document_format(page, "%s (%s)", rows[i].size, rows[i].parameters)
+                            ? document_format(page, "%s (%s)", rows[i].size,
+                                              shown_parameters(page, rows[i].parameters))
                             : rows[i].size;
     }
     if (!part->parameters_vary)
-        part->title = document_join(page, part->title, ", ", rows[0].parameters);
+        part->title =
+            document_join(page, part->title, ", ", shown_parameters(page, rows[0].parameters));
 }
 
 outline outline_of(document *page, const report_input *input) {

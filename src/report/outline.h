@@ -36,10 +36,11 @@ typedef struct {
 typedef struct {
     const char *workload, *precision;
     const char *name, *size_label, *result_label;
+    const char *error_label, *note; /* or NULL */
     const char *title;     /* the name, the precision and the parameters that all rows share */
     const char *file_name; /* letters, digits, _ and - alone, and no other section's */
     const published_table *published; /* in a run of the paper */
-    bool parameters_vary;
+    bool parameters_vary, has_errors, has_rivals;
     bool is_sweep; /* the rows differ in size alone, and each is larger than the last */
     outline_row *rows;
     size_t row_count;

@@ -35,6 +35,8 @@ static const char *where_it_wins(document *page, const outline *all, const secti
 
 static void add_section(document *page, const outline *all, const section *part) {
     add_main_table(page, all, part);
+    if (!page->has_full_captions && describe_work(page, part))
+        document_add(page, BLOCK_NOTE, NULL, describe_work(page, part));
     for (size_t run = 0; run < all->run_count; run++)
         add_problems(page, all, part, run);
     for (size_t run = 0; run < all->run_count; run++) {
@@ -85,7 +87,8 @@ static void add_short_answers(document *page, const outline *all, const char *he
 }
 
 static gb_status write_tables(FILE *out, const report_input *input, document_writer *write) {
-    document page = {.has_column_units = write == document_write_latex};
+    document page = {.has_column_units = write != document_write_text,
+                     .has_full_captions = write == document_write_latex};
     outline all = outline_of(&page, input);
     /* A live run has told its warnings, and why it has no GPU, on standard error. */
     bool told = all.is_live && write == document_write_text;
@@ -176,7 +179,7 @@ gb_status add_full_report(document *page, const outline *all, const char *folder
 }
 
 gb_status report_write_html(FILE *out, const report_input *input) {
-    document page = {0};
+    document page = {.has_column_units = true};
     outline all = outline_of(&page, input);
     gb_status drawn = add_full_report(&page, &all, NULL);
     gb_status written = document_finish(&page, out, document_write_html);

@@ -8,6 +8,9 @@
 /* Whether `mine` has a CPU time, and `against` a GPU time for the same id and input. */
 bool case_can_be_projected(const case_result *mine, const results *against);
 
+/* A sentence on what `against` has for the workloads of which `mine` cannot project a case. */
+const char *describe_stored_cases(document *page, const results *mine, const results *against);
+
 /* For each run, its cases that can be projected, with their own cpu timing and the other's GPU
  * timings. They live as long as `page`. NULL without `input->against`. */
 const results *projections_of(document *page, const report_input *input);

@@ -40,6 +40,7 @@ static void add_ranking(document *page, const outline *all, const fleet_member *
     static const char *const headings[COLUMNS] = {
         "rank", "node", "time", "slow timings", "worst timing", "its time", "state"};
     document_block *table = document_add_table(page, "Fleet ranking", all->run_count);
+    table->label = "fleet";
     table_column *columns[COLUMNS];
     const char *marked = NULL;
     for (int i = 0; i < COLUMNS; i++)
@@ -52,13 +53,14 @@ static void add_ranking(document *page, const outline *all, const fleet_member *
             marked = document_join(page, marked, ", ", all->names[members[at].run]);
     }
     table_drop_empty_columns(table);
-    document_add(
-        page, BLOCK_NOTE, NULL,
+    table->context =
         document_format(page,
                         "Times are against the median of the nodes with the same hardware. "
                         "A timing is slow when its whole interval lies more than %g%% "
                         "above that median, and noisy when only its own median does.",
-                        100 * FLEET_SLOW_SHARE));
+                        100 * FLEET_SLOW_SHARE);
+    if (!page->has_full_captions)
+        document_add(page, BLOCK_NOTE, NULL, table->context);
     if (marked)
         document_add(page, BLOCK_PARAGRAPH, "To check:", marked);
 }

@@ -39,6 +39,8 @@ static void survey_timing(document *page, section *part, name_list *metrics, run
     for (size_t i = 0; i < timing->quality.count; i++)
         add_metric(page, part, metrics,
                    (metric_description){.name = timing->quality.items[i].name});
+    part->has_errors |= isfinite(timing->error);
+    part->has_rivals |= timing_rivals(timing).count > 0;
     summary->has_errors |= isfinite(timing->error);
     summary->has_peak_shares |= timing->status == STATUS_OK && timing->peak_share > 0;
     summary->has_unchecked |= timing->status == STATUS_OK && !timing_was_checked(timing);

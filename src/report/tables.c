@@ -51,12 +51,6 @@ static void add_time(const builder *at, const char *heading, const char *timing)
     add_column(at, with_winner(at, heading, timing), time_or_missing, timing);
 }
 
-static table_cell headline_speedup(const builder *at, const timing_result *timing) {
-    table_cell cell = speedup_of(at, timing);
-    cell.tone = race_of(timing->speedup) == RACE_WON ? TONE_STRONG : TONE_PLAIN;
-    return cell;
-}
-
 /* One run alone has room to say which speedup is which; otherwise its name is the group. */
 static void add_known_columns(builder at, bool alone) {
     const char *headline = section_headline(at.part, at.run);
@@ -159,8 +153,8 @@ void add_main_table(document *page, const outline *all, const section *part) {
     builder at = begin_table(page, part, part->title);
     at.typical_seconds = typical_seconds(all, part);
     at.table->label = part->file_name;
-    at.table->context =
-        document_join(page, describe_setting(page, all, part), " ", describe_columns(page, all));
+    at.table->context = document_join(page, describe_setting(page, all, part), " ",
+                                      describe_columns(page, all, part));
     if (part->published)
         number_table(page, at.table, part->published->number);
     for (at.run = 0; at.run < all->run_count; at.run++) {
@@ -196,17 +190,19 @@ static void add_speedup_column(document *page, document_block *table, const char
         first = place == 0 ? timing->speedup : first;
         last = place == PUBLISHED_ROWS - 1 ? timing->speedup : last;
     }
+    const char *growth = format_digits(page, last.value / first.value, 2);
     column_set(column, PUBLISHED_ROWS,
-               plain_cell(format_digits(page, last.value / first.value, 2)));
+               plain_cell(growth ? document_format(page, "%s×", growth) : NULL));
 }
 
 void add_speedup_table(document *page, const outline *all) {
     document_block *table = document_add_table(page, "Speedups side by side", PUBLISHED_ROWS + 1);
     number_table(page, table, SUMMARY_TABLE);
     table->label = "speedups";
-    table->context =
-        document_join(page, describe_setting(page, all, NULL), " ",
-                      "Speedup is CPU time ÷ GPU time, transfers included: above 1× the GPU wins.");
+    table->context = document_join(
+        page, describe_setting(page, all, NULL), " ",
+        "Speedup is CPU time ÷ GPU time, transfers included: above 1× the GPU wins, and a clear "
+        "win is bold. The last row divides the largest size's speedup by the smallest's.");
     column_set(table_add_column(page, table, NULL, "", ALIGN_LEFT), PUBLISHED_ROWS,
                plain_cell("last÷first"));
     for (const section *part = all->sections; part < all->sections + all->section_count; part++) {
@@ -223,7 +219,7 @@ void add_speedup_table(document *page, const outline *all) {
             column_set(then, row,
                        plain_cell(document_format(page, "%.2f×", paper->rows[row].speedup)));
         }
-        column_set(then, PUBLISHED_ROWS, plain_cell(document_format(page, "%.2f", paper->growth)));
+        column_set(then, PUBLISHED_ROWS, plain_cell(document_format(page, "%.2f×", paper->growth)));
     }
     table_drop_empty_columns(table);
     if (all->run_count > 1)

@@ -14,11 +14,13 @@ static const metric_description svm_metrics[] = {
     {"kkt_gap", "KKT gap", METRIC_ERROR, false}};
 
 static const workload_description workloads[] = {
-    {"add", "Matrix addition", "size", NULL, NULL, 0},
-    {"matmul", "Matrix product", "size", NULL, NULL, 0},
-    {"fft", "FFT", "points", NULL, NULL, 0},
-    {"svm-train", "SVM training", "rows", "model", svm_metrics, GB_COUNT_OF(svm_metrics)},
-    {"svm-predict", "SVM prediction", "rows", "model", svm_metrics, GB_COUNT_OF(svm_metrics)}};
+    {"add", "Matrix addition", "size", .error_label = "the worst element's relative error"},
+    {"matmul", "Matrix product", "size", .error_label = "the worst row's relative error"},
+    {"fft", "FFT", "points", .error_label = "the worst transform's relative error"},
+    {"svm-train", "SVM training", "rows", "model", svm_metrics, GB_COUNT_OF(svm_metrics),
+     .error_label = "the KKT gap"},
+    {"svm-predict", "SVM prediction", "rows", "model", svm_metrics, GB_COUNT_OF(svm_metrics),
+     .error_label = "the worst decision value's error relative to its terms"}};
 
 const char *const released_csv_metrics[] = {
     "accuracy",           "training_accuracy",           "objective", "kkt_gap", "support_vectors",

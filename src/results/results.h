@@ -115,6 +115,8 @@ typedef struct {
     const char *result_label; /* what the metrics are of: "model" gives "The CPU's model" */
     const metric_description *metrics;
     size_t metric_count;
+    const char *error_label; /* what the check measures: "the relative residual" */
+    const char *note;        /* sentences on what is computed */
 } workload_description;
 
 /* A property of the machine, the software or the run; docs/file-formats.md lists the names. */

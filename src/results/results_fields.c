@@ -72,6 +72,8 @@ const field workload_fields[] = {
     FIELD(workload_description, title, FIELD_TEXT, FIELD_OPTIONAL),
     FIELD(workload_description, size_label, FIELD_TEXT, FIELD_OPTIONAL),
     FIELD(workload_description, result_label, FIELD_TEXT, FIELD_OPTIONAL),
+    FIELD(workload_description, error_label, FIELD_TEXT, FIELD_OPTIONAL),
+    FIELD(workload_description, note, FIELD_TEXT, FIELD_OPTIONAL),
     {0},
 };
 

@@ -246,11 +246,34 @@ def test_a_latex_table_stands_alone(gpubench):
     facts = {"fftw": "fftw-3.3.10 and options", "cufft": "12.0.0"}
     text = rendered(gpubench, result(cases, facts), "latex")
     caption = next(line for line in text.splitlines() if line.startswith("\\caption"))
-    for words in ["Test CPU", "Test GPU", "fftw-3.3.10, cufft 12.0.0.", "95\\%", "Error is"]:
+    for words in ["Test CPU", "Test GPU", "fftw-3.3.10, cuFFT 12.0.0.", "95\\%", "Error is"]:
         assert words in caption
     for words in ["\\label{tab:fft-f32}", "{(ms)}", " 0.246 &", " 123\\hphantom{.000} &"]:
         assert words in text
     assert "$2\\times10^{-7}$" in text and "\\textbf{12.3" in text and "\\textbf{0.3" not in text
+
+
+def test_markdown_and_html_have_one_unit_a_column(gpubench):
+    content = result([case("fft", 8, cpu=2.46e-4), case("fft", 16, cpu=0.123)])
+    assert re.findall(r"\| ([\d.]+ \w+) ±", rendered(gpubench, content, "md")) == [
+        "0.246 ms",
+        "123 ms",
+    ]
+    page = rendered(gpubench, content, "html")
+    assert "CPU (ms)" in page and "123&puncsp;&numsp;&numsp;&numsp;<" in page
+
+
+@pytest.mark.parametrize("form", ["table", "md", "latex"])
+def test_a_table_says_what_was_computed_and_what_its_error_is(gpubench, form):
+    said = {"heat": {"note": "The rod is of steel.", "error_label": "the residual"}}
+    cases = [case("heat", 8, cpu=1), case("heat", 8, parameters="fine=true/n=true1", cpu=1)]
+    warnings = [{"code": "some-code", "message": "it was warm"}]
+    text = " ".join(
+        rendered(gpubench, result(cases, workloads=said, warnings=warnings), form).split()
+    )
+    for words in ["The rod is of steel.", " the residual.", "(fine/n=true1)", "it was warm"]:
+        assert words in text
+    assert "some-code" not in text
 
 
 def test_several_machines_get_the_ratios_of_their_times(gpubench):

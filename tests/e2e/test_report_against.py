@@ -35,7 +35,8 @@ def test_the_table_is_labelled_and_gives_the_crossover(against):
         "0.500× ±0.8% 2.00× ±0.8%",
         "The projected crossover lies between 1 and 2.",
         "Not projected: 3 of 6 cases",
-        "depend on that host's transfers",
+        "The stored run has fft/f64/1, fft/f64/2,",
+        "depend on the other host's transfers",
         "32 to 64 times slower",
     ]:
         assert words in text
@@ -46,6 +47,7 @@ def test_a_projection_enters_no_speedup_field(against):
     text = against("--format", "json").stdout
     assert '"speedup"' not in text
     assert [each["projected"]["value"] for each in json.loads(text)["projections"]] == [0.5, 2, 8]
+    assert all("32 to 64" in each["note"] for each in json.loads(text)["projections"])
     rows = list(csv.DictReader(io.StringIO(against("--format", "csv").stdout)))
     assert [row["projected_speedup"] for row in rows] == ["0.5", "2", "8", "", "", ""]
     assert not any(row["speedup"] or row["gpu_seconds"] for row in rows)
@@ -60,7 +62,16 @@ def test_a_run_without_a_gpu_points_to_the_stored_runs(gpubench):
     done = gpubench(
         "fft", "--sizes", size, "--repeats", 1, "--plan-time", 0.01, "--output", "a.json"
     )
-    assert done.stderr.endswith("--against h100\n")
+    assert done.stderr.endswith("gain: gpubench report a.json --against h100\n")
     assert "against NVIDIA H100" in gpubench("report", "a.json", "--against", STORED.parent).stdout
     assert "neither a file" in gpubench("report", "a.json", "--against", "h1", code=2).stderr
     assert "same id and input" in gpubench("report", "a.json", "--against", "a.json", code=2).stderr
+
+
+def test_other_sizes_are_told_the_stored_ones(gpubench):
+    done = gpubench("cg", "--sizes", 2, "--repeats", 1)
+    assert done.stderr.endswith("mine.json, and then: gpubench report mine.json --against h100\n")
+    done = gpubench("matmul", "--sizes", 3, "--repeats", 1, "--output", "my run.json")
+    assert done.stderr.endswith("gpubench report 'my run.json' --against h100\n")
+    refusal = gpubench("report", "my run.json", "--against", STORED, code=2).stderr
+    assert "has matmul/f32/500, matmul/f32/800, matmul/f32/1000," in refusal

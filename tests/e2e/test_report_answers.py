@@ -31,7 +31,8 @@ def test_where_the_gpu_wins(gpubench, speedups, answer):
 
 def test_the_limiting_phase_and_the_start_up(gpubench):
     text = prose(gpubench, result([case("matmul", 10, **every_timing(0.1, 0.01))]))
-    assert "takes 50% of the GPU's time, and the longest phase of gpu-plain is upload (50%)" in text
+    assert "takes 50% of the GPU's time" in text
+    assert "with set-up in each call the longest phase is upload (50%)" in text
     # After five calls the GPU has taken 0.54 s and the CPU 0.5 s; after six, 0.55 s and 0.6 s.
     assert "is repaid after 6 calls" in text
 

@@ -38,9 +38,8 @@ def hostile_run(name):
     )
     cases[0]["timings"].update({"cpu": rivals, name: timing(1)})
     metrics = {name: {"label": name, "format": name, "headline": True}}
-    described = {
-        name: {"title": name, "size_label": name, "result_label": name, "metrics": metrics}
-    }
+    texts = dict.fromkeys(["title", "size_label", "result_label", "error_label", "note"], name)
+    described = {name: {**texts, "metrics": metrics}}
     machine = dict.fromkeys(["name", "cpu", "gpu", "command", name], name)
     return result(cases, machine, warnings=[{"code": name, "message": name}], workloads=described)
 
@@ -205,3 +204,14 @@ def test_control_characters_become_spaces(gpubench, form):
     text = rendered(gpubench, hostile_run("a\x1bb\nc\rd\x9be\u202ef"), form)
     assert "a b c d e f" in text
     assert not re.search("[\x1b\x9b\u202e]|b\nc\n", text)
+
+
+def test_a_figure_names_the_run_that_it_lacks_and_marks_a_modest_speedup(gpubench):
+    def sweep(name, **more):
+        cases = [case("fft", size, cpu=size**2, **more) for size in (1, 30)]
+        return save(gpubench, result(cases, {"name": name}), f"{name}.json")
+
+    gpubench("report", sweep("server", gpu=20), sweep("laptop"), "--out", "out", env={"PATH": ""})
+    script = (gpubench.folder / "out/fft-f32-speedup.gp").read_text()
+    assert "No points from laptop." in script and "'1.5×' 1.5" in script
+    assert "No points" not in (gpubench.folder / "out/fft-f32-times.gp").read_text()

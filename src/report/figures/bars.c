@@ -38,7 +38,7 @@ gb_status bars_write_data(FILE *out, const void *content) {
 
 gb_status bars_write_script(FILE *out, const void *content) {
     const plot *graph = content;
-    plot_begin_script(out, graph, "Share of a call, set-up included (%)");
+    plot_begin_script(out, graph, "Share of a call, set-up included (%)", NULL);
     plot_name_rows(out, graph);
     fputs("set yrange [0:108]\n"
           "set key outside right center vertical invert samplen 2\n"

@@ -123,8 +123,24 @@ bool curves_have_data(const plot *graph) {
     return chart_of(graph).measured_count > 0;
 }
 
-size_t curves_left_out(const plot *graph) {
-    return chart_of(graph).left_out;
+const char *curves_omissions(const plot *graph) {
+    chart drawn = chart_of(graph);
+    document *page = graph->page;
+    size_t runs = plot_is_of_one_run(graph) ? 0 : graph->all->run_count;
+    const char *empty = NULL, *text = NULL;
+    for (size_t run = 0; run < gb_min(runs, MAX_PLOTTED_RUNS); run++) {
+        size_t i = 0;
+        while (i < drawn.measured_count && drawn.curves[i].run != run)
+            i++;
+        if (i == drawn.measured_count)
+            empty = document_join(page, empty, ", ", graph->all->names[run]);
+    }
+    if (drawn.left_out > 0)
+        text = document_format(page, "%zu more curves are left out.", drawn.left_out);
+    if (runs > MAX_PLOTTED_RUNS)
+        text = document_format(page, "Only the first %d runs are drawn.", MAX_PLOTTED_RUNS);
+    return document_join(page, text, " ",
+                         empty ? document_format(page, "No points from %s.", empty) : NULL);
 }
 
 static bool has_size_axis(const section *part) {
@@ -199,33 +215,40 @@ static void write_size_axis(FILE *out, const plot *graph) {
     fputs(")\n", out);
 }
 
+/* Of the vertical axis, for a label and the room around it. */
+static const double LINE_SHARE = 0.04;
+/* The speedup that decides most arguments. */
+static const double MODEST_SPEEDUP = 1.5;
+
 enum { MOST_STEPS = 7 };
 
-/* The tics within each power of ten, by how wide a range the axis spans. */
+/* The tics within each power of ten, by how many powers the axis spans. */
 static const struct {
     double widest, steps[MOST_STEPS];
-} tic_rules[] = {{40, {1, 1.5, 2, 3, 5, 7}},
-                 {400, {1, 1.5, 2, 3, 5}},
-                 {2000, {1, 2, 5}},
-                 {1e5, {1, 3}},
-                 {INFINITY, {1}}};
+} tic_rules[] = {{1.6, {1, 1.5, 2, 3, 5, 7}}, {3, {1, 2, 5}}, {6, {1, 3}}, {INFINITY, {1}}};
 
-static void write_log_axis(FILE *out, double lowest, double highest, const char *suffix) {
-    double margin = fmax(pow(highest / lowest, 0.08), 1.6);
+static void write_log_axis(FILE *out, double lowest, double highest, bool of_speedups) {
+    double margin = fmax(pow(highest / lowest, 0.06), 1.5);
     lowest /= margin;
     highest *= margin;
     fprintf(out, "set logscale y\nset yrange [%g:%g]\nunset mytics\nset ytics (", lowest, highest);
-    const char *separator = "";
+    double span = log10(highest / lowest);
+    bool marks_modest = of_speedups && log10(MODEST_SPEEDUP) > LINE_SHARE * span;
+    const char *separator = marks_modest ? ", " : "";
+    if (marks_modest)
+        fprintf(out, "'%g×' %g", MODEST_SPEEDUP, MODEST_SPEEDUP);
     size_t rule = 0;
-    while (highest / lowest > tic_rules[rule].widest)
+    while (span > tic_rules[rule].widest)
         rule++;
     for (int power = (int)floor(log10(lowest)); power <= (int)log10(highest); power++) {
         for (const double *step = tic_rules[rule].steps; *step > 0; step++) {
             double tic = *step * pow(10, power);
-            if (tic < lowest || tic > highest)
+            if (tic < lowest || tic > highest ||
+                (marks_modest && fabs(log10(tic / MODEST_SPEEDUP)) < LINE_SHARE * span))
                 continue;
             int decimals = (*step != floor(*step)) - power;
-            fprintf(out, "%s'%.*f%s' %g", separator, decimals > 0 ? decimals : 0, tic, suffix, tic);
+            fprintf(out, "%s'%.*f%s' %g", separator, decimals > 0 ? decimals : 0, tic,
+                    of_speedups ? "×" : "", tic);
             separator = ", ";
         }
     }
@@ -248,24 +271,36 @@ static void write_crossover(FILE *out, const plot *graph) {
             from, to, sqrt(from * to), style_of(headline).colour);
 }
 
+/* Points that no line joins stand side by side, so that their intervals do not overlap. */
+static double shift_of(const chart *drawn, size_t i) {
+    return 0.5 * (((double)i + 0.5) / (double)drawn->count - 0.5);
+}
+
 /* A wide logarithmic axis cannot tell 1.2 from 1.5, so the speedups that matter are written out. */
-static void write_values(FILE *out, const plot *graph) {
+static void write_values(FILE *out, const plot *graph, const chart *drawn, bool by_size) {
     const section *part = graph->part;
-    curve headline = {.timing = section_headline(part, 0)};
-    double span = log(part->rows[part->row_count - 1].magnitude / part->rows[0].magnitude);
+    size_t place = 0, last = part->row_count - 1;
+    while (place < drawn->measured_count &&
+           !timing_is(drawn->curves[place].timing, section_headline(part, 0)))
+        place++;
+    if (place == drawn->measured_count)
+        return;
+    curve headline = drawn->curves[place];
+    double span =
+        by_size ? log(part->rows[last].magnitude / part->rows[0].magnitude) : (double)last + 1;
     double named = INFINITY;
     fputs("set style textbox opaque noborder margins 0.3, 0.3\n", out);
     for (size_t row = part->row_count; row-- > 0;) {
         estimate point = point_of(graph, headline, row);
-        double place = log(part->rows[row].magnitude) / span;
-        if (isnan(point.value) || named - place < DIGIT_SHARE * strlen("0.123x"))
+        double x = by_size ? part->rows[row].magnitude : (double)row + shift_of(drawn, place);
+        double along = (by_size ? log(x) : x) / span;
+        if (isnan(point.value) || named - along < DIGIT_SHARE * strlen("0.123x"))
             continue;
-        named = place;
+        named = along;
         fprintf(out,
-                "set label '%s' at first %.0f, first %.9g center offset 0, -1.1 boxed front "
+                "set label '%s' at first %.15g, first %.9g center offset 0, -1.1 boxed front "
                 "textcolor '%s'\n",
-                format_speedup(graph->page, point), part->rows[row].magnitude, point.value,
-                style_of(headline.timing).colour);
+                format_speedup(graph->page, point), x, point.value, headline.look.colour);
     }
 }
 
@@ -273,9 +308,8 @@ static void write_curve(FILE *out, const chart *drawn, size_t i, bool joined) {
     curve line = drawn->curves[i];
     bool is_headline = line.timing && !line.implementation && timing_is(line.timing, TIMING_GPU);
     size_t column = 3 * i + 2;
-    /* Points that no line joins stand side by side, so that their intervals do not overlap. */
-    double shift = 0.5 * (((double)i + 0.5) / (double)drawn->count - 0.5);
-    const char *x = joined ? "1" : document_format(drawn->graph->page, "($1%+.3f)", shift);
+    const char *x =
+        joined ? "1" : document_format(drawn->graph->page, "($1%+.3f)", shift_of(drawn, i));
     fprintf(out,
             "    data using %s:($%zu*scale):($%zu*scale):($%zu*scale) with yerrorbars "
             "linecolor '%s' pointtype 0 notitle, \\\n"
@@ -297,21 +331,22 @@ gb_status curves_write_script(FILE *out, const void *content) {
     plot_begin_script(out, graph,
                       is_speedup   ? "Speedup over the CPU"
                       : in_seconds ? "Time (s)"
-                                   : "Time (ms)");
+                                   : "Time (ms)",
+                      curves_omissions(graph));
     fprintf(out, "scale = %g\nset grid ytics linetype 1 linecolor '#e0e0e0'\n", scale);
     (by_size ? write_size_axis : plot_name_rows)(out, graph);
     if (graph->kind == PLOT_PAPER)
         fputs("set yrange [0:*]\nset key inside top left vertical\n", out);
     else if (is_speedup)
-        write_log_axis(out, fmin(drawn.lowest, 1), fmax(drawn.highest, 1), "×");
+        write_log_axis(out, fmin(drawn.lowest, 1), fmax(drawn.highest, 1), true);
     else
-        write_log_axis(out, scale * drawn.lowest, scale * drawn.highest, "");
+        write_log_axis(out, scale * drawn.lowest, scale * drawn.highest, false);
     if (is_speedup)
         fputs("set arrow from graph 0, first 1 to graph 1, first 1 nohead linewidth 1.5\n", out);
-    if (is_speedup && by_size && graph->all->run_count == 1) {
+    if (is_speedup && graph->all->run_count == 1 && by_size)
         write_crossover(out, graph);
-        write_values(out, graph);
-    }
+    if (is_speedup && graph->all->run_count == 1)
+        write_values(out, graph, &drawn, by_size);
     fputs("plot \\\n", out);
     for (size_t i = 0; i < drawn.count; i++)
         write_curve(out, &drawn, i, by_size);

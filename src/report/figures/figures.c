@@ -69,12 +69,8 @@ static const char *caption_of(const plot *graph) {
                         "are the transfers."};
     const char *caption =
         document_join(graph->page, graph->part->title, ": ", captions[graph->kind]);
-    if (graph->kind != PLOT_PHASES && curves_left_out(graph) > 0)
-        caption = document_format(graph->page, "%s %zu more curves are left out.", caption,
-                                  curves_left_out(graph));
-    if (!plot_is_of_one_run(graph) && graph->all->run_count > MAX_PLOTTED_RUNS)
-        return document_format(graph->page, "%s Only the first %d runs are drawn.", caption,
-                               MAX_PLOTTED_RUNS);
+    if (graph->kind != PLOT_PHASES)
+        caption = document_join(graph->page, caption, " ", curves_omissions(graph));
     return plot_is_of_one_run(graph) ? about_run(graph->page, graph->all, graph->run, caption)
                                      : caption;
 }

@@ -7,9 +7,16 @@
 
 enum { AXIS_CHARACTERS = 64, MAX_NAMED_ROWS = 16, MAX_TIC_BYTES = 28 };
 
-static void set_text(FILE *out, const char *setting, const char *text) {
+/* Between two quoted texts. */
+static const char NEW_LINE[] = ".\"\\n\".";
+
+static void set_text(FILE *out, const char *setting, const char *text, const char *second_line) {
     fprintf(out, "set %s ", setting);
     put_gnuplot(out, text);
+    if (second_line) {
+        fputs(NEW_LINE, out);
+        put_gnuplot(out, second_line);
+    }
     fputc('\n', out);
 }
 
@@ -31,18 +38,22 @@ static const char *title_of(const plot *graph) {
                          one_of_several ? graph->all->names[graph->run] : NULL);
 }
 
-void plot_begin_script(FILE *out, const plot *graph, const char *y_label) {
+void plot_begin_script(FILE *out, const plot *graph, const char *y_label, const char *remark) {
     fprintf(out,
             "# Edit this or %s.dat, then run in this folder: gnuplot %s.gp\n"
             "set encoding utf8\n"
             "set terminal unknown\n"
             "data = '%s.dat'\n",
             graph->name, graph->name, graph->name);
-    set_text(out, "title", title_of(graph));
+    set_text(out, "title", title_of(graph), remark);
     const char *unit = graph->part->size_label;
-    set_text(out, "xlabel",
-             strcmp(unit, "size") == 0 ? "Size" : document_format(graph->page, "Size (%s)", unit));
-    set_text(out, "ylabel", y_label);
+    const char *x_label =
+        strcmp(unit, "size") == 0 ? "Size" : document_format(graph->page, "Size (%s)", unit);
+    if (graph->part->parameters_vary) /* gnuplot leaves no room for the tics' second line */
+        set_text(out, "xlabel", " ", x_label);
+    else
+        set_text(out, "xlabel", x_label, NULL);
+    set_text(out, "ylabel", y_label, NULL);
     fputs("set border 3\n"
           "set tics nomirror out scale 0.6\n"
           "set key below Left reverse samplen 3 height 1\n",
@@ -51,9 +62,9 @@ void plot_begin_script(FILE *out, const plot *graph, const char *y_label) {
 
 void plot_end_script(FILE *out, const plot *graph) {
     static const char *const terminals[][2] = {
-        {"svg", "svg size 620,500 dynamic font 'Arial,13' background 'white'"},
-        {"pdf", "pdfcairo size 5in,3.75in font 'Arial,11'"},
-        {"png", "pngcairo size 1500,1125 font 'Arial,13' fontscale 1.9 linewidth 2.5 pointscale 2 "
+        {"svg", "svg size 620,560 dynamic font 'Arial,13' background 'white'"},
+        {"pdf", "pdfcairo size 5in,4.4in font 'Arial,11'"},
+        {"png", "pngcairo size 1500,1320 font 'Arial,13' fontscale 1.9 linewidth 2.5 pointscale 2 "
                 "dashlength 2"}};
     for (size_t i = 0; i < (graph->svg_only ? 1 : sizeof terminals / sizeof *terminals); i++)
         fprintf(out, "\nset terminal %s noenhanced\nset output '%s.%s'\nreplot\n", terminals[i][1],
@@ -61,15 +72,27 @@ void plot_end_script(FILE *out, const plot *graph) {
     fputs("unset output\n", out);
 }
 
+/* The size, and on a second line the parameters. Returns the width of the wider. */
+static size_t put_row_name(FILE *out, const plot *graph, const outline_row *row) {
+    const char *size = document_shorten(graph->page, row->size, MAX_TIC_BYTES);
+    const char *rest = strchr(row->label + strnlen(row->label, strlen(row->size)), '(');
+    put_gnuplot_format(out, size);
+    if (!rest)
+        return text_width(size);
+    rest = document_shorten(graph->page, rest, MAX_TIC_BYTES);
+    fputs(NEW_LINE, out);
+    put_gnuplot_format(out, rest);
+    return gb_max(text_width(size), text_width(rest));
+}
+
 void plot_name_rows(FILE *out, const plot *graph) {
     const section *part = graph->part;
     size_t step = 1 + (part->row_count - 1) / MAX_NAMED_ROWS, widest = 0;
     fprintf(out, "set xrange [-0.6:%zu.6]\nset xtics (", part->row_count - 1);
     for (size_t row = 0; row < part->row_count; row += step) {
-        const char *label = document_shorten(graph->page, part->rows[row].label, MAX_TIC_BYTES);
-        widest = gb_max(widest, text_width(label));
         fputs(row ? ", " : "", out);
-        put_gnuplot_format(out, label);
+        size_t width = put_row_name(out, graph, &part->rows[row]);
+        widest = gb_max(widest, width);
         fprintf(out, " %zu", row);
     }
     bool crowded = (widest + 1) * (part->row_count / step) > AXIS_CHARACTERS;

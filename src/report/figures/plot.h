@@ -31,7 +31,7 @@ static inline bool plot_is_of_one_run(const plot *graph) {
 
 /* Each takes a plot, as an io_writer. The script is only for a plot that has data. */
 bool curves_have_data(const plot *graph);
-size_t curves_left_out(const plot *graph); /* for lack of styles */
+const char *curves_omissions(const plot *graph); /* sentences on what is not drawn, or NULL */
 gb_status curves_write_data(FILE *out, const void *content);
 gb_status curves_write_script(FILE *out, const void *content);
 bool bars_have_data(const plot *graph);
@@ -39,7 +39,7 @@ gb_status bars_write_data(FILE *out, const void *content);
 gb_status bars_write_script(FILE *out, const void *content);
 
 /* What the scripts share: all before the figure's own settings, and all after its plot command. */
-void plot_begin_script(FILE *out, const plot *graph, const char *y_label);
+void plot_begin_script(FILE *out, const plot *graph, const char *y_label, const char *remark);
 void plot_end_script(FILE *out, const plot *graph);
 /* A tic for each row, at 0, 1, 2... */
 void plot_name_rows(FILE *out, const plot *graph);

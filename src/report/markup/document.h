@@ -63,9 +63,10 @@ typedef struct document_block {
 
 /* Starts zeroed. */
 typedef struct {
-    const char *title;     /* optional */
-    bool is_fragment;      /* to be included in another document */
-    bool has_column_units; /* times go without their unit, and a column has one for all */
+    const char *title;      /* optional */
+    bool is_fragment;       /* to be included in another document */
+    bool has_column_units;  /* times go without their unit, and a column has one for all */
+    bool has_full_captions; /* the writer gives each table's context */
     document_block *first, *last;
     bool out_of_memory;
     results memory;

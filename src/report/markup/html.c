@@ -28,8 +28,7 @@ static const char head[] =
     "th.group div { border-bottom: 1px solid #8c959f }\n"
     "tr > :first-child { position: sticky; left: 0; background: inherit }\n"
     "tr { background: #fff } tbody tr:nth-child(even) { background: #f3f5f7 }\n"
-    "td small { display: inline-block; min-width: 3.7em; padding-left: .3em; text-align: left;\n"
-    "  font-weight: 400 }\n"
+    "td small { display: inline-block; padding-left: .3em; text-align: left; font-weight: 400 }\n"
     ".figures { display: grid; gap: 1.5rem;\n"
     "  grid-template-columns: repeat(auto-fill, minmax(min(26rem, 100%), 1fr)) }\n"
     "sup { line-height: 0 } figure { margin: 0; break-inside: avoid } img { width: 100% }\n"
@@ -69,6 +68,8 @@ static void write_head(FILE *out, const document_block *table) {
     for (const table_column *column = table->columns; column; column = column->next) {
         fputs(column->alignment == ALIGN_LEFT ? "<th class=\"left\">" : "<th>", out);
         put_html(out, column->heading);
+        if (column->unit)
+            fprintf(out, " (%s)", column->unit);
         fputs("</th>", out);
     }
     fputs("</tr>\n</thead>\n", out);
@@ -90,8 +91,15 @@ static void write_cell(FILE *out, const table_column *column, table_cell cell) {
     } else {
         put_html(out, cell.text);
     }
-    if (column->width.detail)
-        put_element(out, "small", cell.detail ? cell.detail : "");
+    /* Spaces as wide as a point and as a digit line the points up. */
+    for (size_t place = (size_t)parts.decimals;
+         parts.is_number && !parts.exponent && !left && place < column->width.decimals; place++)
+        fputs(place ? "&numsp;" : "&puncsp;", out);
+    if (column->width.detail) {
+        fprintf(out, "<small style=\"min-width: %zuch\">", column->width.detail);
+        put_html(out, cell.detail);
+        fputs("</small>", out);
+    }
     fputs("</td>", out);
 }
 

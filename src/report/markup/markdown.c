@@ -17,10 +17,12 @@ static void put_sentence(FILE *out, const document_block *block) {
     fputc('\n', out);
 }
 
-static void put_cell(FILE *out, table_cell cell) {
+static void put_cell(FILE *out, table_cell cell, const char *unit) {
     fputc(' ', out);
     bool bold = cell.text && *cell.text && (cell.tone == TONE_STRONG || cell.tone == TONE_BAD);
     (bold ? put_bold : put_markdown)(out, cell.text);
+    if (unit && number_parts_of(cell.text).is_number)
+        fprintf(out, " %s", unit);
     fputs(cell.detail ? " " : "", out);
     put_markdown(out, cell.detail);
     fputs(" |", out);
@@ -46,7 +48,7 @@ static void write_table(FILE *out, const document_block *table) {
     for (size_t row = 0; row < table->row_count; row++) {
         fputs("\n|", out);
         for (const table_column *column = table->columns; column; column = column->next)
-            put_cell(out, column->cells[row]);
+            put_cell(out, column->cells[row], column->unit);
     }
     fputc('\n', out);
 }
