@@ -6,6 +6,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { NO_FORMAT = -1 };
 
@@ -72,6 +73,16 @@ static gb_status check_destinations(const report_settings *settings, const repor
     return io_check_writable(page);
 }
 
+/* Two runs of one machine are a before and an after; more are a series. */
+static void suggest_history(const report_input *input) {
+    size_t alike = 0;
+    while (alike < input->count && strcmp(machine_name(input, alike), machine_name(input, 0)) == 0)
+        alike++;
+    if (alike == input->count && alike > 2)
+        fprintf(stderr, "gpubench: these runs share a name; to follow one machine over time, use "
+                        "gpubench history\n");
+}
+
 static int write_reports(const report_settings *settings, const report_input *input,
                          const int *formats) {
     gb_status status = GB_OK;
@@ -83,6 +94,7 @@ static int write_reports(const report_settings *settings, const report_input *in
         status = report_save_folder(settings->folder, input);
     if (status != GB_OK)
         return command_fail(GB_FAILED);
+    suggest_history(input);
     if (settings->folder)
         fprintf(stderr, "Wrote the report into %s; start with report.html.\n", settings->folder);
     return EXIT_DONE;

@@ -1,5 +1,6 @@
 /* What a table must say of itself when it is printed alone. */
 #include "report/notes.h"
+#include "results/imported.h"
 #include "results/released.h"
 
 #include <ctype.h>
@@ -57,7 +58,7 @@ static const char *list_software(document *page, const outline *all, const secti
             add_libraries(page, &shown, run, part, place);
     if (toolkit && all->summaries[place].has_gpu)
         names_add(page, &shown, document_format(page, "CUDA %s", toolkit));
-    if (own && !results_fact(run, "measured_by"))
+    if (own && !imported_tool(run))
         names_add(page, &shown, document_format(page, "gpubench %s", own));
     return shown.count ? document_format(page, "Software: %s.", names_joined(page, &shown)) : NULL;
 }
@@ -91,6 +92,9 @@ const char about_times[] = "Times are medians; ± or a range in brackets covers 
 
 const char *describe_columns(document *page, const outline *all, const section *part) {
     const char *text = about_times;
+    for (size_t run = 0; run < all->run_count; run++)
+        if (imported_tool(&all->runs[run]))
+            text = "± or a range in brackets covers the 95% interval, where one is known.";
     if (shows(all, part, TIMING_GPU))
         text = document_join(page, text, " ",
                              "Speedup is CPU time ÷ GPU time: above 1× the GPU wins. The GPU's "

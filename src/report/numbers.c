@@ -77,6 +77,8 @@ const char *format_change(document *page, double ratio) {
     double percent = 100 * (ratio - 1);
     if (!isfinite(percent))
         return NULL;
+    if (fabs(percent) < 0.05) /* which would be printed as -0.0 */
+        percent = 0;
     return document_format(page, "%+.*f%%", fabs(percent) < 99.95, percent);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 #include "report/projection.h"
+#include "results/imported.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -77,6 +78,8 @@ static const char *precision_label(document *page, const char *precision) {
         [GB_F64] = "double precision",
         [GB_TF32] = "TF32 on the GPU (10-bit mantissa), single precision on the CPU",
         [GB_SPLIT32] = "single precision, split into halves on the GPU"};
+    if (strcmp(precision, PRECISION_UNKNOWN) == 0)
+        return NULL;
     int known = choice_index(precision_names, precision);
     return known < 0 || (size_t)known >= sizeof labels / sizeof *labels
                ? document_format(page, "precision %s", precision)

@@ -10,6 +10,8 @@
 
 /* A longer name would widen its column. */
 enum { MAX_NAME_IN_HEADING = 12 };
+/* More would be too wide to read, and continue in further tables. */
+enum { MAX_RUNS_SIDE_BY_SIDE = 3 };
 
 static const char paper_group[] = "2010 paper";
 
@@ -166,7 +168,8 @@ void add_main_table(document *page, const outline *all, const section *part) {
     add_published(&at, "GPU", offsetof(published_row, gpu_seconds), " s", 0);
     add_published(&at, "Speedup", offsetof(published_row, speedup), "×", 2);
     table_drop_empty_columns(at.table);
-    if (all->run_count == 1 && !section_has_known(part, 0))
+    if (all->run_count > MAX_RUNS_SIDE_BY_SIDE ||
+        (all->run_count == 1 && !section_has_known(part, 0)))
         document_fold_table(page, 1);
     add_ratio_table(page, all, part);
     add_implementation_table(page, all, part);

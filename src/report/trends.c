@@ -162,6 +162,10 @@ static gb_status write_page(FILE *out, const history *all, document_writer *writ
             end++;
         add_machine(&page, all, &all->lines[first], end - first, is_html);
     }
+    if (is_html)
+        document_add(
+            &page, BLOCK_NOTE, NULL,
+            "In a plot, a dot is a run, a ring is one beyond the axis, and a line is a level.");
     add_notes(&page, all);
     return document_finish(&page, out, write);
 }

@@ -38,7 +38,7 @@ gb_status imported_begin(results *run, const char *tool) {
 
 gb_status imported_add_case(results *run, const char *workload, const char *size,
                             case_result **added) {
-    case_result measured = {.precision = "unknown"};
+    case_result measured = {.precision = PRECISION_UNKNOWN};
     if (run->case_count >= RESULTS_MAX_RECORDS)
         return gb_fail(GB_INVALID, "there are more than %d benchmarks", RESULTS_MAX_RECORDS);
     GB_TRY(results_text(run, &measured.workload, "%s", workload));

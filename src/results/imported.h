@@ -6,6 +6,8 @@
 
 /* Elapsed time, as another tool or `gate --wall` took it. */
 #define TIMING_WALL "wall"
+/* In place of a precision, which neither records. */
+#define PRECISION_UNKNOWN "unknown"
 /* The code of the warning on a run that gpubench's harness did not measure. */
 #define WARNING_UNCHECKED "unchecked"
 

@@ -276,6 +276,13 @@ def test_a_table_says_what_was_computed_and_what_its_error_is(gpubench, form):
     assert "some-code" not in text
 
 
+def test_a_series_of_runs_stays_readable_and_is_sent_to_history(gpubench):
+    content = result([case("fft", 8, cpu=2, gpu=1)], {"name": "lab"})
+    done = gpubench("report", *[save(gpubench, content, f"{day}.json") for day in range(7)])
+    assert max(map(len, done.stdout.splitlines())) <= 100 and "6.json" in done.stdout
+    assert "use gpubench history" in done.stderr
+
+
 def test_several_machines_get_the_ratios_of_their_times(gpubench):
     names = [
         save(gpubench, result([case("fft", 8, cpu=cpu, gpu=1)], {"name": name}), f"{name}.json")

@@ -2,6 +2,7 @@
 
 #include "base/host.h"
 #include "report/markup/escape.h"
+#include "results/imported.h"
 
 #include <string.h>
 
@@ -28,11 +29,14 @@ static const char *title_of(const plot *graph) {
                                            [PLOT_IMPLEMENTATIONS] = "implementations",
                                            [PLOT_PHASES] = "phases of a call"};
     const section *part = graph->part;
+    const char *precision = strcmp(part->precision, precision_names[GB_TF32]) == 0
+                                ? "TF32 on the GPU"
+                                : part->precision;
     const char *title =
-        document_format(graph->page, "%s (%s): %s", part->name,
-                        strcmp(part->precision, precision_names[GB_TF32]) == 0 ? "TF32 on the GPU"
-                                                                               : part->precision,
-                        subjects[graph->kind]);
+        strcmp(precision, PRECISION_UNKNOWN) == 0
+            ? document_format(graph->page, "%s: %s", part->name, subjects[graph->kind])
+            : document_format(graph->page, "%s (%s): %s", part->name, precision,
+                              subjects[graph->kind]);
     bool one_of_several = plot_is_of_one_run(graph) && graph->all->run_count > 1;
     return document_join(graph->page, title, ", ",
                          one_of_several ? graph->all->names[graph->run] : NULL);
