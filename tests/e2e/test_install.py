@@ -36,7 +36,7 @@ def commit_working_tree(origin):
     origin.mkdir()
     for name in "Makefile", ".gitignore":
         shutil.copy(ROOT / name, origin)
-    for name in "bench", "docs", "scripts", "src":
+    for name in "bench", "docs", "results", "scripts", "src":
         shutil.copytree(ROOT / name, origin / name)
     (origin / "scripts/install/commit").write_text("$Format:%H$\n")  # filled in, in a tarball
     git = ["git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
