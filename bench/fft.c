@@ -5,6 +5,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 enum { IN, OUT };
 
@@ -72,8 +73,24 @@ static gb_status declare(gb_case *problem) {
     return GB_OK;
 }
 
-/* A real signal is one column, one row, or a table whose rows run along the last dimension. */
+/* False if a point has an imaginary part. */
+static bool keep_real_parts(gb_matrix *signal, gb_precision precision) {
+    size_t size = gb_element_size(precision);
+    char *values = signal->values;
+    for (size_t i = 0; i < signal->rows; i++) {
+        if (gb_element(values, precision, 2 * i + 1) != 0)
+            return false;
+        memmove(values + i * size, values + 2 * i * size, size);
+    }
+    signal->columns = 1;
+    return true;
+}
+
+/* A real signal is one channel of a record, or a table whose rows run along the last dimension. */
 static gb_status read_real_signal(gb_case *problem, gb_matrix *signal) {
+    if (problem->dimensions == 0 && gb_read_signal(problem, 0, signal) == GB_OK &&
+        keep_real_parts(signal, problem->precision))
+        return GB_OK;
     GB_TRY(gb_read_matrix(problem, 0, signal));
     bool fits =
         problem->dimensions > 0 && signal->columns == problem->size[problem->dimensions - 1];

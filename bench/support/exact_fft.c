@@ -194,7 +194,9 @@ gb_status exact_fft(const gb_fftn_shape *shape, const void *in, double *out) {
     for (size_t axis = shape->rank; axis-- > 0;) {
         lines.points = shape->lengths[axis];
         lines.kept = kept_of(shape, axis);
-        lines.count = shape->batch * spectrum_bins(shape) / lines.kept;
+        lines.count = shape->batch;
+        for (size_t other = 0; other < shape->rank; other++)
+            lines.count *= other == axis ? 1 : kept_of(shape, other);
         GB_TRY(transform_lines(&lines));
         lines = (line_set){
             .stride = lines.stride * lines.kept, .in = out, .precision = GB_F64, .out = out};

@@ -96,6 +96,18 @@ def test_an_unfit_input_is_refused_with_its_cause(gpubench, words, text, message
     assert message in done.stderr and not done.stdout
 
 
+def test_a_real_signal_may_stand_beside_its_time_axis(gpubench):
+    values = [3, -1, 4, 1, -5, 9, 2, -6]
+    (gpubench.folder / "alone.txt").write_text("".join(f"{value}\n" for value in values))
+    rows = "".join(f"{i / 4},{value}\n" for i, value in enumerate(values))
+    (gpubench.folder / "timed.csv").write_text("s,V\n" + rows)
+    alone, timed = (
+        gpubench.results("fft", "--real", "--input", name, *BRIEFLY)["cases"][0]
+        for name in ["alone.txt", "timed.csv"]
+    )
+    assert timed["size"] == "8" and timed["checksum"] == alone["checksum"]
+
+
 def test_an_iteration_that_does_not_converge_gets_no_speedup(standin):
     run = standin.results("cg", "--sizes", 4, "--max-steps", 3, *BRIEFLY, code=3)
     for timing in run["cases"][0]["timings"].values():
