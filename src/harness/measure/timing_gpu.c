@@ -7,25 +7,29 @@
 #include <string.h>
 
 enum { DEVICE_CLOCK_SAMPLES = 25 };
-/* The card's clock leaves out launching and waiting. If it leaves out more, it has missed work. */
-static const double UNSEEN_SHARE = 0.5, UNSEEN_SECONDS = 50e-6;
+/* The card's clock leaves out launching and waiting. If it always leaves out more than this, and
+ * more than it sees, it has missed work. */
+static const double UNSEEN_SECONDS = 50e-6;
 
 /* In calls of their own, since recording events would lengthen the timed ones. */
 static gb_status read_device_clock(bound_call *call) {
     const timing_job *job = call->job;
-    double seconds[DEVICE_CLOCK_SAMPLES], wall = job->timing->seconds.value;
+    double seconds[DEVICE_CLOCK_SAMPLES], unseen = INFINITY;
     double deadline = clock_seconds() + job->planned->measure.max_time / 20;
     size_t count = 0;
     do {
         GB_TRY(call_prepare(call));
         GB_TRY(GB_CALL(job->device, start_timer));
+        double start = clock_seconds();
         GB_TRY(call_run(call));
+        double wall = clock_seconds() - start;
         if (GB_CALL(job->device, read_timer, &seconds[count]) != GB_OK)
             return GB_OK; /* it did nothing that the timer sees */
+        unseen = fmin(unseen, wall - seconds[count]);
     } while (++count < DEVICE_CLOCK_SAMPLES && clock_seconds() < deadline);
     sort_doubles(seconds, count);
     double median = median_of_sorted(seconds, count).value;
-    bool missed_work = wall - median > fmax(UNSEEN_SHARE * wall, UNSEEN_SECONDS);
+    bool missed_work = unseen > fmax(median, UNSEEN_SECONDS);
     job->timing->device_seconds = missed_work ? NAN : median;
     return GB_OK;
 }
