@@ -37,13 +37,18 @@ def assert_all_pass(run):
             assert name == "cpu" or timing["speedup"]["value"] > 0
         for name in ["cpu", "gpu-resident"]:
             timing = case["timings"][name]
-            assert timing["peak_share"] > 0 and timing["limited_by"] == "memory"
+            if timing["seconds"] < 10e-6:
+                assert "peak_share" not in timing
+            else:
+                assert timing["peak_share"] > 0 and timing["limited_by"] == "memory"
 
 
 def test_every_timing_with_in_place_integers_an_option_and_a_metric(standin, doubling):
-    run = standin.results("run", "--shift", 3, doubling, *EVERY, "--precision", "f64")
+    words = ["--shift", 3, doubling, *EVERY, "--precision", "f64", "--sizes", "4x5,400x500"]
+    run = standin.results("run", *words)
     assert_all_pass(run)
-    case = run["cases"][0]
+    case, large = run["cases"]
+    assert all("peak_share" in large["timings"][name] for name in ["cpu", "gpu-resident"])
     assert case["id"] == "doubling/f64/4x5/shift=3"
     x = float(next((standin.folder / "data").glob("matrix-x-4x5-*")).read_text().split()[0])
     assert case["timings"]["gpu"]["quality"] == {"first": 2 * x + 3}

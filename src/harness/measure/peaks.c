@@ -10,6 +10,8 @@
 #include <stdlib.h>
 
 enum { BURSTS = 6, FACT_NAME_SIZE = 48 };
+/* A shorter call is limited by starting and waiting, and is not worth measuring the peaks for. */
+static const double SHORTEST_RATED_CALL = 10e-6;
 
 typedef struct {
     results *run;
@@ -109,7 +111,7 @@ void peaks_add_shares(results *run, int gpu_index, const gb_case *problem, case_
         timing_result *timing = timings_find(&measured->timings, without_transfers[i]);
         survey self = {run, timing_uses_gpu(without_transfers[i]), gpu_index,
                        arithmetic_of(problem)};
-        if (!timing || !has_rate(timing))
+        if (!timing || !has_rate(timing) || timing->seconds.value < SHORTEST_RATED_CALL)
             continue;
         if (isnan(known_peak(&self, GB_ARITHMETIC) + known_peak(&self, GB_MEMORY))) {
             progress_step("measuring the peak");
