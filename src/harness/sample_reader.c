@@ -38,7 +38,8 @@ static uint64_t checksum_as_dense(uint64_t previous, const gb_rows *rows) {
 static uint64_t checksum_of(uint64_t sum, const gb_rows *rows) {
     size_t size = gb_rows_size(rows), element_size = gb_element_size(rows->precision);
     double dense_bytes = (double)rows->rows * (double)rows->features * (double)element_size;
-    if (rows->starts && dense_bytes <= LARGEST_DENSE_BYTES)
+    if (rows->starts && dense_bytes <= LARGEST_DENSE_BYTES &&
+        !gb_dense_is_absurd(dense_bytes, size))
         return checksum_as_dense(sum, rows);
     if (rows->starts) {
         sum = io_checksum(sum, rows->starts, (rows->rows + 1) * sizeof *rows->starts);

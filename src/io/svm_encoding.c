@@ -131,8 +131,6 @@ static void hint_at_scaling(const char *source, const io_svm_encoding *encoding)
 /* `features` are doubles, and end in `precision`. */
 static gb_status scale(const char *source, const io_svm_encoding *encoding, gb_precision precision,
                        io_matrix *features) {
-    /* A feature beyond the encoding's was 0 throughout training, and so is scaled to 0. */
-    GB_TRY(io_reshape_matrix(features, GB_F64, GB_F64, encoding->features));
     io_scale_columns(features, encoding->low, encoding->high);
     GB_TRY(io_reshape_matrix(features, GB_F64, precision, encoding->features));
     gb_samples scaled = io_matrix_samples(features, precision);
@@ -264,7 +262,7 @@ gb_status io_read_test_set(const char *source, const io_svm_reading *reading,
         .min_features = io_svm_columns(encoding),
         .categories = encoding->categories,
         .category_count = encoding->category_count,
-        .may_be_sparse = reading->may_be_sparse && !encoding->low,
+        .may_be_sparse = reading->may_be_sparse || encoding->low,
         .label_optional = true,
         .feature_names = encoding->feature_names,
         .zero_based = encoding->zero_based,
@@ -282,7 +280,11 @@ gb_status io_read_test_set(const char *source, const io_svm_reading *reading,
         return refuse_text_targets(source, samples);
     if (reading->task == GB_SVM_CLASSIFY && samples->labels)
         match_classes(source, encoding, samples);
-    return encoding->low ? scale(source, encoding, reading->precision, &samples->features) : GB_OK;
+    if (!encoding->low)
+        return GB_OK;
+    /* A feature beyond the encoding's was 0 throughout training, and so is scaled to 0. */
+    GB_TRY(io_make_dense(samples, encoding->features));
+    return scale(source, encoding, reading->precision, &samples->features);
 }
 
 void io_svm_encoding_free(io_svm_encoding *encoding) {

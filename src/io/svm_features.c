@@ -33,6 +33,25 @@ gb_status io_reshape_samples(io_samples *samples, gb_precision from, gb_precisio
     return GB_OK;
 }
 
+gb_status io_make_dense(io_samples *samples, size_t columns) {
+    io_matrix *given = &samples->features, dense;
+    if (!samples->starts)
+        return io_reshape_matrix(given, GB_F64, GB_F64, columns);
+    GB_TRY(io_allocate_matrix("a copy of the features", given->rows, columns, GB_F64, &dense));
+    double *values = memset(dense.values, 0, given->rows * columns * sizeof *values);
+    for (size_t row = 0; row < given->rows; row++)
+        for (size_t i = samples->starts[row]; i < samples->starts[row + 1]; i++)
+            if (samples->columns[i] < columns)
+                values[row * columns + samples->columns[i]] = ((double *)given->values)[i];
+    free(given->values);
+    free(samples->starts);
+    free(samples->columns);
+    samples->starts = NULL;
+    samples->columns = NULL;
+    *given = dense;
+    return GB_OK;
+}
+
 static bool has_first_feature(const io_samples *samples, gb_precision precision, size_t row) {
     if (!samples->starts)
         return gb_element(samples->features.values, precision, row * samples->features.columns) !=

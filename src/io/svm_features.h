@@ -18,6 +18,9 @@ static inline gb_rows io_feature_rows(const io_samples *samples, gb_precision pr
 gb_status io_reshape_samples(io_samples *samples, gb_precision from, gb_precision to,
                              size_t columns);
 
+/* Stores the rows dense, with so many columns. They are doubles. */
+gb_status io_make_dense(io_samples *samples, size_t columns);
+
 /* Drops the first feature if it is 0 in every row, and says whether it did. */
 bool io_drop_empty_first_feature(io_samples *samples, gb_precision precision);
 

@@ -41,6 +41,12 @@ static gb_status read_class(const mxArray *value, io_samples_options *options) {
 static gb_status give_sparse(const io_samples *read, mxArray **value) {
     gb_rows rows = io_feature_rows(read, GB_F64), copy __attribute__((cleanup(gb_rows_free))) = {0};
     gb_rows_choice all = {.count = rows.rows, .precision = GB_F64, .sparse = true};
+    double index_bytes = (double)rows.features * sizeof(mwIndex);
+    if (rows.starts && gb_dense_is_absurd(2 * index_bytes, gb_rows_size(&rows)))
+        return gb_fail(GB_INVALID,
+                       "a sparse matrix of %zu columns needs %.3g GiB however empty they are; "
+                       "renumber the features",
+                       rows.features, index_bytes / 0x1p30);
     if (!rows.starts)
         GB_TRY(gb_rows_copy(&rows, all, 0, &copy));
     *value = sparse_from_rows(rows.starts ? &rows : &copy, NULL, rows.rows);

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from svm_support import clouds, figure, libsvm, objectives, objectives, write_sparse
+from svm_support import clouds, figure, libsvm, objectives, write_sparse
 
 NAMES = np.array(["Stable", "Failure", 'Creep, "slow"'])
 
@@ -154,6 +154,13 @@ def test_wide_sparse_rows_agree_with_libsvm(gpubench, tmp_path, classes, flags):
     assert np.loadtxt(tmp_path / "out") == pytest.approx(expected, abs=1e-3)
     repeated = gpubench("train", "-", "model", input="1 9000:1 5:2 9000:3\n2 4:1\n", code=2)
     assert "line 1: index 9000 is repeated" in repeated.stderr
+
+
+def test_a_huge_index_is_never_filled_with_zeros(gpubench, tmp_path):
+    (tmp_path / "huge").write_text("1 1:9 200000000:1\n-1 1:1\n")
+    assert "for zeros" in gpubench("train", "--scale", "huge", code=2).stderr
+    gpubench("train", "--scale", "-", "model", input="1 1:9\n-1 1:1\n")
+    assert gpubench("predict", "huge", "model", "-").stdout == "1\n-1\n"
 
 
 def test_huge_targets_converge_until_rounding_hides_the_gap(gpubench, tmp_path):

@@ -51,11 +51,19 @@ fclose(stream);
 [rows, labels] = gbload(file, 'sparse');
 assert(isequal(rows, sparse([1 1 3 3], [3 900001 3 1355189], [0.5 2 -1 4])) && issparse(rows));
 assert(labels, [1; -1; -1]);
+stream = fopen(file, 'w');
+fprintf(stream, '1 200000000:1\n');
+fclose(stream);
+expect_error('invalidInput', @() load_rows(file), 'renumber');
 
 % Every target lies within eps of one value, so no vector is needed.
 [alphas, beta, svs] = cuSVMTrain(2 + y / 100, X, C, gamma, 0.5);
 assert(size(svs), [0 4]);
 assert(cuSVMPredict(test, svs, alphas, beta, gamma, 1), repmat(2, 70, 1), 0.02);
+end
+
+function rows = load_rows(file)
+[rows, ~] = gbload(file, 'sparse');
 end
 
 function values = decide(rows, svs, alphas, beta, gamma)

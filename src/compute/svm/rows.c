@@ -14,6 +14,7 @@ enum {
     /* Rows that would take a gigabyte as floats are kept sparse from a lower ratio on. */
     MANY_VALUES = 1 << 28,
     FEATURES_PER_NON_ZERO_OF_MANY = 8,
+    MOST_BYTES_PER_NON_ZERO = 1 << 16,
     SAMPLED_ROWS = 64,
     /* A copy this long takes milliseconds, so a thread that has lost its core cannot double it. */
     THREADED_VALUES = 1 << 21,
@@ -25,6 +26,11 @@ bool gb_sparse_suits(size_t rows, size_t features, size_t non_zeros) {
     return features >= FEWEST_SPARSE_FEATURES && features <= UINT32_MAX &&
            non_zeros <= values / (values < MANY_VALUES ? FEATURES_PER_NON_ZERO
                                                        : FEATURES_PER_NON_ZERO_OF_MANY);
+}
+
+bool gb_dense_is_absurd(double bytes, size_t non_zeros) {
+    return bytes > (double)MANY_VALUES * sizeof(float) &&
+           bytes > (double)non_zeros * MOST_BYTES_PER_NON_ZERO;
 }
 
 GB_VECTOR_CLONES static size_t count_non_zeros(const gb_rows *rows, size_t row) {

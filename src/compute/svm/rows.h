@@ -21,7 +21,9 @@ static inline size_t gb_rows_start(const gb_rows *rows, size_t row) {
 
 /* Whether rows with this many non-zeros are better kept sparse. */
 bool gb_sparse_suits(size_t rows, size_t features, size_t non_zeros);
-/* The same for rows in memory. Dense ones are judged by a sample. */
+/* Whether so many bytes are out of all proportion to the non-zeros that they would hold. */
+bool gb_dense_is_absurd(double bytes, size_t non_zeros);
+/* gb_sparse_suits() for rows in memory. Dense ones are judged by a sample. */
 bool gb_rows_suit_sparse(const gb_rows *rows);
 
 typedef struct {

@@ -15,7 +15,7 @@
 enum { HAS_INDEX_ZERO, HAS_MARKED_ROW };
 
 /* With every digit of a double. A file with more than this for each pair is merely read dense. */
-enum { LONGEST_PAIR = 40 };
+enum { LONGEST_PAIR = 40, SHORTEST_PAIR = 4 };
 
 static io_span without_comment(io_span line) {
     const char *marker = memchr(line.begin, '#', io_length(line));
@@ -175,6 +175,13 @@ static gb_status allocate(io_rows *rows, const io_samples_options *options, read
         GB_TRY(allocate_sparse(rows, job));
     char where[GB_MESSAGE_SIZE];
     snprintf(where, sizeof where, "%s, whose largest index is on line %zu", text->name, line);
+    double bytes =
+        (double)rows->count * (double)features * (double)gb_element_size(options->precision);
+    if (!job->sparse.starts && gb_dense_is_absurd(bytes, (text->end - text->start) / SHORTEST_PAIR))
+        return gb_fail(GB_INVALID,
+                       "%s: a matrix of %zu x %zu needs %.3g GiB of memory, nearly all for zeros; "
+                       "such rows must stay sparse, and so unscaled",
+                       line ? where : text->name, rows->count, features, bytes / 0x1p30);
     if (!job->sparse.starts)
         GB_TRY(io_allocate_matrix(line ? where : text->name, rows->count, features,
                                   options->precision, &samples->features));
