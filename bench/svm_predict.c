@@ -60,7 +60,8 @@ static gb_status add_arrays(gb_case *problem, prediction *self) {
 static gb_status train(gb_case *problem, prediction *self) {
     gb_svm_parameters parameters = svm_parameters_of(problem);
     gb_svm_data *data = NULL;
-    GB_TRY(gb_svm_data_open(problem->cpu, GB_HOST, &self->data.training.samples, &data));
+    GB_TRY(svm_open_data(problem->cpu, GB_HOST, &self->data.training.samples,
+                         svm_kernel_of(problem), &data));
     gb_status status =
         gb_svm_data_train(data, &parameters, self->data.training.labels, &self->trained);
     gb_svm_data_close(data);

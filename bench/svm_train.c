@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
     gb_svm_parameters parameters;
+    gb_svm_kernel kernel;
     svm_data data;
     size_t class_count, problem_count, total;
     double *class_labels;
@@ -113,6 +114,7 @@ static gb_status load(gb_case *problem) {
     if (!self)
         return GB_NO_MEMORY;
     self->parameters = svm_parameters_of(problem);
+    self->kernel = svm_kernel_of(problem);
     GB_TRY(svm_data_read(problem, &self->data));
     GB_TRY(list_problems(problem, self));
     const gb_rows *samples = &self->data.training.samples;
@@ -132,7 +134,7 @@ static gb_status solve_problems(const gb_call *call, gb_svm_data *data,
     for (size_t i = 0; i < self->problem_count; i++)
         self->problems[i] = (gb_svm_problem){
             .task = p->task,
-            .kernel = {.type = GB_SVM_RBF, .gamma = p->gamma},
+            .kernel = self->kernel,
             .subset = self->problem_count > 1 ? self->rows + self->starts[i] : NULL,
             .count = self->starts[i + 1] - self->starts[i],
             .targets = self->targets + self->starts[i],
@@ -189,7 +191,7 @@ static gb_status run(const gb_call *call) {
     parameters.solver = on_card ? GB_SVM_FASTEST : parameters.solver;
     gb_rows rows = svm_rows_at(call, SAMPLES, self->data.training.samples);
     gb_svm_data *data = NULL;
-    GB_TRY(gb_svm_data_open(call->device, call->where, &rows, &data));
+    GB_TRY(svm_open_data(call->device, call->where, &rows, self->kernel, &data));
     gb_status status = on_card && call->where == GB_DEVICE ? solve_problems(call, data, &parameters)
                                                            : train_model(call, data, &parameters);
     gb_svm_data_close(data);
@@ -225,9 +227,10 @@ static gb_status judge_problem(const gb_call *call, size_t index, judging *work,
         work->spread[rows[i]] = answer.coefficients[i];
         work->is_vector[rows[i]] |= answer.coefficients[i] != 0;
     }
-    double gamma = self->parameters.gamma, gap, objective;
-    GB_TRY(svm_expected_sums(own, work->spread, gamma, own, work->sums, NULL));
-    GB_TRY(svm_expected_sums(own, work->spread, gamma, held_out, work->sums + own->rows, NULL));
+    double gap, objective;
+    GB_TRY(svm_expected_sums(own, work->spread, self->kernel, own, work->sums, NULL));
+    GB_TRY(
+        svm_expected_sums(own, work->spread, self->kernel, held_out, work->sums + own->rows, NULL));
     for (size_t i = 0; i < own->rows + held_out->rows; i++)
         work->values[i * self->problem_count + index] = work->sums[i] - answer.solution->rho;
     for (size_t i = 0; i < answer.count; i++)

@@ -82,6 +82,9 @@ def run_library(name: str, problem: Problem, sets: tuple[Rows, Rows], options: A
     if problem.regression:
         kind = partial(module.SVR, epsilon=problem.flag("-p", 0.1))
     gamma = problem.flag("-g", 1 / sets[0].features)
+    kind = partial(
+        kind, kernel=problem.kernel, degree=int(problem.flag("-d", 3)), coef0=problem.flag("-r", 0)
+    )
     model = kind(C=problem.flag("-c", 1), gamma=gamma, tol=0.001, cache_size=CACHE_MEGABYTES)
     training, held_out = (matrix_of(rows, LIBRARIES[name][2]) for rows in sets)
     labels = sets[0].labels.astype(np.float32)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from svm_sets import Problem, Rows
 
 HOST = 0
+KERNEL_TYPES = {"rbf": 0, "linear": 1, "poly": 2, "sigmoid": 3}
 
 
 class CRows(ctypes.Structure):
@@ -72,6 +73,8 @@ class Estimator:
         parameters.epsilon = problem.flag("-p", parameters.epsilon)
         library.gb_svm_predictor_close(self.predictor)
         self.check(library.gb_svm_data_open(self.device, HOST, byref(view(rows)), byref(data)))
+        shape = int(problem.flag("-d", 3)), c_double(problem.flag("-r", 0))
+        self.check(library.gb_svm_data_use_kernel(data, KERNEL_TYPES[problem.kernel], *shape))
         labels = c_void_p(rows.labels.ctypes.data)
         self.check(
             library.gb_svm_data_train(data, byref(parameters), labels, byref(self.predictor))

@@ -1,4 +1,4 @@
-"""A folder of SVM problems: flags.txt, with a line `NAME -s TASK -c C -g GAMMA` for each.
+"""A folder of SVM problems: flags.txt, with a line `NAME FLAGS` for each (-s -t -d -g -r -c -p).
 
 NAME.train and NAME.test are in LIBSVM's format. NAME.train.f32 and NAME.test.f32 load faster, and
 are used if present: two int64 (rows, features), the rows as floats, and the labels as floats.
@@ -42,6 +42,11 @@ class Problem:
     @property
     def regression(self) -> bool:
         return self.flag("-s", 0) == 3
+
+    @property
+    def kernel(self) -> str:
+        """By scikit-learn's name."""
+        return ("linear", "poly", "rbf", "sigmoid")[int(self.flag("-t", 2))]
 
     def path(self, part: str) -> Path:
         return self.folder / f"{self.name}.{part}"

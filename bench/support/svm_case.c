@@ -2,12 +2,14 @@
 
 #include "bench/support/svm_sets.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 
 enum { PAPER_FEATURES = 100, RINGS_FEATURES = 10 };
 
 static const char *const distributions[] = {"paper", "rings", NULL};
+static const char *const kernels[] = {"rbf", "linear", "polynomial", "sigmoid", NULL};
 static const char *const tasks[] = {"classify", "regress", NULL};
 static const char *const solvers[] = {"fastest", "smo", NULL};
 
@@ -26,7 +28,18 @@ static void add_options(gb_workload *workload) {
                   "generated data: two normal clouds, or an ill-conditioned ball in a cube")
         ->choices = distributions;
     add_positive(workload, 'c', "cost", "C", "100", "the cost of a training error");
-    add_positive(workload, 'g', "gamma", "G", "0.5", "the kernel is exp(-G |a - b|^2)");
+    add_positive(workload, 'g', "gamma", "G", "0.5", "the kernel's gamma");
+    gb_add_option(workload, "kernel", GB_OPTION_CHOICE, "rbf",
+                  "exp(-G |a - b|^2), a.b, (G a.b + R)^D or tanh(G a.b + R)")
+        ->choices = kernels;
+    gb_option *degree =
+        gb_add_option(workload, "degree", GB_OPTION_WHOLE, "3", "of the polynomial kernel");
+    degree->value_name = "D";
+    degree->max = INT_MAX;
+    gb_option *coef0 = gb_add_option(workload, "coef0", GB_OPTION_REAL, "0",
+                                     "of the polynomial and sigmoid kernels");
+    coef0->value_name = "R";
+    coef0->min = -INFINITY;
     add_positive(workload, 'e', "tolerance", "E", "0.001", "the KKT gap at which training stops");
     gb_add_option(workload, "task", GB_OPTION_CHOICE, "classify", "C-SVC or epsilon-SVR")->choices =
         tasks;
@@ -76,6 +89,21 @@ gb_svm_parameters svm_parameters_of(const gb_case *problem) {
         .tolerance = gb_option_value(problem, "tolerance"),
         .memory_budget = (size_t)ceil(ldexp(gb_option_value(problem, "memory"), 20)),
     };
+}
+
+gb_svm_kernel svm_kernel_of(const gb_case *problem) {
+    return (gb_svm_kernel){(gb_svm_kernel_type)gb_option_value(problem, "kernel"),
+                           (unsigned)gb_option_value(problem, "degree"),
+                           gb_option_value(problem, "gamma"), gb_option_value(problem, "coef0")};
+}
+
+gb_status svm_open_data(gb_device *device, gb_location where, const gb_rows *rows,
+                        gb_svm_kernel kernel, gb_svm_data **data) {
+    GB_TRY(gb_svm_data_open(device, where, rows, data));
+    gb_status status = gb_svm_data_use_kernel(*data, kernel.type, kernel.degree, kernel.coef0);
+    if (status != GB_OK)
+        gb_svm_data_close(*data);
+    return status;
 }
 
 gb_status svm_declare(gb_case *problem, size_t training_rows, size_t held_out_rows) {

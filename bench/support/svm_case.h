@@ -9,6 +9,12 @@ void svm_describe(gb_workload *workload, gb_function *run);
 
 gb_svm_parameters svm_parameters_of(const gb_case *problem);
 
+gb_svm_kernel svm_kernel_of(const gb_case *problem);
+
+/* A data set that trains with this kernel. */
+gb_status svm_open_data(gb_device *device, gb_location where, const gb_rows *rows,
+                        gb_svm_kernel kernel, gb_svm_data **data);
+
 /* Adds the generated training set and the held-out set. */
 gb_status svm_declare(gb_case *problem, size_t training_rows, size_t held_out_rows);
 

@@ -21,7 +21,7 @@ typedef double lanes __attribute__((vector_size(LANES * sizeof(double))));
 /* The vectors whose coefficient is not 0, padded to whole panels. */
 typedef struct {
     size_t count, features;
-    double gamma;
+    gb_svm_kernel kernel;
     double *values, *coefficients;
 } panels;
 
@@ -44,19 +44,24 @@ WIDEST_INSTRUCTIONS static void add_tile(const panels *packed, size_t panel, con
                                          svm_totals *terms) {
     size_t features = packed->features;
     const lanes *vectors = (const lanes *)(packed->values + panel * PANEL * features);
-    lanes squares[TILE_ROWS][2] = {0};
-    for (size_t k = 0; k < features; k++)
+    lanes sums[TILE_ROWS][2] = {0};
+    bool radial = packed->kernel.type == GB_SVM_RBF;
+    for (size_t k = 0; !radial && k < features; k++)
+        for (size_t row = 0; row < TILE_ROWS; row++)
+            for (size_t half = 0; half < 2; half++)
+                sums[row][half] += vectors[2 * k + half] * rows[row * features + k];
+    for (size_t k = 0; radial && k < features; k++)
         for (size_t row = 0; row < TILE_ROWS; row++)
             for (size_t half = 0; half < 2; half++) {
                 lanes difference = vectors[2 * k + half] - rows[row * features + k];
-                squares[row][half] += difference * difference;
+                sums[row][half] += difference * difference;
             }
-    double distances[TILE_ROWS][PANEL];
-    __builtin_memcpy(distances, squares, sizeof distances);
+    double inner[TILE_ROWS][PANEL];
+    __builtin_memcpy(inner, sums, sizeof inner);
     for (size_t row = 0; row < TILE_ROWS; row++)
         for (size_t i = 0; i < PANEL; i++)
-            svm_add_term(&terms[row], packed->coefficients[panel * PANEL + i], packed->gamma,
-                         distances[row][i]);
+            svm_add_term(&terms[row], packed->coefficients[panel * PANEL + i], &packed->kernel,
+                         inner[row][i]);
 }
 
 static void sum_block(const panels *packed, const gb_rows *rows, size_t start, double *block,
@@ -77,14 +82,15 @@ static void sum_block(const panels *packed, const gb_rows *rows, size_t start, d
     }
 }
 
-gb_status svm_expected_sums(const gb_rows *vectors, const double *coefficients, double gamma,
-                            const gb_rows *rows, double *sums, double *magnitudes) {
+gb_status svm_expected_sums(const gb_rows *vectors, const double *coefficients,
+                            gb_svm_kernel kernel, const gb_rows *rows, double *sums,
+                            double *magnitudes) {
     if (vectors->starts)
-        return svm_sparse_sums(vectors, coefficients, gamma, rows, sums, magnitudes);
+        return svm_sparse_sums(vectors, coefficients, kernel, rows, sums, magnitudes);
     size_t used = 0, features = vectors->features;
     for (size_t i = 0; i < vectors->rows; i++)
         used += coefficients[i] != 0;
-    panels packed = {.count = gb_divide_up(used, PANEL), .features = features, .gamma = gamma};
+    panels packed = {.count = gb_divide_up(used, PANEL), .features = features, .kernel = kernel};
     packed.values = gb_host_allocate(packed.count * PANEL * features, sizeof(double));
     packed.coefficients = gb_host_allocate(packed.count * PANEL, sizeof(double));
     size_t threads = gb_min((size_t)gb_usable_cores(), rows->rows / BLOCK_ROWS + 1);

@@ -93,7 +93,7 @@ static gb_status decide_pairs(const gb_svm_contents *model, const gb_rows *rows,
     for (size_t first = 0; first < model->class_count; first++)
         for (size_t second = first + 1; second < model->class_count; second++, pair++) {
             pair_coefficients(model, first, second, coefficients);
-            GB_TRY(svm_expected_sums(&model->vectors, coefficients, model->kernel.gamma, rows, sums,
+            GB_TRY(svm_expected_sums(&model->vectors, coefficients, model->kernel, rows, sums,
                                      magnitudes));
             for (size_t i = 0; i < rows->rows; i++) {
                 expected->values[i * pairs + pair] = sums[i] - model->rho[pair];

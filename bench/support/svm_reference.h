@@ -11,8 +11,9 @@ static inline size_t svm_pair_count(size_t class_count) {
 
 /* sums[i] = the sum over j of coefficients[j] * K(vectors[j], rows[i]). `magnitudes`, which may be
  * NULL, get what each sum's rounding error is in proportion to. Both sets have one storage. */
-gb_status svm_expected_sums(const gb_rows *vectors, const double *coefficients, double gamma,
-                            const gb_rows *rows, double *sums, double *magnitudes);
+gb_status svm_expected_sums(const gb_rows *vectors, const double *coefficients,
+                            gb_svm_kernel kernel, const gb_rows *rows, double *sums,
+                            double *magnitudes);
 
 /* One solved problem, with sums[i] from svm_expected_sums() for each of its rows. */
 typedef struct {

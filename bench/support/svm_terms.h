@@ -11,10 +11,20 @@ typedef struct {
     double sum, absolute, squares;
 } svm_totals;
 
-static inline void svm_add_term(svm_totals *terms, double coefficient, double gamma,
-                                double squared_distance) {
-    /* Gamma 0 makes the kernel 1, even where a distance overflows. */
-    double term = coefficient * (gamma == 0 ? 1 : exp(-gamma * squared_distance));
+/* `inner` is the squared distance for the RBF kernel, and the product for the others. */
+static inline double svm_plain_kernel(const gb_svm_kernel *kernel, double inner) {
+    /* Gamma 0 makes the RBF kernel 1, even where a distance overflows. */
+    if (kernel->type == GB_SVM_RBF)
+        return kernel->gamma == 0 ? 1 : exp(-kernel->gamma * inner);
+    double base = kernel->gamma * inner + kernel->coef0;
+    return kernel->type == GB_SVM_LINEAR    ? inner
+           : kernel->type == GB_SVM_SIGMOID ? tanh(base)
+                                            : pow(base, kernel->degree);
+}
+
+static inline void svm_add_term(svm_totals *terms, double coefficient, const gb_svm_kernel *kernel,
+                                double inner) {
+    double term = coefficient * svm_plain_kernel(kernel, inner);
     terms->sum += term;
     terms->absolute += fabs(term);
     terms->squares += term * term;
@@ -27,7 +37,7 @@ static inline double svm_error_scale(svm_totals terms) {
 }
 
 /* svm_expected_sums() for sparse rows. */
-gb_status svm_sparse_sums(const gb_rows *vectors, const double *coefficients, double gamma,
+gb_status svm_sparse_sums(const gb_rows *vectors, const double *coefficients, gb_svm_kernel kernel,
                           const gb_rows *rows, double *sums, double *magnitudes);
 
 #endif

@@ -64,6 +64,17 @@ def test_own_data_with_four_classes_or_as_regression(both_sides, tmp_path, task,
         assert timing["quality"]["kkt_gap"] <= 1e-4
 
 
+@pytest.mark.parametrize(("kernel", "number"), [("linear", 0), ("polynomial", 1), ("sigmoid", 3)])
+def test_other_kernels(gpubench, tmp_path, kernel, number):
+    data = write_sparse(tmp_path / "own", *clouds(200, 5, classes=3))
+    shared = ["-c", 1, "-g", 0.02]
+    theirs = libsvm("svm-train", *shared, "-t", number, "-d", 2, "-r", 0.2, data, tmp_path / "m")
+    words = [*shared, "--kernel", kernel, "--degree", 2, "--coef0", 0.2, "--input", data]
+    assert timings(gpubench.results("svm-predict", *words, "--repeats", 1))
+    for timing in timings(gpubench.results("svm-train", *words, "--repeats", 1)):
+        assert timing["quality"]["objective"] == pytest.approx(sum(objectives(theirs)), 1e-4)
+
+
 @pytest.mark.parametrize(("classes", "gamma"), [(2, 0.5), (3, 900)])
 def test_sparse_rows_keep_the_checksum_of_dense_ones(both_sides, tmp_path, classes, gamma):
     labels, values = clouds(200, 4, classes)

@@ -56,7 +56,8 @@ void svm_input_free(svm_input *input) {
 gb_status svm_reference_sums(const gb_samples *vectors, const double *coefficients, double gamma,
                              const gb_samples *rows, double *sums, double *magnitudes) {
     gb_rows these = gb_rows_of(vectors), those = gb_rows_of(rows);
-    return svm_expected_sums(&these, coefficients, gamma, &those, sums, magnitudes);
+    return svm_expected_sums(&these, coefficients, (gb_svm_kernel){.gamma = gamma}, &those, sums,
+                             magnitudes);
 }
 
 gb_status svm_reference_decisions(const gb_svm_model *model, const gb_samples *rows,
