@@ -105,6 +105,11 @@ def compare(side, reference, flags, training, test):
         ("vehicle.scale", "vehicle.scale", "-c 100 -g 0.5 -w2 3"),
         ("housing_scale", "housing_scale", "-s 3"),
         ("housing_scale", "housing_scale", "-s 3 -c 100 -g 0.5 -p 1"),
+        ("heart_scale", "heart_scale", "-t 0 -c 10"),
+        ("heart_scale", "heart_scale", "-t 3"),
+        ("vehicle.scale", "vehicle.scale", "-t 1 -r 1 -c 10"),
+        ("housing_scale", "housing_scale", "-t 0 -s 3"),
+        pytest.param("a9a", "a9a.t", "-t 0", marks=slow),
         pytest.param("svmguide1", "svmguide1.t", "", marks=slow),
         pytest.param("a9a", "a9a.t", "", marks=slow),
         pytest.param("a9a", "a9a.t", "-c 100 -g 0.5", marks=slow),
@@ -114,7 +119,7 @@ def test_public_data(side, reference, name, test, flags):
     compare(side, reference, flags, dataset(name), dataset(test))
 
 
-@pytest.mark.parametrize("flags", ["", "-c 100 -g 0.5"])
+@pytest.mark.parametrize("flags", ["", "-c 100 -g 0.5", "-t 1"])
 def test_the_start_of_a9a(side, reference, flags):
     for name in "a9a", "a9a.t":
         lines = dataset(name).read_text().splitlines(keepends=True)
@@ -153,6 +158,8 @@ HARD_INPUTS = {
     "one-feature": (301, 1, unchanged, "-c 10"),
     "wide": (41, 2049, unchanged, "-c 10"),
     "off-tile": (1025, 33, unchanged, "-c 10"),
+    "linear-offset": (200, 4, lambda y, x: (y, x + 10), "-t 0"),
+    "polynomial-twins": (200, 5, with_opposite_twins, "-t 1 -d 4 -r 1"),
     "regression-huge-c": (100, 5, wave, "-s 3 -c 1e5"),
     "regression-offset": (257, 3, lambda y, x: wave(y + 1e4, x - 1e3), "-s 3 -c 10"),
 }

@@ -4,6 +4,7 @@
 
 #include "base/host.h"
 #include "bench/support/svm_reference.h"
+#include "compute/svm/rows.h"
 #include "harness/outcome.h"
 #include "tests/support/svm_inputs.h"
 #include "tests/support/testing.h"
@@ -362,6 +363,79 @@ static void many_classes(void **state) {
     }
 }
 
+static gb_outcome judge_model(gb_svm_predictor *predictor, const gb_rows *rows, svm_answer answer) {
+    const gb_svm_contents *model = gb_svm_predictor_contents(predictor);
+    double *coefficients = test_allocate(rows->rows, sizeof(double)),
+           *values = poisoned(rows->rows);
+    memset(coefficients, 0, rows->rows * sizeof(double));
+    for (size_t i = 0; i < model->vectors.rows; i++)
+        coefficients[model->support[i]] = model->coefficients[i];
+    gb_outcome outcome = {0};
+    assert_ok(svm_expected_sums(rows, coefficients, model->kernel, rows, values, NULL));
+    answer.coefficients = coefficients;
+    answer.sums = values;
+    svm_check_answer(&answer, &outcome, &(double){0}, &(double){0});
+
+    gb_rows own = model->vectors;
+    svm_decisions expected;
+    assert_ok(svm_expected_decisions(model, &own, &expected));
+    assert_ok(gb_svm_predictor_run(predictor, GB_HOST, &own, NULL, values));
+    svm_check_decisions(&expected, values, &outcome);
+    svm_decisions_free(&expected);
+    free(coefficients);
+    free(values);
+    return outcome;
+}
+
+static void keep_solution(void *solution, const gb_svm_report *report) {
+    *(gb_svm_solution *)solution = report->solution;
+}
+
+/* Rows lie off the origin, where centring them would show, and at any scale. Every third set is
+ * sparse. A kernel that is not definite has many points that meet the KKT conditions. */
+static void kernels_of_products(void **state) {
+    (void)state;
+    for (uint64_t seed = 0, dice = 1; seed < 48; seed++) {
+        double scale = pow(10, 6 * test_uniform(&dice) - 3);
+        svm_recipe recipe = {.rows = 2 + (size_t)(400 * pow(test_uniform(&dice), 2)),
+                             .features = 1 + (size_t)(12 * test_uniform(&dice)),
+                             .spread = scale,
+                             .offset = scale * 2 * test_uniform(&dice),
+                             .regression = seed % 5 == 4,
+                             .precision = seed % 2 ? GB_F64 : GB_F32,
+                             .seed = seed};
+        gb_svm_kernel_type type = GB_SVM_LINEAR + seed / 3 % 3;
+        double c =
+            pow(10, 3 * test_uniform(&dice) - 2) / (type == GB_SVM_LINEAR ? scale * scale : 1);
+        gb_svm_parameters parameters =
+            with(recipe, c, 0.2 / (scale * scale * (double)recipe.features));
+        gb_svm_solution solution;
+        parameters.observer = keep_solution;
+        parameters.observer_data = &solution;
+        svm_input input = svm_make_input(recipe);
+        gb_rows dense = gb_rows_of(&input.samples), rows;
+        gb_rows_choice all = {NULL, 0, dense.rows, dense.precision, seed % 3 == 2};
+        assert_ok(gb_rows_copy(&dense, all, 1, &rows));
+        rows.features += all.sparse ? 100000 : 0;
+
+        gb_svm_data *data;
+        gb_svm_predictor *predictor;
+        assert_ok(gb_svm_data_open(device(), GB_HOST, &rows, &data));
+        assert_ok(
+            gb_svm_data_use_kernel(data, type, (unsigned)(seed % 7), 2 * test_uniform(&dice) - 1));
+        require(gb_svm_data_train(data, &parameters, input.labels, &predictor) == GB_OK, DESCRIBED,
+                DESCRIPTION(recipe, parameters), gb_last_error());
+        gb_outcome outcome =
+            judge_model(predictor, &rows,
+                        (svm_answer){&parameters, rows.rows, input.labels, .solution = &solution});
+        require(!outcome.failed, DESCRIBED, DESCRIPTION(recipe, parameters), outcome.reason);
+        gb_svm_predictor_close(predictor);
+        gb_svm_data_close(data);
+        gb_rows_free(&rows);
+        svm_input_free(&input);
+    }
+}
+
 int svm_test_properties(const char *group, gb_device *(*open)(void), gb_svm_solver chosen) {
     device = open;
     solver = chosen;
@@ -382,6 +456,7 @@ int svm_test_properties(const char *group, gb_device *(*open)(void), gb_svm_solv
         cmocka_unit_test(an_unreachable_tolerance_is_reported),
         cmocka_unit_test(values_that_are_not_finite_are_refused),
         cmocka_unit_test(many_classes),
+        cmocka_unit_test(kernels_of_products),
     };
     return cmocka_run_group_tests_name(group, tests, NULL, NULL);
 }

@@ -143,6 +143,48 @@ static void a_start_near_the_optimum_saves_steps(void **state) {
     svm_input_free(&input);
 }
 
+/* Rows of a class with one member are held out of folds that then lack it. */
+static void calibration_gives_chances_that_add_up(void **state) {
+    (void)state;
+    enum { ROWS = 300, CLASSES = 5 };
+    svm_input input =
+        svm_make_input((svm_recipe){.rows = ROWS, .features = 40, .classes = CLASSES - 1});
+    input.labels[ROWS - 1] = 99;
+    gb_rows rows = gb_rows_of(&input.samples);
+    gb_svm_parameters parameters = gb_svm_defaults(rows.features);
+    gb_svm_predictor *predictor = trained(&rows, input.labels, 2), *borrowing;
+    double predictions[ROWS], chances[ROWS][CLASSES];
+    assert_refused(gb_svm_predictor_chances(predictor, &rows, predictions, NULL), GB_INVALID,
+                   "no probabilities");
+
+    gb_svm_data *data;
+    const gb_svm_contents *model = gb_svm_predictor_contents(predictor);
+    assert_ok(gb_svm_data_open(test_cpu(), GB_HOST, &rows, &data));
+    assert_ok(gb_svm_calibrate(data, &parameters, input.labels, 7, predictor));
+    assert_ok(gb_svm_predictor_chances(predictor, &rows, predictions, *chances));
+    for (size_t i = 0; i < ROWS; i++) {
+        double sum = 0, most = 0, chosen = -1;
+        for (size_t k = 0; k < CLASSES; k++) {
+            assert_true(chances[i][k] > 0);
+            sum += chances[i][k];
+            most = fmax(most, chances[i][k]);
+            chosen = model->labels[k] == predictions[i] ? chances[i][k] : chosen;
+        }
+        assert_true(fabs(sum - 1) < 1e-12 && chosen == most);
+    }
+
+    assert_ok(gb_svm_predictor_open(test_cpu(), GB_HOST, model, &borrowing));
+    assert_refused(gb_svm_calibrate(data, &parameters, input.labels, 7, borrowing), GB_INVALID,
+                   "from training");
+    input.labels[ROWS - 1] = 98;
+    assert_refused(gb_svm_calibrate(data, &parameters, input.labels, 7, predictor), GB_INVALID,
+                   "these labels");
+    gb_svm_predictor_close(borrowing);
+    gb_svm_predictor_close(predictor);
+    gb_svm_data_close(data);
+    svm_input_free(&input);
+}
+
 static void malformed_sparse_rows_are_refused(void **state) {
     (void)state;
     static const struct {
@@ -168,6 +210,7 @@ int main(void) {
         cmocka_unit_test(threads_change_no_bit_in_either_storage),
         cmocka_unit_test(a_predictor_takes_rows_in_any_form),
         cmocka_unit_test(a_start_near_the_optimum_saves_steps),
+        cmocka_unit_test(calibration_gives_chances_that_add_up),
         cmocka_unit_test(malformed_sparse_rows_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,47 +2,123 @@
  * decision values from five folds; a regression gets the scale of its errors. */
 #include "compute/device/device.h"
 #include "compute/svm/arguments.h"
+#include "compute/svm/cpu/direct.h"
 #include "compute/svm/sigmoid.h"
 #include "compute/svm/training.h"
 
-#include <string.h>
+#include <stdlib.h>
 
-enum { FOLDS = 5, OUTLIER_DEVIATIONS = 5, VALUES_AT_ONCE = 1 << 23 };
+enum {
+    FOLDS = 5,
+    OUTLIER_DEVIATIONS = 5,
+    VALUES_AT_ONCE = 1 << 23,
+    /* Pairs are solved together up to either limit, or one alone if it is larger. */
+    BATCH_ROWS = 1 << 17,
+    BATCH_PAIRS = 1 << 10,
+    /* Up to so many multiplications, decision values take less time than opening a predictor. */
+    DIRECT_WORK = 1 << 14,
+    EXPONENTIAL_COST = 20
+};
 
-/* Room for one pair. Its rows are numbered from 0, those of the first class first. */
+/* One pair's rows are numbered from 0, those of the first class first. Fold i holds out the
+ * shuffled rows from fold_start(i) on. */
+typedef struct {
+    size_t count, positives;
+    uint32_t *order;   /* the shuffled numbers */
+    uint32_t *subsets; /* these three have `count` places for each fold */
+    double *targets, *coefficients;
+    size_t problems[FOLDS]; /* places in the batch, or NONE */
+} pair_folds;
+
+#define NONE SIZE_MAX
+
 typedef struct {
     gb_svm_data *data;
     const gb_svm_parameters *parameters;
+    const gb_svm_classes *classes;
     gb_svm_shortfall *shortfall;
     gb_svm_dice *dice;
-    size_t count, positives;
-    uint32_t *rows, *order; /* in the data set, and shuffled */
-    uint32_t *subsets;      /* these three have `count` places for each fold */
-    double *targets, *coefficients;
+    double *slopes, *offsets; /* for the next pair to be fitted */
+
+    size_t row_capacity, rows, pair_count, problem_count; /* of the batch */
+    pair_folds *pairs;
+    gb_svm_problem *problems;
+    gb_svm_report *reports;
+    uint32_t *places; /* the pairs' arrays lie end to end in these two */
+    double *numbers;
     double *values, *held_values;
 } calibration;
 
-static size_t fold_start(const calibration *self, size_t fold) {
-    return fold * self->count / FOLDS;
+static size_t fold_start(const pair_folds *pair, size_t fold) {
+    return fold * pair->count / FOLDS;
 }
 
-/* Lists the fold's own rows after the problem's. Gives the sum of the targets. */
-static double pose_fold(calibration *self, size_t fold, gb_svm_problem *problem) {
-    uint32_t *subset = self->subsets + fold * self->count;
-    double *targets = self->targets + fold * self->count, sum = 0;
-    size_t begin = fold_start(self, fold), held = fold_start(self, fold + 1) - begin;
-    size_t kept = self->count - held;
-    for (size_t i = 0; i < self->count; i++) {
+static size_t held_count(const pair_folds *pair, size_t fold) {
+    return fold_start(pair, fold + 1) - fold_start(pair, fold);
+}
+
+/* Lists the held-out rows after the problem's own. False if those lack one of the classes. */
+static bool pose_fold(const pair_folds *pair, size_t fold, const uint32_t *first_rows,
+                      const uint32_t *second_rows, gb_svm_problem *problem) {
+    uint32_t *subset = pair->subsets + fold * pair->count;
+    double *targets = pair->targets + fold * pair->count;
+    size_t begin = fold_start(pair, fold), held = held_count(pair, fold);
+    size_t kept = pair->count - held, positives = 0;
+    for (size_t i = 0; i < pair->count; i++) {
         size_t place = i < begin ? i : i < begin + held ? kept + i - begin : i - held;
-        subset[place] = self->rows[self->order[i]];
-        targets[place] = self->order[i] < self->positives ? 1 : -1;
-        sum += place < kept ? targets[place] : 0;
+        size_t number = pair->order[i];
+        bool positive = number < pair->positives;
+        subset[place] = positive ? first_rows[number] : second_rows[number - pair->positives];
+        targets[place] = positive ? 1 : -1;
+        positives += place < kept && positive;
     }
     problem->subset = subset;
     problem->count = kept;
     problem->targets = targets;
-    problem->coefficients = self->coefficients + fold * self->count;
-    return sum;
+    problem->coefficients = pair->coefficients + fold * pair->count;
+    return positives > 0 && positives < kept;
+}
+
+static size_t size_of(const gb_svm_classes *classes, size_t group) {
+    return classes->starts[group + 1] - classes->starts[group];
+}
+
+static void pose_pair(calibration *self, size_t first, size_t second) {
+    const gb_svm_classes *classes = self->classes;
+    size_t count = size_of(classes, first) + size_of(classes, second);
+    uint32_t *places = self->places + (1 + FOLDS) * self->rows;
+    double *numbers = self->numbers + 2 * (FOLDS * self->rows);
+    pair_folds *pair = &self->pairs[self->pair_count++];
+    *pair = (pair_folds){count,   size_of(classes, first), places, places + count,
+                         numbers, numbers + FOLDS * count, {0}};
+    self->rows += count;
+    for (size_t i = 0; i < count; i++)
+        pair->order[i] = (uint32_t)i;
+    gb_svm_shuffle(self->dice, pair->order, count);
+    for (size_t fold = 0; fold < FOLDS; fold++) {
+        gb_svm_problem *problem = &self->problems[self->problem_count];
+        *problem = gb_svm_pose(self->data, self->parameters, classes->labels[first],
+                               classes->labels[second]);
+        bool solvable = pose_fold(pair, fold, classes->rows + classes->starts[first],
+                                  classes->rows + classes->starts[second], problem);
+        pair->problems[fold] =
+            solvable && held_count(pair, fold) > 0 ? self->problem_count++ : NONE;
+    }
+}
+
+/* False if a value is not finite, which a predictor may still cope with. */
+static bool decide_directly(const gb_rows *rows, const gb_svm_contents *model, const uint32_t *held,
+                            size_t count, double *values) {
+    bool finite = true;
+    for (size_t i = 0; i < count; i++) {
+        values[i] = -model->rho[0];
+        for (size_t k = 0; k < model->vectors.rows; k++)
+            values[i] +=
+                model->coefficients[k] *
+                gb_svm_kernel_between(model->kernel, rows, model->support[k], rows, held[i]);
+        finite &= isfinite(values[i]);
+    }
+    return finite;
 }
 
 /* The decision values of the `held` rows that follow the problem's own in its subset. */
@@ -60,64 +136,55 @@ static gb_status decide_held(gb_svm_data *data, const gb_svm_problem *problem, d
         problem->coefficients[model.vectors.rows] = problem->coefficients[i];
         model.vectors.rows += problem->coefficients[i] != 0;
     }
+    const gb_rows *rows;
+    GB_TRY(gb_svm_host_rows(data, &rows));
+    size_t cost = EXPONENTIAL_COST + gb_rows_size(rows) / rows->rows;
+    if (gb_product(held * model.vectors.rows, cost) <= DIRECT_WORK &&
+        decide_directly(rows, &model, support + problem->count, held, values))
+        return GB_OK;
     gb_status status = gb_svm_predict_listed(data, &model, support + problem->count, held, values);
     gb_rows_free(&model.vectors);
     return status;
 }
 
-static gb_status calibrate_pair(calibration *self, gb_svm_problem bounds, gb_svm_sigmoid *sigmoid) {
-    for (size_t i = 0; i < self->count; i++)
-        self->order[i] = (uint32_t)i;
-    gb_svm_shuffle(self->dice, self->order, self->count);
-    gb_svm_problem problems[FOLDS];
-    gb_svm_report reports[FOLDS];
-    size_t folds[FOLDS], count = 0;
+static gb_status fit_pair(calibration *self, const pair_folds *pair) {
     for (size_t fold = 0; fold < FOLDS; fold++) {
-        problems[count] = bounds;
-        double sum = pose_fold(self, fold, &problems[count]), kept = (double)problems[count].count;
-        /* This stands if the other folds hold only one class. */
-        for (size_t i = fold_start(self, fold); i < fold_start(self, fold + 1); i++)
-            self->values[self->order[i]] = sum / kept;
-        folds[count] = fold;
-        count += fabs(sum) < kept && problems[count].count < self->count;
+        size_t place = pair->problems[fold], held = held_count(pair, fold);
+        if (place != NONE)
+            GB_TRY(decide_held(self->data, &self->problems[place],
+                               self->reports[place].solution.rho, held, self->held_values));
+        /* Where the other folds hold only one class, its target stands. */
+        for (size_t i = 0; i < held; i++)
+            self->values[pair->order[fold_start(pair, fold) + i]] =
+                place != NONE ? self->held_values[i] : pair->targets[fold * pair->count];
     }
-    gb_svm_batch batch = {problems, count, self->parameters->solver,
-                          self->parameters->memory_budget};
-    if (count > 0)
-        GB_TRY(gb_svm_run(self->data, &batch, reports, self->shortfall));
-    for (size_t i = 0; i < count; i++) {
-        size_t held = self->count - problems[i].count;
-        GB_TRY(decide_held(self->data, &problems[i], reports[i].solution.rho, held,
-                           self->held_values));
-        for (size_t k = 0; k < held; k++)
-            self->values[self->order[fold_start(self, folds[i]) + k]] = self->held_values[k];
-    }
-    *sigmoid = gb_svm_fit_sigmoid(self->values, self->count, self->positives);
+    gb_svm_sigmoid sigmoid = gb_svm_fit_sigmoid(self->values, pair->count, pair->positives);
+    *self->slopes++ = sigmoid.slope;
+    *self->offsets++ = sigmoid.offset;
     return GB_OK;
 }
 
-static size_t list_class(const gb_svm_classes *classes, size_t group, uint32_t *rows) {
-    size_t size = classes->starts[group + 1] - classes->starts[group];
-    memcpy(rows, classes->rows + classes->starts[group], size * sizeof *rows);
-    return size;
+static gb_status fit_batch(calibration *self) {
+    gb_svm_batch batch = {self->problems, self->problem_count, self->parameters->solver,
+                          self->parameters->memory_budget};
+    if (batch.count > 0)
+        GB_TRY(gb_svm_run(self->data, &batch, self->reports, self->shortfall));
+    for (size_t i = 0; i < self->pair_count; i++)
+        GB_TRY(fit_pair(self, &self->pairs[i]));
+    self->rows = self->pair_count = self->problem_count = 0;
+    return GB_OK;
 }
 
-static gb_status calibrate_pairs(calibration *self, const gb_svm_classes *classes, double *slopes,
-                                 double *offsets) {
+static gb_status calibrate_pairs(calibration *self) {
+    const gb_svm_classes *classes = self->classes;
     for (size_t first = 0; first < classes->count; first++)
         for (size_t second = first + 1; second < classes->count; second++) {
-            self->positives = list_class(classes, first, self->rows);
-            self->count =
-                self->positives + list_class(classes, second, self->rows + self->positives);
-            gb_svm_sigmoid sigmoid;
-            GB_TRY(calibrate_pair(self,
-                                  gb_svm_pose(self->data, self->parameters, classes->labels[first],
-                                              classes->labels[second]),
-                                  &sigmoid));
-            *slopes++ = sigmoid.slope;
-            *offsets++ = sigmoid.offset;
+            size_t rows = size_of(classes, first) + size_of(classes, second);
+            if (self->rows + rows > self->row_capacity || self->pair_count == BATCH_PAIRS)
+                GB_TRY(fit_batch(self));
+            pose_pair(self, first, second);
         }
-    return GB_OK;
+    return fit_batch(self);
 }
 
 /* Takes the two arrays, and keeps them unless the status is a failure. */
@@ -136,27 +203,33 @@ gb_status gb_svm_calibrate_classes(gb_svm_data *data, const gb_svm_parameters *p
                                    const gb_svm_classes *classes, gb_svm_dice *dice,
                                    gb_svm_shortfall *shortfall, gb_svm_contents *model) {
     size_t rows = classes->starts[classes->count], pairs = gb_svm_pair_count(classes->count);
-    uint32_t *places = gb_host_allocate(rows, (2 + FOLDS) * sizeof *places);
-    double *numbers = gb_host_allocate(rows, (2 + 2 * FOLDS) * sizeof *numbers);
+    size_t capacity = gb_min((classes->count - 1) * rows, gb_max(rows, BATCH_ROWS));
+    size_t at_once = gb_min(pairs, BATCH_PAIRS);
     double *slopes = gb_host_allocate(pairs, sizeof *slopes);
     double *offsets = gb_host_allocate(pairs, sizeof *offsets);
-    gb_status status = GB_NO_MEMORY;
-    if (places && numbers && slopes && offsets) {
-        calibration self = {.data = data,
-                            .parameters = parameters,
-                            .shortfall = shortfall,
-                            .dice = dice,
-                            .rows = places,
-                            .order = places + rows,
-                            .subsets = places + 2 * rows,
-                            .values = numbers,
-                            .held_values = numbers + rows,
-                            .targets = numbers + 2 * rows,
-                            .coefficients = numbers + (2 + FOLDS) * rows};
-        status = calibrate_pairs(&self, classes, slopes, offsets);
-    }
-    free(places);
-    free(numbers);
+    calibration self = {data,
+                        parameters,
+                        classes,
+                        shortfall,
+                        dice,
+                        slopes,
+                        offsets,
+                        .row_capacity = capacity,
+                        .pairs = gb_host_allocate(at_once, sizeof(pair_folds)),
+                        .problems = gb_host_allocate(FOLDS * at_once, sizeof(gb_svm_problem)),
+                        .reports = gb_host_allocate(FOLDS * at_once, sizeof(gb_svm_report)),
+                        .places = gb_host_allocate((1 + FOLDS) * capacity, sizeof(uint32_t)),
+                        .numbers = gb_host_allocate(FOLDS * capacity, 2 * sizeof(double)),
+                        .values = gb_host_allocate(rows, sizeof(double)),
+                        .held_values = gb_host_allocate(rows, sizeof(double))};
+    void *room[] = {self.pairs,   self.problems, self.reports,    self.places,
+                    self.numbers, self.values,   self.held_values};
+    bool allocated = slopes && offsets;
+    for (size_t i = 0; i < GB_COUNT_OF(room); i++)
+        allocated &= room[i] != NULL;
+    gb_status status = allocated ? calibrate_pairs(&self) : GB_NO_MEMORY;
+    for (size_t i = 0; i < GB_COUNT_OF(room); i++)
+        free(room[i]);
     return attach(status, slopes, offsets, model);
 }
 

@@ -192,10 +192,12 @@ static gb_status normalise(outlook *look, gb_svm_kernel function, double *scale)
     bool is_power = function.type == GB_SVM_POLYNOMIAL;
     base = is_power && base == 0 ? 1 : base;
     double largest = is_power ? pow(base, function.degree) : 1;
-    if (!isfinite(base) || !(largest < KERNEL_RANGE && largest > 1 / KERNEL_RANGE))
+    if (!isfinite(base) || !(largest < KERNEL_RANGE))
         return gb_fail(GB_INVALID, "the kernel's values are out of range; scale the features");
     int exponent = 0;
-    metric->factor = is_power ? frexp(largest, &exponent) : 1;
+    if (is_power)
+        frexp(fmax(largest, 1 / KERNEL_RANGE), &exponent);
+    metric->factor = ldexp(largest, -exponent);
     *scale = ldexp(1, exponent);
     metric->gamma = function.gamma / (is_power ? base : 1);
     metric->coef0 = function.coef0 / (is_power ? base : 1);
@@ -249,17 +251,6 @@ void gb_svm_kernels_unscale(svm_kernels *kernels) {
     kernels->exact.metric.factor *= kernels->scale;
     kernels->fast = kernels->scale == 1 ? kernels->fast : kernels->exact;
     kernels->scale = 1;
-}
-
-void gb_svm_fill_diagonal(const svm_kernels *kernels, const svm_points *points,
-                          gb_svm_kernel function, double *diagonal) {
-    const gb_rows *rows = &points->rows;
-    for (size_t i = 0; i < points->count; i++) {
-        size_t row = svm_row_of(points, i),
-               length = gb_svm_kernel_is_radial(function) ? 0 : svm_row_length(rows, row);
-        double squared = squared_distance(svm_row_values(rows, row), rows->precision, length, NULL);
-        diagonal[i] = gb_svm_kernel_diagonal(function, squared) / kernels->scale;
-    }
 }
 
 void gb_svm_kernels_close(svm_kernels *kernels) {

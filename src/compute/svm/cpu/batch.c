@@ -17,6 +17,7 @@ enum {
     LEAST_PROBLEM_BYTES = 4 << 20,
     /* Threads take small problems in runs of about this many rows, lest they queue for them. */
     ROWS_PER_CLAIM = 512,
+    RANKS = 8,
     LEAST_VALUE_COST = 32 /* of one kernel value, in multiplications */
 };
 
@@ -47,7 +48,7 @@ gb_status gb_cpu_svm_open_data(void *context, gb_location where, const gb_rows *
 }
 
 typedef struct {
-    size_t rows, problem;
+    size_t rank, problem; /* problems of about one size have one rank */
 } queue_entry;
 
 typedef struct {
@@ -92,16 +93,18 @@ static void drain(void *untyped, size_t begin, size_t end, gb_worker *worker) {
 
 static int larger_first(const void *left, const void *right) {
     const queue_entry *a = left, *b = right;
-    return (a->rows < b->rows) - (a->rows > b->rows);
+    return a->rank != b->rank ? (a->rank < b->rank) - (a->rank > b->rank)
+                              : (a->problem > b->problem) - (a->problem < b->problem);
 }
 
-/* NULL without memory, which only costs time. */
-static queue_entry *order_by_size(const gb_svm_batch *batch) {
+/* The caller may know better which of two like problems is the slower, so those keep their order.
+ * NULL without memory, which only costs time. */
+static queue_entry *order_by_size(const gb_svm_batch *batch, size_t largest) {
     queue_entry *order = gb_host_allocate(batch->count, sizeof *order);
     if (!order)
         return NULL;
     for (size_t i = 0; i < batch->count; i++)
-        order[i] = (queue_entry){batch->problems[i].count, i};
+        order[i] = (queue_entry){(batch->problems[i].count * RANKS + largest / 2) / largest, i};
     qsort(order, batch->count, sizeof *order, larger_first);
     return order;
 }
@@ -136,7 +139,8 @@ gb_status gb_cpu_svm_solve(void *context, void *data, const gb_svm_batch *batch,
     size_t budget = budget_for(batch, largest);
     size_t side_by_side = gb_max(
         1, gb_min(gb_min(threads, batch->count), budget / bytes_wanted(&set->rows, largest)));
-    queue_entry *order = side_by_side > 1 && largest > ROWS_PER_CLAIM ? order_by_size(batch) : NULL;
+    queue_entry *order =
+        side_by_side > 1 && largest > ROWS_PER_CLAIM ? order_by_size(batch, largest) : NULL;
     queue work = {
         .setting = {.machine = *machine,
                     .rows = set->rows,

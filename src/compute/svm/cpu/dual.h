@@ -41,6 +41,15 @@ static inline svm_dual svm_dual_of(const gb_rows *rows, const gb_svm_problem *pr
                       .coefficients = problem->coefficients};
 }
 
+/* K(x, x), before any scaling. */
+static inline double svm_diagonal_of(const svm_dual *dual, size_t sample) {
+    gb_svm_kernel kernel = dual->problem->kernel;
+    size_t row = svm_row_of(&dual->points, sample);
+    return gb_svm_kernel_is_radial(kernel)
+               ? 1
+               : gb_svm_kernel_diagonal(kernel, gb_svm_squared_length(&dual->points.rows, row));
+}
+
 static inline svm_box svm_box_of(const svm_dual *dual, size_t sample) {
     const gb_svm_problem *problem = dual->problem;
     if (problem->task == GB_SVM_REGRESS)

@@ -4,6 +4,7 @@
 #define GB_SVM_CPU_KERNEL_H
 
 #include "compute/svm/cpu/dictionary.h"
+#include "compute/svm/cpu/direct.h"
 #include "compute/svm/cpu/machine.h"
 
 /* Some of a set's rows. Sample i is row subset[i], or row i without a subset. */
@@ -37,9 +38,6 @@ gb_status gb_svm_kernels_open(svm_kernels *kernels, svm_machine machine, const s
 /* For prediction: the values themselves, whatever their size. */
 void gb_svm_kernels_unscale(svm_kernels *kernels);
 void gb_svm_kernels_close(svm_kernels *kernels);
-/* K(x, x) of each sample, scaled like the other values. */
-void gb_svm_fill_diagonal(const svm_kernels *kernels, const svm_points *points,
-                          gb_svm_kernel function, double *diagonal);
 gb_status gb_svm_require_finite(const svm_points *points, gb_worker *worker);
 
 /* Samples packed for the vector routines. Sparse ones are only listed, in `index`. */
@@ -92,9 +90,6 @@ void gb_svm_fill_scattered(const svm_strip *strip, const uint32_t *rows, size_t 
 /* expansion.c: sums[point] += sum(weights[v] * kernel(v, point)), with no kernel value stored. */
 gb_status gb_svm_evaluate(const svm_kernel *kernel, const svm_packed *vectors,
                           const double *weights, const svm_points *points, double *sums);
-
-/* direct.c: |a - b|^2 from differences in double, between rows of one precision and storage. */
-double gb_svm_squared_distance(const gb_rows *a, size_t a_row, const gb_rows *b, size_t b_row);
 
 static inline size_t svm_padded(size_t count) {
     return gb_divide_up(count, SVM_SCAN_STEP) * SVM_SCAN_STEP;

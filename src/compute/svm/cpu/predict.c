@@ -115,11 +115,11 @@ static void fill_directly(void *untyped, size_t begin, size_t end, gb_worker *wo
     const gb_rows *vectors = &job->contents->vectors;
     for (size_t vector = begin; vector < end; vector++)
         for (size_t row = 0; row < job->rows->rows; row++) {
-            double distance = gb_svm_squared_distance(vectors, vector, job->rows, row);
-            if (!isfinite(distance))
+            double value =
+                gb_svm_kernel_between(job->contents->kernel, vectors, vector, job->rows, row);
+            if (!isfinite(value))
                 job->overflowed = true;
-            job->kernel[row * vectors->rows + vector] =
-                exp(-job->contents->kernel.gamma * distance);
+            job->kernel[row * vectors->rows + vector] = value;
         }
 }
 
@@ -316,8 +316,8 @@ gb_status gb_cpu_svm_predict(void *context, void *handle, const gb_svm_query *qu
     GB_TRY(gb_svm_require_finite(&points, machine->worker));
     /* Packing gains little from threads, and costs about as much as two rows do on one. */
     size_t threads = gb_crew_size(machine->worker);
-    if (gb_svm_kernel_is_radial(self->contents.kernel) && !points.rows.starts &&
-        points.count <= threads + 1 && predict_directly(self, machine->worker, query))
+    if (!points.rows.starts && points.count <= threads + 1 &&
+        predict_directly(self, machine->worker, query))
         return GB_OK;
     if (points.rows.starts)
         GB_TRY(gb_svm_dictionary_reserve(&self->dictionary, threads, &points.rows));

@@ -252,9 +252,9 @@ static gb_status set_out(solver *self) {
     self->chosen = gb_host_allocate(problem->count, sizeof(uint32_t));
     if (!dual->gradients || !dual->error_bounds || !dual->diagonal || !self->chosen)
         return GB_NO_MEMORY;
-    gb_svm_fill_diagonal(&self->kernels, &dual->points, problem->kernel, dual->diagonal);
     for (size_t i = 0; i < problem->count; i++) {
         dual->coefficients[i] = problem->start ? problem->start[i] * self->kernels.scale : 0;
+        dual->diagonal[i] = svm_diagonal_of(dual, i) / self->kernels.scale;
         dual->gradients[i] = problem->targets[i];
         dual->error_bounds[i] = 0;
         self->chosen[i] = (uint32_t)i;

@@ -21,7 +21,7 @@ typedef struct {
     svm_dual dual;
     double kernel[MOST_ROWS][MOST_ROWS];
     bool has_row[MOST_ROWS], overflowed;
-    double gradients[MOST_ROWS], rise[MOST_ROWS], fall[MOST_ROWS];
+    double diagonal[MOST_ROWS], gradients[MOST_ROWS], rise[MOST_ROWS], fall[MOST_ROWS];
 } tiny_problem;
 
 static void set_coefficient(tiny_problem *self, size_t i, double coefficient) {
@@ -36,34 +36,44 @@ static const double *kernel_row(tiny_problem *self, size_t i) {
     double *row = self->kernel[i];
     for (size_t j = 0; !self->has_row[i] && j < points->count; j++) {
         if (j == i || self->has_row[j]) {
-            row[j] = j == i ? 1 : self->kernel[j][i];
+            row[j] = j == i ? self->diagonal[i] : self->kernel[j][i];
             continue;
         }
-        double distance = gb_svm_squared_distance(&points->rows, svm_row_of(points, i),
-                                                  &points->rows, svm_row_of(points, j));
-        self->overflowed |= !isfinite(distance);
-        row[j] = exp(-self->dual.problem->kernel.gamma * distance);
+        row[j] = gb_svm_kernel_between(self->dual.problem->kernel, &points->rows,
+                                       svm_row_of(points, i), &points->rows, svm_row_of(points, j));
+        self->overflowed |= !isfinite(row[j]);
     }
     self->has_row[i] = true;
     return row;
 }
 
+/* What the rounding of any one value is in proportion to. */
+static double kernel_magnitude(const svm_dual *dual) {
+    gb_svm_kernel kernel = dual->problem->kernel;
+    if (gb_svm_kernel_is_radial(kernel))
+        return 1;
+    double longest = 0;
+    for (size_t i = 0; i < dual->points.count; i++)
+        longest =
+            fmax(longest, gb_svm_squared_length(&dual->points.rows, svm_row_of(&dual->points, i)));
+    double base = kernel.gamma * longest + fabs(kernel.coef0);
+    return kernel.type == GB_SVM_LINEAR    ? longest
+           : kernel.type == GB_SVM_SIGMOID ? 1 + base
+                                           : (kernel.degree + 1.0) * pow(base, kernel.degree);
+}
+
 /* Gives a bound on their error. */
 static double compute_gradients(tiny_problem *self) {
     size_t count = self->dual.points.count;
-    double size = 0;
+    double size = 0, magnitude = kernel_magnitude(&self->dual);
     memcpy(self->gradients, self->dual.problem->targets, count * sizeof(double));
     for (size_t i = 0; i < count; i++) {
         double coefficient = self->dual.coefficients[i];
-        size += fabs(coefficient) + fabs(self->dual.problem->targets[i]);
+        size += magnitude * fabs(coefficient) + fabs(self->dual.problem->targets[i]);
         for (size_t j = 0; coefficient != 0 && j < count; j++)
             self->gradients[j] -= coefficient * self->kernel[i][j];
     }
     return (double)(ROUNDINGS + count) * DBL_EPSILON * size;
-}
-
-static double curvature_of(double kernel) {
-    return 2 - 2 * kernel > LEAST_CURVATURE ? 2 - 2 * kernel : LEAST_CURVATURE;
 }
 
 /* By Fan, Chen and Lin's second-order rule. False once the KKT gap is small enough. */
@@ -79,7 +89,9 @@ static bool take_step(tiny_problem *self, double inner_tolerance) {
     for (size_t i = 0; i < count; i++) {
         double difference = top - (self->gradients[i] + self->fall[i]);
         gap = difference > gap ? difference : gap;
-        double gain = difference * fabs(difference), curvature = curvature_of(row[i]);
+        double gain = difference * fabs(difference);
+        double curvature = self->diagonal[up] + self->diagonal[i] - 2 * row[i];
+        curvature = curvature > LEAST_CURVATURE ? curvature : LEAST_CURVATURE;
         if (gain * best_curvature > best * curvature) {
             down = i;
             best = gain;
@@ -102,8 +114,7 @@ static bool take_step(tiny_problem *self, double inner_tolerance) {
 
 bool gb_svm_solve_tiny(const gb_rows *rows, const gb_svm_problem *problem, gb_svm_report *report) {
     size_t count = problem->count;
-    if (count < 2 || count > MOST_ROWS || problem->start ||
-        !gb_svm_kernel_is_radial(problem->kernel))
+    if (count < 2 || count > MOST_ROWS)
         return false;
     tiny_problem self;
     self.dual = svm_dual_of(rows, problem);
@@ -111,6 +122,7 @@ bool gb_svm_solve_tiny(const gb_rows *rows, const gb_svm_problem *problem, gb_sv
     self.overflowed = false;
     for (size_t i = 0; i < count; i++) {
         self.has_row[i] = false;
+        self.diagonal[i] = svm_diagonal_of(&self.dual, i);
         set_coefficient(&self, i, 0);
         self.gradients[i] = problem->targets[i];
     }
