@@ -8,6 +8,8 @@ INTO = "$(DESTDIR)$(WHOLE_PREFIX)"
 PUBLIC_HEADERS := $(wildcard src/include/*.h)
 # The stored runs of `report --against NAME`.
 REFERENCE_RUNS := $(wildcard results/h*/*.json)
+SUITES := $(wildcard bench/suites/*.json)
+DOC_FOLDERS := examples schemas
 DIST_NAME := gpubench-$(VERSION)
 
 # git archive writes the commit into this file, so a build from a tarball can still name it.
@@ -27,6 +29,8 @@ install: all
 	$(if $(HAVE_CUDA),install -D -m 755 -t $(INTO)/lib/gpubench $(PLUGIN),rm -f $(INTO)/lib/gpubench/$(notdir $(PLUGIN)))
 	install -D -m 644 -t $(INTO)/include $(PUBLIC_HEADERS)
 	install -D -m 644 -t $(INTO)/share/doc/gpubench $(wildcard README.md docs/*.md)
+	for folder in $(DOC_FOLDERS); do install -D -m 644 -t $(INTO)/share/doc/gpubench/$$folder docs/$$folder/* || exit 1; done
+	install -D -m 644 -t $(INTO)/share/gpubench/suites $(SUITES)
 	for run in $(REFERENCE_RUNS); do install -D -m 644 $$run $(INTO)/share/gpubench/$$run || exit 1; done
 	install -D -m 644 scripts/install/completion.bash $(INTO)/share/bash-completion/completions/gpubench
 	scripts/install/pkg-config.sh "$(WHOLE_PREFIX)" $(VERSION) | install -D -m 644 /dev/stdin $(INTO)/lib/pkgconfig/gpubench.pc
@@ -36,10 +40,10 @@ install: all
 uninstall:
 	rm -f $(addprefix $(INTO)/,bin/gpubench $(addprefix include/,$(notdir $(PUBLIC_HEADERS))) \
 	  lib/libgpubench.so lib/$(notdir $(SHARED_LIBRARY)) lib/gpubench/$(notdir $(PLUGIN)) lib/pkgconfig/gpubench.pc \
-	  $(addprefix share/gpubench/,$(REFERENCE_RUNS)) \
+	  $(addprefix share/gpubench/,$(REFERENCE_RUNS) $(SUITES:bench/%=%)) $(DOC_FOLDERS:%=share/doc/gpubench/%/*) \
 	  share/doc/gpubench/*.md share/bash-completion/completions/gpubench share/man/man1/gpubench.1)
-	for folder in $(INTO)/lib/gpubench $(INTO)/share/doc/gpubench $(INTO)/share/gpubench/results/* \
-	  $(INTO)/share/gpubench/results $(INTO)/share/gpubench; do \
+	for folder in $(addprefix $(INTO)/,lib/gpubench $(DOC_FOLDERS:%=share/doc/gpubench/%) share/doc/gpubench \
+	  share/gpubench/results/* share/gpubench/results share/gpubench/suites share/gpubench); do \
 	  test ! -d "$$folder" || rmdir --ignore-fail-on-non-empty "$$folder"; done
 
 dist:

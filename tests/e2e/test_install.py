@@ -110,6 +110,8 @@ def test_the_stored_runs_come_with_the_program(site):
     stored = prefix / "share/gpubench/results/h100/results.json"
     printed = run(prefix / "bin/gpubench", "report", stored, "--against", "h100", cwd="/", **NOBODY)
     assert "Projected speedup" in printed
+    for name in "gpubench/suites/ci.json", "doc/gpubench/examples/github-actions.yml":
+        assert (prefix / "share" / name).exists()
 
 
 def build_example(site, prefix):

@@ -74,7 +74,6 @@ const gb_provider gb_mkl_provider = {
     .describe = describe,
 };
 
-/* docs/cpu-libraries.md has the measurements. */
 void gb_advise_mkl(gb_routines routines, gb_fact_sink *warn, void *sink) {
     static const char *const gains[GB_ROUTINE_KINDS] = {
         [GB_BLAS_ROUTINES] = "products ran 1.1 to 1.4 times as fast as OpenBLAS's",
