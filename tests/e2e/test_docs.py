@@ -95,7 +95,9 @@ def readers_files():
     rows = [(i % 2, i % 2 + i / 40, i % 7 / 7) for i in range(30)]
     libsvm = "".join(f"{2 * label - 1} 1:{x} 2:{y}\n" for label, x, y in rows)
     states = ["Stable", "Failure"]
-    table = "".join(f"{i % 3},{x},{y},{states[label]}\n" for i, (label, x, y) in enumerate(rows))
+    table = "".join(
+        f"{i % 3},{i % 4},{x},{y},{states[label]}\n" for i, (label, x, y) in enumerate(rows)
+    )
     stored = text_of(REFERENCE / "crossover-add.json")
     gbench = {"context": {}, "benchmarks": [{"name": "a", "real_time": 1, "time_unit": "ns"}]}
     nvbench = text_of(ROOT / "tests/fuzz/seeds/results/nvbench")
@@ -106,7 +108,9 @@ def readers_files():
         **dict.fromkeys(["stencil.c", "old/stencil.c"], text_of(ROOT / "bench/examples/stencil.c")),
         **dict.fromkeys(["server.json", "check-01/node.json"], stored),
         **dict.fromkeys(["heart_scale", "heart_scale.t", "a9a", "a9a.t"], libsvm),
-        **dict.fromkeys(["slopes.csv", "new-slopes.csv"], f"site,height,angle,status\n{table}"),
+        **dict.fromkeys(
+            ["slopes.csv", "new-slopes.csv"], f"site,rock,height,angle,status\n{table}"
+        ),
         "A.csv": "2.5,1\n1,2.5\n",
         "scope.csv": "time,CH1,CH2\n0,5,1\n1,2,3\n",
         "record.knet": "1 5 2\n4 2 9\n",
