@@ -99,11 +99,11 @@ static gb_status write_tables(FILE *out, const report_input *input, document_wri
     if (write == document_write_text && all.section_count > 1)
         add_short_answers(&page, &all, "In short");
     add_fleet_ranking(&page, &all);
-    add_projections(&page, &all);
     if (told)
         add_short_warnings(&page, &all);
     else if (has_warnings(&all))
         add_warnings(&page, &all);
+    add_projections(&page, &all);
     return document_finish(&page, out, write);
 }
 

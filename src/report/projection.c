@@ -62,7 +62,8 @@ const char *describe_stored_cases(document *page, const results *mine, const res
     if (ids.count > 0)
         qsort(ids.items, ids.count, sizeof *ids.items, compare_ids);
     const char *list = names_joined(page, ids.count > 0 ? &ids : &stored);
-    return document_format(page, "The stored run has %s.", list ? list : "no GPU time");
+    return document_format(page, "The stored run has %s%s.", list ? list : "no GPU time",
+                           ids.count == MAX_OFFERED_CASES ? " and more" : "");
 }
 
 static gb_status borrow(results *joined, case_result *into, const timing_result *timing) {
