@@ -27,8 +27,8 @@ def test_the_headline_is_the_reference_runs():
 
 
 def test_the_committed_tables_are_the_reference_runs(gpubench):
-    gpubench("report", REFERENCE / "results.json", "--output", "results.csv")
-    assert text_of(gpubench.folder / "results.csv") == text_of(REFERENCE / "results.csv")
+    tables = gpubench("report", REFERENCE / "results.json", "--format", "md").stdout
+    assert tables == text_of(REFERENCE / "report.md"), "run make reference-report"
 
 
 @pytest.mark.parametrize("path", sorted(REFERENCE.glob("*.json")), ids=lambda path: path.name)
