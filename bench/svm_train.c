@@ -44,21 +44,6 @@ static gb_status declare(gb_case *problem) {
     return svm_declare(problem, problem->size[0], gb_min(gb_max(problem->size[0], 2000), 10000));
 }
 
-/* In LIBSVM's order: as they first appear, but +1 before -1 where there are no others. */
-static void list_classes(training *self) {
-    const gb_labelled_samples *set = &self->data.training;
-    double *labels = self->class_labels;
-    for (size_t row = 0; row < set->samples.rows; row++) {
-        size_t known = 0;
-        while (known < self->class_count && labels[known] != set->labels[row])
-            known++;
-        labels[known] = set->labels[row];
-        self->class_count += known == self->class_count;
-    }
-    if (self->class_count == 2 && labels[0] == -1 && labels[1] == 1)
-        labels[0] = 1, labels[1] = -1;
-}
-
 /* One problem keeps the rows in the order of the file. */
 static void list_all_rows(training *self) {
     const gb_labelled_samples *set = &self->data.training;
@@ -93,7 +78,7 @@ static gb_status list_problems(gb_case *problem, training *self) {
     if (!(self->class_labels = gb_case_allocate(problem, rows, sizeof(double))))
         return GB_NO_MEMORY;
     if (self->parameters.task == GB_SVM_CLASSIFY)
-        list_classes(self);
+        self->class_count = svm_list_classes(&self->data.training, self->class_labels);
     self->class_count = gb_max(self->class_count, 2);
     self->problem_count = svm_pair_count(self->class_count);
     self->total = (self->class_count - 1) * rows;
@@ -131,18 +116,13 @@ static gb_status load(gb_case *problem) {
 static gb_status solve_problems(const gb_call *call, gb_svm_data *data,
                                 const gb_svm_parameters *p) {
     training *self = call->problem->state;
-    for (size_t i = 0; i < self->problem_count; i++)
-        self->problems[i] = (gb_svm_problem){
-            .task = p->task,
-            .kernel = self->kernel,
-            .subset = self->problem_count > 1 ? self->rows + self->starts[i] : NULL,
-            .count = self->starts[i + 1] - self->starts[i],
-            .targets = self->targets + self->starts[i],
-            .c_positive = p->c,
-            .c_negative = p->c,
-            .epsilon = p->task == GB_SVM_REGRESS ? p->epsilon : 0,
-            .tolerance = p->tolerance,
-            .coefficients = (double *)call->arrays[COEFFICIENTS] + self->starts[i]};
+    for (size_t i = 0; i < self->problem_count; i++) {
+        size_t start = self->starts[i];
+        self->problems[i] =
+            svm_problem_of(p, self->kernel, self->starts[i + 1] - start, self->targets + start,
+                           (double *)call->arrays[COEFFICIENTS] + start);
+        self->problems[i].subset = self->problem_count > 1 ? self->rows + start : NULL;
+    }
     gb_svm_batch batch = {self->problems, self->problem_count, p->solver, p->memory_budget};
     return gb_svm_solve_batch(data, &batch, call->arrays[REPORTS]);
 }

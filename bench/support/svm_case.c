@@ -23,10 +23,7 @@ static void add_positive(gb_workload *workload, char letter, const char *name,
     added->max = letter == 'm' ? 1e12 : added->max;
 }
 
-static void add_options(gb_workload *workload) {
-    gb_add_option(workload, "distribution", GB_OPTION_CHOICE, "paper",
-                  "generated data: two normal clouds, or an ill-conditioned ball in a cube")
-        ->choices = distributions;
+static void add_point_options(gb_workload *workload) {
     add_positive(workload, 'c', "cost", "C", "100", "the cost of a training error");
     add_positive(workload, 'g', "gamma", "G", "0.5", "the kernel's gamma");
     gb_add_option(workload, "kernel", GB_OPTION_CHOICE, "rbf",
@@ -40,6 +37,14 @@ static void add_options(gb_workload *workload) {
                                      "of the polynomial and sigmoid kernels");
     coef0->value_name = "R";
     coef0->min = -INFINITY;
+}
+
+static void add_options(gb_workload *workload, bool has_one_point) {
+    gb_add_option(workload, "distribution", GB_OPTION_CHOICE, "paper",
+                  "generated data: two normal clouds, or an ill-conditioned ball in a cube")
+        ->choices = distributions;
+    if (has_one_point)
+        add_point_options(workload);
     add_positive(workload, 'e', "tolerance", "E", "0.001", "the KKT gap at which training stops");
     gb_add_option(workload, "task", GB_OPTION_CHOICE, "classify", "C-SVC or epsilon-SVR")->choices =
         tasks;
@@ -64,19 +69,27 @@ static void add_options(gb_workload *workload) {
                   "map each feature's range in the training set to [-1, 1]");
 }
 
-void svm_describe(gb_workload *workload, gb_function *run) {
-    add_options(workload);
-    workload->result_label = "model";
+static void describe(gb_workload *workload, gb_function *run, bool has_one_point) {
+    add_options(workload, has_one_point);
     gb_add_metric(workload, "accuracy", "Accuracy, held out", GB_AS_PERCENT);
-    gb_add_metric(workload, "training_accuracy", "Accuracy, training rows", GB_AS_PERCENT);
     gb_add_metric(workload, "mean_squared_error", "Squared error, held out", GB_AS_NUMBER);
+    gb_add_implementation(workload, "gpubench", GB_ON_CPU, run);
+    gb_add_implementation(workload, "gpubench", GB_ON_GPU, run)->takes_host_arrays = true;
+}
+
+void svm_describe(gb_workload *workload, gb_function *run) {
+    describe(workload, run, true);
+    workload->result_label = "model";
+    gb_add_metric(workload, "training_accuracy", "Accuracy, training rows", GB_AS_PERCENT);
     gb_add_metric(workload, "training_mean_squared_error", "Squared error, training rows",
                   GB_AS_NUMBER);
     gb_add_metric(workload, "support_vectors", "SVs", GB_AS_COUNT)->headline = false;
     gb_add_metric(workload, "objective", "Objective", GB_AS_NUMBER)->headline = false;
     gb_add_metric(workload, "kkt_gap", "KKT gap", GB_AS_ERROR)->headline = false;
-    gb_add_implementation(workload, "gpubench", GB_ON_CPU, run);
-    gb_add_implementation(workload, "gpubench", GB_ON_GPU, run)->takes_host_arrays = true;
+}
+
+void svm_describe_search(gb_workload *workload, gb_function *run) {
+    describe(workload, run, false);
 }
 
 gb_svm_parameters svm_parameters_of(const gb_case *problem) {
@@ -106,6 +119,33 @@ gb_status svm_open_data(gb_device *device, gb_location where, const gb_rows *row
     return status;
 }
 
+gb_svm_problem svm_problem_of(const gb_svm_parameters *parameters, gb_svm_kernel kernel,
+                              size_t count, const double *targets, double *coefficients) {
+    return (gb_svm_problem){.task = parameters->task,
+                            .kernel = kernel,
+                            .count = count,
+                            .targets = targets,
+                            .c_positive = parameters->c,
+                            .c_negative = parameters->c,
+                            .epsilon = parameters->task == GB_SVM_REGRESS ? parameters->epsilon : 0,
+                            .tolerance = parameters->tolerance,
+                            .coefficients = coefficients};
+}
+
+size_t svm_list_classes(const gb_labelled_samples *set, double *labels) {
+    size_t count = 0;
+    for (size_t row = 0; row < set->samples.rows; row++) {
+        size_t known = 0;
+        while (known < count && labels[known] != set->labels[row])
+            known++;
+        labels[known] = set->labels[row];
+        count += known == count;
+    }
+    if (count == 2 && labels[0] == -1 && labels[1] == 1)
+        labels[0] = 1, labels[1] = -1;
+    return count;
+}
+
 gb_status svm_declare(gb_case *problem, size_t training_rows, size_t held_out_rows) {
     svm_distribution distribution = (svm_distribution)gb_option_value(problem, "distribution");
     bool names_columns = gb_option_text(problem, "label") || gb_option_text(problem, "ignore") ||
@@ -117,7 +157,8 @@ gb_status svm_declare(gb_case *problem, size_t training_rows, size_t held_out_ro
                        "--label, --one-hot and --ignore are for a table given as --input");
     size_t features = distribution == SVM_RINGS ? RINGS_FEATURES : PAPER_FEATURES;
     svm_make_set(gb_add_file(problem, "train", training_rows, features), distribution);
-    svm_make_set(gb_add_file(problem, "test", held_out_rows, features), distribution);
+    if (held_out_rows > 0)
+        svm_make_set(gb_add_file(problem, "test", held_out_rows, features), distribution);
     /* The samples, a solver's copy and the check's in double. The rest fits itself to the host. */
     double copies = 2 * (double)gb_element_size(problem->precision) + sizeof(double);
     double per_row = (double)features * copies + 16 * sizeof(double);

@@ -1,11 +1,13 @@
-/* What the two SVM workloads share: options, data, and the scoring of predictions. */
+/* What the SVM workloads share: options, data, and the scoring of predictions. */
 #ifndef BENCH_SVM_CASE_H
 #define BENCH_SVM_CASE_H
 
 #include "bench/support/svm_reference.h"
 
-/* The options and the metrics, and what else the two workloads have in common. */
+/* The options and the metrics, and what else the workloads have in common. A search has no C and
+ * gamma, and takes the RBF kernel. */
 void svm_describe(gb_workload *workload, gb_function *run);
+void svm_describe_search(gb_workload *workload, gb_function *run);
 
 gb_svm_parameters svm_parameters_of(const gb_case *problem);
 
@@ -15,7 +17,15 @@ gb_svm_kernel svm_kernel_of(const gb_case *problem);
 gb_status svm_open_data(gb_device *device, gb_location where, const gb_rows *rows,
                         gb_svm_kernel kernel, gb_svm_data **data);
 
-/* Adds the generated training set and the held-out set. */
+/* On all rows, until it is given a subset. */
+gb_svm_problem svm_problem_of(const gb_svm_parameters *parameters, gb_svm_kernel kernel,
+                              size_t count, const double *targets, double *coefficients);
+
+/* In LIBSVM's order: as they first appear, but +1 before -1 where there are no others. Gives their
+ * number. */
+size_t svm_list_classes(const gb_labelled_samples *set, double *labels);
+
+/* Adds the generated training set and, unless it has no rows, the held-out set. */
 gb_status svm_declare(gb_case *problem, size_t training_rows, size_t held_out_rows);
 
 /* Both sets have the same features. A user need not give a held-out set: then it has no rows. */

@@ -1,4 +1,4 @@
-# scripts/fleet.sbatch against a real Slurm. Apart from `make test`, since it needs slurm-wlm.
+# scripts/fleet.sbatch and tune's shards against a real Slurm. Apart from `make test`, since it needs slurm-wlm.
 
 .PHONY: test-slurm
 test-slurm: all $(BUILD)/tests/standin.so

@@ -1,4 +1,4 @@
-/* Where the findings of gate, compare and history go: --format and --output. */
+/* Where the findings of gate, compare, history and tune go: --format and --output. */
 #ifndef CLI_FINDINGS_H
 #define CLI_FINDINGS_H
 

@@ -8,6 +8,7 @@
 #include "compute/svm/arguments.h"
 #include "compute/svm/classes.h"
 #include "compute/svm/rows.h"
+#include "compute/svm/scaling.h"
 #include "io/names.h"
 #include "io/one_hot.h"
 #include "io/svm_features.h"
@@ -131,7 +132,8 @@ static void hint_at_scaling(const char *source, const io_svm_encoding *encoding)
 /* `features` are doubles, and end in `precision`. */
 static gb_status scale(const char *source, const io_svm_encoding *encoding, gb_precision precision,
                        io_matrix *features) {
-    io_scale_columns(features, encoding->low, encoding->high);
+    gb_samples given = io_matrix_samples(features, GB_F64);
+    gb_svm_scale(&given, encoding->low, encoding->high, features->values);
     GB_TRY(io_reshape_matrix(features, GB_F64, precision, encoding->features));
     gb_samples scaled = io_matrix_samples(features, precision);
     gb_rows rows = gb_rows_of(&scaled);
@@ -146,8 +148,8 @@ static gb_status learn_ranges(const char *source, const io_svm_reading *reading,
     encoding->high = gb_host_allocate(encoding->features, sizeof *encoding->high);
     if (!encoding->low || !encoding->high)
         return GB_NO_MEMORY;
-    io_find_ranges(features, reading->scale ? GB_F64 : reading->precision, encoding->low,
-                   encoding->high);
+    gb_samples given = io_matrix_samples(features, reading->scale ? GB_F64 : reading->precision);
+    gb_svm_find_ranges(&given, NULL, given.rows, encoding->low, encoding->high);
     if (reading->scale)
         return scale(source, encoding, reading->precision, features);
     hint_at_scaling(source, encoding);

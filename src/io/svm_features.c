@@ -73,22 +73,3 @@ bool io_drop_empty_first_feature(io_samples *samples, gb_precision precision) {
         memmove(bytes + row * kept * size, bytes + (row * (kept + 1) + 1) * size, kept * size);
     return true;
 }
-
-void io_find_ranges(const io_matrix *matrix, gb_precision precision, double *low, double *high) {
-    for (size_t i = 0; i < matrix->rows; i++)
-        for (size_t k = 0; k < matrix->columns; k++) {
-            double value = gb_element(matrix->values, precision, i * matrix->columns + k);
-            low[k] = i == 0 || value < low[k] ? value : low[k];
-            high[k] = i == 0 || value > high[k] ? value : high[k];
-        }
-}
-
-void io_scale_columns(io_matrix *matrix, const double *low, const double *high) {
-    double *value = matrix->values;
-    for (size_t i = 0; i < matrix->rows; i++)
-        for (size_t k = 0; k < matrix->columns; k++, value++) {
-            /* Halves, because the difference of two doubles can overflow. */
-            double half_range = high[k] / 2 - low[k] / 2;
-            *value = half_range > 0 ? (*value / 2 - low[k] / 2) / half_range * 2 - 1 : 0;
-        }
-}

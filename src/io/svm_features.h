@@ -27,11 +27,4 @@ bool io_drop_empty_first_feature(io_samples *samples, gb_precision precision);
 /* Changes the precision, and the number of columns by adding zeros or dropping the last ones. */
 gb_status io_reshape_matrix(io_matrix *matrix, gb_precision from, gb_precision to, size_t columns);
 
-/* The least and the greatest value in each column. There must be a row. */
-void io_find_ranges(const io_matrix *matrix, gb_precision precision, double *low, double *high);
-
-/* Maps those ranges to [-1, 1] as svm-scale does, in a matrix of doubles. A column whose range is
- * one value becomes 0. */
-void io_scale_columns(io_matrix *matrix, const double *low, const double *high);
-
 #endif

@@ -11,6 +11,6 @@ mex_command command_upload, command_gather, command_inspect, command_free; /* re
 mex_command command_mtimes, command_split_mtimes, command_plus;            /* arithmetic.c */
 mex_command command_fft, command_ifft;                                     /* fourier.c */
 mex_command command_svm_train, command_svm_predict;                        /* svm.c */
-mex_command command_svm_fit, command_svm_apply;                            /* svm_model.c */
+mex_command command_svm_fit, command_svm_tune, command_svm_apply;          /* svm_model.c */
 
 #endif

@@ -30,6 +30,7 @@ static const command commands[] = {
     {"train", "cuSVMTrain", command_svm_train, 5, 6, 3, DEVICE},
     {"predict", "cuSVMPredict", command_svm_predict, 6, 6, 1, DEVICE},
     {"fit", "gbsvmtrain", command_svm_fit, 3, 3, 1, DEVICE},
+    {"tune", "gbsvmtune", command_svm_tune, 4, 4, 3, DEVICE},
     {"apply", "gbsvmpredict", command_svm_apply, 3, 3, 2, DEVICE},
 };
 

@@ -1,11 +1,12 @@
-/* gbsvmtrain and gbsvmpredict: any kernel and number of classes, in the model structure of LIBSVM's
- * own MATLAB functions. */
+/* gbsvmtrain, gbsvmtune and gbsvmpredict: any kernel and number of classes, in the model structure
+ * of LIBSVM's own MATLAB functions. */
 #include "mex/array.h"
 #include "mex/commands.h"
 #include "mex/session.h"
 #include "mex/svm_arguments.h"
 
 #include "compute/svm/solver.h"
+#include "gpubench_tune.h"
 
 #include <string.h>
 
@@ -67,7 +68,9 @@ typedef struct {
     gb_svm_kernel kernel;
     bool calibrated;
     size_t folds;
-    double *predictions; /* of cross-validation */
+    double *predictions;     /* of cross-validation */
+    const gb_svm_grid *grid; /* these two of a search */
+    gb_svm_point *points;
     mxArray **result;
 } training;
 
@@ -136,9 +139,10 @@ static gb_status give_model(const training *job, const gb_svm_contents *model) {
     return GB_OK;
 }
 
-static gb_status warn_if_short(gb_status status) {
+static gb_status warn_if_short(const training *job, gb_status status) {
     if (status == GB_NOT_CONVERGED)
-        mexWarnMsgIdAndTxt("gpubench:notConverged", "gbsvmtrain: %s", gb_last_error());
+        mexWarnMsgIdAndTxt("gpubench:notConverged", "%s: %s",
+                           job->grid ? "gbsvmtune" : "gbsvmtrain", gb_last_error());
     return status == GB_NOT_CONVERGED ? GB_OK : status;
 }
 
@@ -157,25 +161,79 @@ static gb_status train(gb_device *device, void *untyped) {
     gb_svm_predictor *model __attribute__((cleanup(close_predictor))) = NULL;
     GB_TRY(gb_svm_data_open(device, GB_HOST, &job->samples, &data));
     GB_TRY(gb_svm_data_use_kernel(data, job->kernel.type, job->kernel.degree, job->kernel.coef0));
+    if (job->grid)
+        return warn_if_short(
+            job, gb_svm_tune(data, &job->parameters, job->labels, job->grid, job->points));
     if (job->folds > 0)
         return warn_if_short(
-            (job->calibrated ? gb_svm_cross_validate_calibrated : gb_svm_data_cross_validate)(
-                data, &job->parameters, job->labels, job->folds, 1, job->predictions));
-    GB_TRY(warn_if_short(gb_svm_data_train(data, &job->parameters, job->labels, &model)));
+            job, (job->calibrated ? gb_svm_cross_validate_calibrated : gb_svm_data_cross_validate)(
+                     data, &job->parameters, job->labels, job->folds, 1, job->predictions));
+    GB_TRY(warn_if_short(job, gb_svm_data_train(data, &job->parameters, job->labels, &model)));
     if (job->calibrated)
-        GB_TRY(warn_if_short(gb_svm_calibrate(data, &job->parameters, job->labels, 1, model)));
+        GB_TRY(warn_if_short(job, gb_svm_calibrate(data, &job->parameters, job->labels, 1, model)));
     return give_model(job, gb_svm_predictor_contents(model));
+}
+
+static gb_status read_training(const mex_call *call, training *job) {
+    GB_TRY(read_samples(call->arguments[1], "X", &job->samples));
+    GB_TRY(read_column(call->arguments[0], "y", "X", job->samples.rows, &job->labels));
+    return read_options(call->arguments[2], job);
 }
 
 /* Gives the model, or with folds each row's prediction. */
 gb_status command_svm_fit(mex_call *call) {
     training job = {.result = &call->results[0]};
-    GB_TRY(read_samples(call->arguments[1], "X", &job.samples));
-    GB_TRY(read_column(call->arguments[0], "y", "X", job.samples.rows, &job.labels));
-    GB_TRY(read_options(call->arguments[2], &job));
+    GB_TRY(read_training(call, &job));
     if (job.folds > 0)
         GB_TRY(create_matrix(GB_F64, job.samples.rows, 1, job.result, (void **)&job.predictions));
     return run_where_possible(train, &job);
+}
+
+/* A grid search -------------------------------------------------------------------------------- */
+
+static gb_status read_axis(const mxArray *search, const char *name, gb_svm_axis *axis) {
+    const double *values;
+    axis->count = field_length(search, name);
+    GB_TRY(read_field(search, name, axis->count, &values));
+    for (size_t i = 0; i < gb_min(axis->count, GB_SVM_AXIS_CAPACITY); i++)
+        axis->values[i] = values[i];
+    return GB_OK;
+}
+
+/* From the structure that gbsvmtune.m makes. */
+static gb_status read_grid(const mxArray *search, const training *job, gb_svm_grid *grid) {
+    const double *balanced, *scale;
+    *grid = gb_svm_grid_defaults(&job->parameters);
+    GB_TRY(read_axis(search, "c", &grid->c));
+    GB_TRY(read_axis(search, "gamma", &grid->gamma));
+    GB_TRY(read_axis(search, "epsilon", &grid->epsilon));
+    GB_TRY(read_field(search, "balanced", 1, &balanced));
+    GB_TRY(read_field(search, "scale", 1, &scale));
+    grid->metric = *balanced != 0 ? GB_SVM_BALANCED_ACCURACY : grid->metric;
+    grid->scale = *scale != 0;
+    grid->folds = job->folds > 0 ? job->folds : grid->folds;
+    return gb_svm_check_grid(grid);
+}
+
+/* Gives each point's score, whether its solver stopped short, and the best one's index. */
+gb_status command_svm_tune(mex_call *call) {
+    gb_svm_grid grid;
+    training job = {.grid = &grid};
+    double *scores = NULL, *stopped_short = NULL;
+    GB_TRY(read_training(call, &job));
+    GB_TRY(read_grid(call->arguments[3], &job, &grid));
+    size_t count = gb_svm_point_count(&grid);
+    GB_TRY(session_temporary(GB_HOST, count * sizeof *job.points, (void **)&job.points));
+    memset(job.points, 0, count * sizeof *job.points);
+    GB_TRY(run_where_possible(train, &job));
+    GB_TRY(create_matrix(GB_F64, count, 1, &call->results[0], (void **)&scores));
+    GB_TRY(create_matrix(GB_F64, count, 1, &call->results[1], (void **)&stopped_short));
+    for (size_t i = 0; i < count; i++) {
+        scores[i] = job.points[i].score;
+        stopped_short[i] = job.points[i].state == GB_SVM_STOPPED_SHORT;
+    }
+    call->results[2] = mxCreateDoubleScalar((double)gb_svm_best_point(&grid, job.points) + 1);
+    return GB_OK;
 }
 
 /* Prediction ----------------------------------------------------------------------------------- */

@@ -1,11 +1,10 @@
 /* A dot for each run, a line for each level and a mark for each step. It is drawn here and not by
  * gnuplot, since a page holds hundreds and is made on runners that lack it. */
-#include "report/markup/escape.h"
+#include "report/markup/drawing.h"
 #include "report/numbers.h"
 #include "report/trends.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* In pixels. */
 enum { WIDTH = 520, HEIGHT = 240, LEFT = 70, RIGHT = 510, TOP = 44, BOTTOM = 214, TEXT_LINE = 13 };
@@ -15,8 +14,7 @@ enum { TICS = 5, LABEL_ROWS = 3, LABEL_BYTES = 24, CROWDED_POINTS = 300 };
 static const double LEAST_MARGIN = 0.05, MOST_MARGIN = 0.5;
 
 typedef struct {
-    FILE *out;
-    document *page;
+    drawing svg;
     const history_line *line;
     double low, high; /* seconds */
 } canvas;
@@ -49,15 +47,9 @@ static double y_of(const canvas *self, double seconds) {
     return BOTTOM - (BOTTOM - TOP) * fmax(0, fmin(share, 1));
 }
 
-static void put_text(const canvas *self, double x, double y, const char *anchor, const char *colour,
-                     const char *text) {
-    fprintf(self->out, "<text x='%.0f' y='%.0f' text-anchor='%s' fill='%s'>", x, y, anchor, colour);
-    put_html(self->out, text);
-    fputs("</text>", self->out);
-}
-
 static const char *label_of(const canvas *self, size_t point) {
-    return document_shorten(self->page, trends_run_label(self->page, self->line->points[point].run),
+    return document_shorten(self->svg.page,
+                            trends_run_label(self->svg.page, self->line->points[point].run),
                             LABEL_BYTES);
 }
 
@@ -68,33 +60,35 @@ static void draw_axes(const canvas *self) {
         double value = (ceil(self->low / step) + tic) * step;
         if (!(value <= self->high))
             break;
-        fprintf(self->out, "<path d='M%d %.1fH%d' stroke='#e3e6ea'/>", LEFT, y_of(self, value),
+        fprintf(self->svg.out, "<path d='M%d %.1fH%d' stroke='#e3e6ea'/>", LEFT, y_of(self, value),
                 RIGHT);
-        put_text(self, LEFT - 6, y_of(self, value) + 4, "end", "#57606a",
-                 format_seconds(self->page, (estimate){value, value - step / 4, value + step / 4}));
+        drawing_put_text(
+            &self->svg, LEFT - 6, y_of(self, value) + 4, "end", "#57606a",
+            format_seconds(self->svg.page, (estimate){value, value - step / 4, value + step / 4}));
     }
-    put_text(self, LEFT, HEIGHT - 6, "start", "#57606a", label_of(self, 0));
-    put_text(self, RIGHT, HEIGHT - 6, "end", "#57606a",
-             label_of(self, self->line->point_count - 1));
+    drawing_put_text(&self->svg, LEFT, HEIGHT - 6, "start", "#57606a", label_of(self, 0));
+    drawing_put_text(&self->svg, RIGHT, HEIGHT - 6, "end", "#57606a",
+                     label_of(self, self->line->point_count - 1));
 }
 
 static void draw_runs(const canvas *self) {
     const history_line *line = self->line;
-    fprintf(self->out, "<path stroke='#6f9fd0' stroke-linecap='round' stroke-width='%d' d='",
+    fprintf(self->svg.out, "<path stroke='#6f9fd0' stroke-linecap='round' stroke-width='%d' d='",
             line->point_count > CROWDED_POINTS ? 2 : 4);
     for (size_t i = 0; i < line->point_count; i++)
-        fprintf(self->out, "M%.1f %.0fh0", x_of(self, (double)i + 0.5),
+        fprintf(self->svg.out, "M%.1f %.0fh0", x_of(self, (double)i + 0.5),
                 y_of(self, line->points[i].reading->seconds));
-    fputs("'/>", self->out);
+    fputs("'/>", self->svg.out);
     for (size_t i = 0; i < line->point_count; i++) {
         double seconds = line->points[i].reading->seconds;
         if (seconds < self->low || seconds > self->high)
-            fprintf(self->out, "<circle cx='%.1f' cy='%.0f' r='3' fill='#fff' stroke='#6f9fd0'/>",
+            fprintf(self->svg.out,
+                    "<circle cx='%.1f' cy='%.0f' r='3' fill='#fff' stroke='#6f9fd0'/>",
                     x_of(self, (double)i + 0.5), y_of(self, seconds));
     }
     for (const stretch *each = line->stretches; each < line->stretches + line->stretch_count;
          each++)
-        fprintf(self->out, "<path d='M%.1f %.1fH%.1f' stroke='#1b1f24' stroke-width='1.5'/>",
+        fprintf(self->svg.out, "<path d='M%.1f %.1fH%.1f' stroke='#1b1f24' stroke-width='1.5'/>",
                 x_of(self, (double)each->first), y_of(self, each->seconds),
                 x_of(self, (double)each->end));
 }
@@ -107,36 +101,24 @@ static void draw_steps(const canvas *self, const history *all) {
         size_t row = self->line->change_count - 1 - i;
         double x = x_of(self, (double)after->first),
                y = row < LABEL_ROWS ? TOP - 6 - TEXT_LINE * (double)row : TOP;
-        fprintf(self->out,
+        fprintf(self->svg.out,
                 "<path class='step' d='M%.1f %.0fV%d' stroke='%s' stroke-dasharray='4 3'/>", x,
                 y + 2, BOTTOM, colour);
         if (row < LABEL_ROWS)
-            put_text(self, x, y, 2 * x > WIDTH ? "end" : "start", colour,
-                     document_format(self->page, "%s at %s",
-                                     format_change(self->page, after->ratio.value),
-                                     label_of(self, after->first)));
+            drawing_put_text(&self->svg, x, y, 2 * x > WIDTH ? "end" : "start", colour,
+                             document_format(self->svg.page, "%s at %s",
+                                             format_change(self->svg.page, after->ratio.value),
+                                             label_of(self, after->first)));
     }
 }
 
 const char *trends_plot(document *page, const history *all, const history_line *line) {
-    char *text = NULL;
-    size_t length = 0;
-    canvas self = {.out = open_memstream(&text, &length), .page = page, .line = line};
-    if (!self.out) {
-        page->out_of_memory = true;
+    canvas self = {.line = line};
+    if (!drawing_open(&self.svg, page, WIDTH, HEIGHT))
         return "";
-    }
     choose_range(&self);
-    fprintf(self.out,
-            "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 %d %d' font-family='sans-serif' "
-            "font-size='12'>",
-            WIDTH, HEIGHT);
     draw_axes(&self);
     draw_runs(&self);
     draw_steps(&self, all);
-    fputs("</svg>", self.out);
-    page->out_of_memory |= fclose(self.out) != 0;
-    const char *kept = page->out_of_memory ? "" : document_format(page, "%s", text);
-    free(text);
-    return kept;
+    return drawing_close(&self.svg);
 }

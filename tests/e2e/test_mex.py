@@ -49,7 +49,9 @@ def experiment(program, fails=False):
     return run
 
 
-@pytest.mark.parametrize("check", ["arithmetic", "transforms", "resident", "svm", "svm_models", "errors"])
+@pytest.mark.parametrize(
+    "check", ["arithmetic", "transforms", "resident", "svm", "svm_models", "tuning", "errors"]
+)
 @pytest.mark.parametrize("device", ["gpubench", "card"])
 def test_functions(request, device, check):
     is_gpu = f"assert(gbdevice().isGpu, {str(device != 'gpubench').lower()})"

@@ -15,6 +15,7 @@ SMALL = {
     "fft": ["--sizes", 61, "--batch", 3],
     "svm-train": ["--sizes", 120],
     "svm-predict": ["--sizes", 90, "--train-size", 120],
+    "svm-tune": ["--sizes", 40, "--log2c", "-1,3,2", "--log2g", "-3,-1,2", "-v", 3],
 }
 
 
@@ -55,8 +56,9 @@ def test_every_timing_on_the_card(card, workload):
 @pytest.mark.parametrize("fault", ["wrong", "nan", "unwritten"])
 def test_a_bad_output_gets_no_speedup(standin, workload, fault):
     run = standin.results(workload, *SMALL[workload], code=3, env={"STANDIN_FAULT": fault})
+    refused = (workload, fault) == ("svm-tune", "nan")  # the search itself predicts from the NaN
     for name, timing in run["cases"][0]["timings"].items():
-        assert timing["status"] == ("ok" if name == "cpu" else "wrong")
+        assert timing["status"] == ("ok" if name == "cpu" else "failed" if refused else "wrong")
         assert "speedup" not in timing
         assert name == "cpu" or timing["reason"]
 

@@ -1,6 +1,7 @@
 /* The SVM workloads' checks pass right answers and catch planted errors. */
 #include "base/host.h"
 #include "bench/support/svm_case.h"
+#include "gpubench_tune.h"
 #include "tests/support/loaded_case.h"
 #include "tests/support/svm_inputs.h"
 #include "tests/support/testing.h"
@@ -195,10 +196,34 @@ static void tf32_arithmetic_is_caught(void **state) {
     svm_input_free(&rows);
 }
 
+static void search_errors_are_caught(void **state) {
+    (void)state;
+    for (size_t kind = 0; kind < 3; kind++) {
+        char path[] = "/tmp/gpubench-svm-XXXXXX";
+        write_input(
+            (svm_recipe){
+                .rows = 120, .features = 3, .classes = kind == 1 ? 4 : 2, .regression = kind == 2},
+            path);
+        const char *options[] = {
+            "log2c", "0,4,2", "log2g", "-2,0,2", "task", kind == 2 ? "regress" : "classify", NULL};
+        loaded_case *loaded = case_load_files("svm-tune", GB_F32, path, NULL, options);
+        unlink(path);
+        gb_svm_point *points = case_array(loaded, 0, NULL);
+        require_verdict(loaded, NULL);
+        plant(loaded, &points[5].score, 0.8 * points[5].score, "score at C = 16 and gamma = 1");
+        plant(loaded, &points[1].score, kind == 2 ? 0 : 1, "score at C = 4 and gamma = 0.25");
+        plant(loaded, &points[0].score, NAN, "without a score");
+        points[2].state = GB_SVM_WANTED;
+        require_verdict(loaded, "without a score");
+        case_free(loaded);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(training_errors_are_caught),
         cmocka_unit_test(prediction_errors_are_caught),
+        cmocka_unit_test(search_errors_are_caught),
         cmocka_unit_test(tf32_arithmetic_is_caught),
         cmocka_unit_test(reference_sums_follow_the_definition),
     };

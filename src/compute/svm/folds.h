@@ -2,6 +2,8 @@
 #ifndef GB_SVM_FOLDS_H
 #define GB_SVM_FOLDS_H
 
+#include "compute/svm/classes.h"
+
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -26,5 +28,17 @@ static inline void gb_svm_shuffle(gb_svm_dice *dice, uint32_t *items, size_t cou
         items[other] = item;
     }
 }
+
+typedef struct {
+    size_t count;
+    gb_svm_classes strata; /* each fold holds out an equal slice of each */
+} gb_svm_folds;
+
+/* At most one for each row. The strata need gb_svm_classes_free() also after a failure. */
+gb_status gb_svm_draw_folds(gb_svm_task task, const double *labels, size_t rows, size_t count,
+                            gb_svm_dice *dice, gb_svm_folds *folds);
+
+/* Lists the rows to train on, whose number it gives, and then those held out, which may be none. */
+size_t gb_svm_split(const gb_svm_folds *folds, size_t fold, uint32_t *rows);
 
 #endif

@@ -10,15 +10,6 @@
 /* A batch ends at either limit, which bounds the memory that many classes take. */
 enum { BATCH_ROWS = 1 << 22, BATCH_PROBLEMS = 1 << 16 };
 
-/* Room for one batch. The problems' rows, targets and coefficients lie end to end. */
-typedef struct {
-    size_t row_capacity, problem_capacity;
-    gb_svm_problem *problems;
-    gb_svm_report *reports;
-    uint32_t *subsets;
-    double *targets, *solved;
-} batch_room;
-
 typedef struct {
     size_t first, second;
 } class_pair;
@@ -35,12 +26,13 @@ static size_t class_size(const gb_svm_classes *classes, size_t group) {
 typedef struct {
     gb_svm_data *data;
     const gb_svm_parameters *parameters;
-    gb_svm_shortfall *shortfall;
-} solving;
+    const double *labels;
+    const gb_svm_classes *classes;
+} training;
 
 /* Poses as many pairs from `pair` on as fit, and gives their number. */
-static size_t pose_pairs(solving how, const gb_svm_classes *classes, class_pair pair,
-                         const batch_room *room) {
+static size_t pose_pairs(training how, class_pair pair, const gb_svm_room *room) {
+    const gb_svm_classes *classes = how.classes;
     size_t count = 0, used = 0;
     for (; count < room->problem_capacity && pair.second < classes->count; count++) {
         size_t positive = class_size(classes, pair.first);
@@ -66,42 +58,9 @@ static size_t pose_pairs(solving how, const gb_svm_classes *classes, class_pair 
     return count;
 }
 
-static gb_status solve_posed(solving how, const batch_room *room, size_t count, double *rho) {
-    const gb_svm_parameters *parameters = how.parameters;
-    gb_svm_batch batch = {room->problems, count, parameters->solver, parameters->memory_budget};
-    GB_TRY(gb_svm_run(how.data, &batch, room->reports, how.shortfall));
-    for (size_t i = 0; i < count; i++) {
-        rho[i] = room->reports[i].solution.rho;
-        if (parameters->observer)
-            parameters->observer(parameters->observer_data, &room->reports[i]);
-    }
-    return GB_OK;
-}
-
-/* `table` has the model's rows of coefficients, but with a column for every grouped row. */
-static gb_status solve_pairs(solving how, const gb_svm_classes *classes, const batch_room *room,
-                             double *table, double *rho) {
-    const size_t *starts = classes->starts, columns = starts[classes->count];
-    for (class_pair pair = {0, 1}; pair.second < classes->count;) {
-        size_t count = pose_pairs(how, classes, pair, room);
-        GB_TRY(solve_posed(how, room, count, rho));
-        rho += count;
-        for (size_t i = 0; i < count; i++, pair = next_pair(classes, pair)) {
-            const double *solved = room->problems[i].coefficients;
-            size_t positive = class_size(classes, pair.first);
-            memcpy(table + (pair.second - 1) * columns + starts[pair.first], solved,
-                   positive * sizeof *table);
-            memcpy(table + pair.first * columns + starts[pair.second], solved + positive,
-                   class_size(classes, pair.second) * sizeof *table);
-        }
-    }
-    return GB_OK;
-}
-
-/* A regression, or two classes that take in every row. Rows that keep their order need no subset,
- * and are read faster. */
-static gb_status solve_one(solving how, const double *labels, const gb_svm_classes *classes,
-                           const batch_room *room, double *table, double *rho) {
+/* A regression, or two classes. Rows that keep their order need no subset, and are read faster. */
+static size_t pose_one(training how, const gb_svm_room *room) {
+    const gb_svm_classes *classes = how.classes;
     size_t count = classes->starts[classes->count];
     bool classify = how.parameters->task == GB_SVM_CLASSIFY, whole = count == how.data->given.rows;
     gb_svm_problem *problem = room->problems;
@@ -113,21 +72,22 @@ static gb_status solve_one(solving how, const double *labels, const gb_svm_class
     problem->targets = room->targets;
     problem->coefficients = room->solved;
     for (size_t i = 0; i < count; i++) {
-        double label = labels[whole ? i : classes->rows[i]];
+        double label = how.labels[whole ? i : classes->rows[i]];
         room->targets[i] = classify ? 2 * (label == classes->labels[0]) - 1 : label;
     }
-    GB_TRY(solve_posed(how, room, 1, rho));
-    for (size_t i = 0; i < count; i++)
-        table[i] = room->solved[whole ? classes->rows[i] : i];
-    return GB_OK;
+    return 1;
 }
 
-static gb_status solve_all(solving how, const double *labels, const gb_svm_classes *classes,
-                           double *table, double *rho) {
+static size_t pose(training how, class_pair pair, const gb_svm_room *room) {
+    return how.classes->count > 2 ? pose_pairs(how, pair, room) : pose_one(how, room);
+}
+
+static gb_status open_room(const gb_svm_classes *classes, size_t most_rows, size_t most_problems,
+                           gb_svm_room *room) {
     size_t count = classes->starts[classes->count], class_count = gb_max(classes->count, 2);
-    size_t rows = gb_min((class_count - 1) * count, gb_max(count, BATCH_ROWS));
-    size_t problems = gb_min(gb_svm_pair_count(class_count), BATCH_PROBLEMS);
-    batch_room room = {
+    size_t rows = gb_min((class_count - 1) * count, gb_max(count, most_rows));
+    size_t problems = gb_min(gb_svm_pair_count(class_count), most_problems);
+    *room = (gb_svm_room){
         .row_capacity = rows,
         .problem_capacity = problems,
         .problems = gb_host_allocate(problems, sizeof(gb_svm_problem)),
@@ -136,16 +96,67 @@ static gb_status solve_all(solving how, const double *labels, const gb_svm_class
         .targets = gb_host_allocate(rows, sizeof(double)),
         .solved = gb_host_allocate(rows, sizeof(double)),
     };
-    gb_status status = GB_NO_MEMORY;
-    if (room.problems && room.reports && room.subsets && room.targets && room.solved)
-        status = problems == 1 ? solve_one(how, labels, classes, &room, table, rho)
-                               : solve_pairs(how, classes, &room, table, rho);
-    free(room.problems);
-    free(room.reports);
-    free(room.subsets);
-    free(room.targets);
-    free(room.solved);
-    return status;
+    return room->problems && room->reports && room->subsets && room->targets && room->solved
+               ? GB_OK
+               : GB_NO_MEMORY;
+}
+
+void gb_svm_room_free(gb_svm_room *room) {
+    free(room->problems);
+    free(room->reports);
+    free(room->subsets);
+    free(room->targets);
+    free(room->solved);
+    *room = (gb_svm_room){0};
+}
+
+gb_status gb_svm_pose_all(gb_svm_data *data, const gb_svm_parameters *parameters,
+                          const double *labels, const gb_svm_classes *classes, gb_svm_room *room) {
+    GB_TRY(open_room(classes, SIZE_MAX, SIZE_MAX, room));
+    pose((training){data, parameters, labels, classes}, (class_pair){0, 1}, room);
+    return GB_OK;
+}
+
+/* The model's rows of coefficients, but with a column for every grouped row. */
+typedef struct {
+    double *coefficients, *rho;
+    class_pair next;
+    size_t entered;
+} model_table;
+
+static void enter(const gb_svm_classes *classes, const gb_svm_problem *problem, double rho,
+                  model_table *into) {
+    const size_t *starts = classes->starts, columns = starts[classes->count];
+    const double *solved = problem->coefficients;
+    class_pair pair = into->next;
+    into->rho[into->entered++] = rho;
+    into->next = next_pair(classes, pair);
+    if (classes->count <= 2) {
+        for (size_t i = 0; i < columns; i++)
+            into->coefficients[i] = solved[problem->subset ? i : classes->rows[i]];
+        return;
+    }
+    size_t positive = class_size(classes, pair.first);
+    memcpy(into->coefficients + (pair.second - 1) * columns + starts[pair.first], solved,
+           positive * sizeof *solved);
+    memcpy(into->coefficients + pair.first * columns + starts[pair.second], solved + positive,
+           class_size(classes, pair.second) * sizeof *solved);
+}
+
+static gb_status solve_all(training how, const gb_svm_room *room, gb_svm_shortfall *shortfall,
+                           model_table *into) {
+    const gb_svm_parameters *parameters = how.parameters;
+    while (into->entered < gb_svm_pair_count(gb_max(how.classes->count, 2))) {
+        gb_svm_batch batch = {room->problems, pose(how, into->next, room), parameters->solver,
+                              parameters->memory_budget};
+        GB_TRY(gb_svm_run(how.data, &batch, room->reports, shortfall));
+        for (size_t i = 0; i < batch.count; i++) {
+            enter(how.classes, &room->problems[i], room->reports[i].solution.rho, into);
+            if (parameters->observer)
+                parameters->observer(parameters->observer_data, &room->reports[i]);
+        }
+    }
+    return GB_OK;
 }
 
 /* Lists the table's columns with a coefficient other than 0, and counts them by class unless
@@ -209,22 +220,44 @@ static gb_status check_room(size_t class_count, size_t rows) {
     return GB_OK;
 }
 
+/* The model owns the table's arrays. */
+static gb_status begin_model(const gb_svm_classes *classes, const gb_svm_problem *like,
+                             gb_svm_contents *model, model_table *empty) {
+    size_t count = classes->starts[classes->count], class_count = gb_max(classes->count, 2);
+    *model =
+        (gb_svm_contents){.task = like->task, .kernel = like->kernel, .class_count = class_count};
+    GB_TRY(check_room(class_count, count));
+    *empty =
+        (model_table){.coefficients = gb_host_allocate((class_count - 1) * count, sizeof(double)),
+                      .rho = gb_host_allocate(gb_svm_pair_count(class_count), sizeof(double)),
+                      .next = {0, 1}};
+    model->coefficients = empty->coefficients;
+    model->rho = empty->rho;
+    return empty->coefficients && empty->rho ? GB_OK : GB_NO_MEMORY;
+}
+
 gb_status gb_svm_fit(gb_svm_data *data, const gb_svm_parameters *parameters, const double *labels,
                      const gb_svm_classes *classes, gb_svm_shortfall *shortfall,
                      gb_svm_contents *model) {
-    size_t count = classes->starts[classes->count], class_count = gb_max(classes->count, 2);
-    *model = (gb_svm_contents){.task = parameters->task,
-                               .kernel = gb_svm_pose(data, parameters, 1, -1).kernel,
-                               .class_count = class_count};
-    GB_TRY(check_room(class_count, count));
-    double *rho = gb_host_allocate(gb_svm_pair_count(class_count), sizeof *rho);
-    double *table = gb_host_allocate((class_count - 1) * count, sizeof *table);
-    model->rho = rho;
-    model->coefficients = table;
-    if (!rho || !table)
-        return GB_NO_MEMORY;
-    GB_TRY(solve_all((solving){data, parameters, shortfall}, labels, classes, table, rho));
-    return keep_support(classes, table, model);
+    gb_svm_problem like = gb_svm_pose(data, parameters, 1, -1);
+    model_table solved;
+    gb_svm_room room;
+    GB_TRY(begin_model(classes, &like, model, &solved));
+    gb_status status = open_room(classes, BATCH_ROWS, BATCH_PROBLEMS, &room);
+    if (status == GB_OK)
+        status =
+            solve_all((training){data, parameters, labels, classes}, &room, shortfall, &solved);
+    gb_svm_room_free(&room);
+    return status == GB_OK ? keep_support(classes, solved.coefficients, model) : status;
+}
+
+gb_status gb_svm_assemble(const gb_svm_classes *classes, const gb_svm_problem *problems,
+                          const gb_svm_report *reports, gb_svm_contents *model) {
+    model_table solved;
+    GB_TRY(begin_model(classes, problems, model, &solved));
+    for (size_t i = 0; i < gb_svm_pair_count(model->class_count); i++)
+        enter(classes, &problems[i], reports[i].solution.rho, &solved);
+    return keep_support(classes, solved.coefficients, model);
 }
 
 static gb_status copy_vectors(const gb_device *device, const gb_rows *rows,

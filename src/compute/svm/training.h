@@ -48,6 +48,23 @@ gb_status gb_svm_fit(gb_svm_data *data, const gb_svm_parameters *parameters, con
                      const gb_svm_classes *classes, gb_svm_shortfall *shortfall,
                      gb_svm_contents *model);
 
+/* Room for a batch. The problems' rows, targets and coefficients lie end to end. */
+typedef struct {
+    size_t row_capacity, problem_capacity;
+    gb_svm_problem *problems;
+    gb_svm_report *reports;
+    uint32_t *subsets;
+    double *targets, *solved;
+} gb_svm_room;
+
+/* gb_svm_fit() in two steps, for a caller that solves the problems in between. They fill the room,
+ * which needs gb_svm_room_free() also after a failure. */
+gb_status gb_svm_pose_all(gb_svm_data *data, const gb_svm_parameters *parameters,
+                          const double *labels, const gb_svm_classes *classes, gb_svm_room *room);
+gb_status gb_svm_assemble(const gb_svm_classes *classes, const gb_svm_problem *problems,
+                          const gb_svm_report *reports, gb_svm_contents *model);
+void gb_svm_room_free(gb_svm_room *room);
+
 /* Copies a fitted model's vectors out of its training rows. */
 gb_status gb_svm_fetch_vectors(gb_svm_data *data, gb_svm_contents *model);
 
