@@ -9,6 +9,9 @@
 enum { BYTES_PER_SAMPLE = 256 };
 /* With less, SMO would compute two rows for each of millions of steps on a small, hard problem. */
 enum { LEAST_CACHE_BYTES = 1 << 20 };
+/* A variable that has reached a bound seldom moves again. Up to this many multiplications a value,
+ * computing its row once more then costs less than the fresh pages for keeping all such rows. */
+enum { CHEAP_VALUE_COST = 128 };
 enum { LANES = 64 };
 
 static void enter(svm_active *active, size_t position, double coefficient) {
@@ -173,6 +176,9 @@ void gb_svm_active_add_rows(svm_active *active, const uint32_t *positions, const
         gb_svm_active_fetch(active, positions + first, batch, active->fetched);
         gb_svm_accumulate(active->kernel, active->fetched, weights + first, batch, active->count,
                           sums);
+        for (size_t i = first; active->kernel->cost <= CHEAP_VALUE_COST && i < first + batch; i++)
+            if (!svm_active_is_free(active, positions[i]))
+                gb_svm_cache_spare(&active->cache, positions[i]);
     }
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 enum {
+    SPARED = 0,              /* as a row's last use */
     SPARE_SHARE = 16,        /* of the columns, for variables that come back after shrinking */
     EVICTION_CANDIDATES = 8, /* the least recently used of so many is nearly as good as of all */
     MOVING_COST = 32         /* of one value, in multiplications */
@@ -13,7 +14,7 @@ static void set_shape(svm_cache *cache, size_t columns, size_t stride) {
     cache->columns = columns;
     cache->stride = stride;
     cache->capacity = gb_min(cache->bytes / (stride * cache->real_size), columns);
-    cache->hand = 0;
+    cache->hand = cache->spare_count = 0;
     memset(cache->slots, 0xFF, columns * sizeof *cache->slots);
     for (size_t slot = 0; slot < cache->used; slot++)
         cache->slots[cache->owners[slot]] = (uint32_t)slot;
@@ -38,8 +39,9 @@ gb_status gb_svm_cache_open(svm_cache *cache, size_t columns, size_t real_size,
                          .real_size = real_size,
                          .slots = gb_host_allocate(columns, sizeof *cache->slots),
                          .owners = gb_host_allocate(columns, sizeof *cache->owners),
+                         .spares = gb_host_allocate(columns, sizeof *cache->spares),
                          .last_use = gb_host_allocate(columns, sizeof *cache->last_use)};
-    if (!cache->memory || !cache->slots || !cache->owners || !cache->last_use)
+    if (!cache->memory || !cache->slots || !cache->owners || !cache->last_use || !cache->spares)
         return GB_NO_MEMORY;
     set_shape(cache, columns, svm_padded(columns));
     return GB_OK;
@@ -49,6 +51,7 @@ void gb_svm_cache_close(svm_cache *cache) {
     free(cache->slots);
     free(cache->owners);
     free(cache->last_use);
+    free(cache->spares);
     *cache = (svm_cache){0};
 }
 
@@ -57,7 +60,14 @@ void *gb_svm_cache_find(const svm_cache *cache, size_t position) {
     return slot == SVM_NOWHERE ? NULL : svm_cache_slot(cache, slot);
 }
 
-static size_t evict(svm_cache *cache) {
+void gb_svm_cache_spare(svm_cache *cache, size_t position) {
+    uint32_t slot = cache->slots[position];
+    if (cache->last_use[slot] != SPARED && cache->spare_count < cache->capacity)
+        cache->spares[cache->spare_count++] = slot;
+    cache->last_use[slot] = SPARED;
+}
+
+static size_t least_recent(svm_cache *cache) {
     size_t oldest = cache->hand;
     for (size_t seen = 0; seen < EVICTION_CANDIDATES || cache->last_use[oldest] == cache->now;
          seen++) {
@@ -65,15 +75,26 @@ static size_t evict(svm_cache *cache) {
             oldest = cache->hand;
         cache->hand = (cache->hand + 1) % cache->capacity;
     }
-    cache->slots[cache->owners[oldest]] = SVM_NOWHERE;
     return oldest;
+}
+
+static size_t vacate_slot(svm_cache *cache) {
+    while (cache->spare_count > 0 &&
+           cache->last_use[cache->spares[cache->spare_count - 1]] != SPARED)
+        cache->spare_count--;
+    if (cache->spare_count == 0 && cache->used < cache->capacity)
+        return cache->used++;
+    size_t slot =
+        cache->spare_count > 0 ? cache->spares[--cache->spare_count] : least_recent(cache);
+    cache->slots[cache->owners[slot]] = SVM_NOWHERE;
+    return slot;
 }
 
 void *gb_svm_cache_claim(svm_cache *cache, size_t position, bool *held) {
     size_t slot = cache->slots[position];
     *held = slot != SVM_NOWHERE;
     if (!*held) {
-        slot = cache->used < cache->capacity ? cache->used++ : evict(cache);
+        slot = vacate_slot(cache);
         cache->slots[position] = (uint32_t)slot;
         cache->owners[slot] = (uint32_t)position;
     }

@@ -33,6 +33,8 @@ typedef struct {
     uint64_t *last_use;     /* of each slot */
     uint64_t now;           /* rows claimed since this last went up are not evicted */
     size_t hand;
+    uint32_t *spares; /* slots to take before a fresh one, unless their rows were used again */
+    size_t spare_count;
 } svm_cache;
 
 /* Takes its allowance, but no more than all rows and no less than the fewest. */
@@ -44,6 +46,9 @@ void gb_svm_cache_close(svm_cache *cache);
 void *gb_svm_cache_find(const svm_cache *cache, size_t position);
 /* The row, or room for it. At most `capacity` claims may share one value of `now`. */
 void *gb_svm_cache_claim(svm_cache *cache, size_t position, bool *held);
+
+/* Offers a held row's slot to the next claim that would otherwise touch fresh memory. */
+void gb_svm_cache_spare(svm_cache *cache, size_t position);
 
 /* Keeps the rows and columns at the ascending positions `kept`, renumbered from 0, in a set that
  * now has `columns` variables. The caller fills the new columns of the rows that remain. */
