@@ -127,6 +127,11 @@ def test_the_start_of_a9a(side, reference, flags):
     compare(side, reference, flags, side.folder / "a9a", side.folder / "a9a.t")
 
 
+def test_an_indefinite_kernel_ends_at_libsvms_local_optimum(gpubench, reference):
+    data = dataset("housing_scale")
+    compare(Side(gpubench, ["--cpu"], []), reference, "-s 3 -t 3 -c 100", data, data)
+
+
 def unchanged(labels, rows):
     return labels, rows
 

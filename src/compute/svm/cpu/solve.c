@@ -268,9 +268,10 @@ static gb_status set_out(solver *self) {
 
 gb_status gb_svm_solve_problem(svm_setting *setting, const gb_svm_problem *problem,
                                gb_svm_report *report) {
+    /* An indefinite kernel has many local optima, and only LIBSVM's path leads to LIBSVM's. */
+    bool by_pairs = setting->solver == GB_SVM_SMO || !gb_svm_kernel_is_definite(problem->kernel);
     solver self = {.problem = *problem,
-                   .method =
-                       setting->solver == GB_SVM_SMO ? &gb_svm_smo_method : &gb_svm_block_method,
+                   .method = by_pairs ? &gb_svm_smo_method : &gb_svm_block_method,
                    .setting = setting};
     self.dual = svm_dual_of(&setting->rows, &self.problem);
     gb_status status = set_out(&self);

@@ -76,13 +76,14 @@ static double compute_gradients(tiny_problem *self) {
     return (double)(ROUNDINGS + count) * DBL_EPSILON * size;
 }
 
-/* By Fan, Chen and Lin's second-order rule. False once the KKT gap is small enough. */
+/* By Fan, Chen and Lin's second-order rule, with ties to the later row as in LIBSVM. False once the
+ * KKT gap is small enough. */
 static bool take_step(tiny_problem *self, double inner_tolerance) {
     size_t count = self->dual.points.count, up = 0, down = 0;
     double top = -INFINITY, gap = 0, best = 0, best_curvature = 1;
     for (size_t i = 0; i < count; i++) {
         double gain = self->gradients[i] + self->rise[i];
-        up = gain > top ? i : up;
+        up = gain >= top ? i : up;
         top = gain > top ? gain : top;
     }
     const double *row = kernel_row(self, up);
@@ -92,7 +93,7 @@ static bool take_step(tiny_problem *self, double inner_tolerance) {
         double gain = difference * fabs(difference);
         double curvature = self->diagonal[up] + self->diagonal[i] - 2 * row[i];
         curvature = curvature > LEAST_CURVATURE ? curvature : LEAST_CURVATURE;
-        if (gain * best_curvature > best * curvature) {
+        if (gain * best_curvature >= best * curvature) {
             down = i;
             best = gain;
             best_curvature = curvature;
