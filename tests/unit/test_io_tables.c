@@ -306,6 +306,8 @@ static void damage_is_refused_and_no_skip_is_advised(void **state) {
         {TRAIN, "", "a,b,class\n1,,x\n3,4,y\n5,6,x\n",
          .said = "line 2: column 2 (b): the cell is empty"},
         {SIGNAL, "", "1 2\n3 x\n", .said = "line 2: column 2: 'x'"},
+        {SIGNAL, "", "t,v\n0,about 1\n1,2\n2,5\n", .said = "line 2: column 2 (v): 'about 1'"},
+        {MATRIX, "", "1,2.5\n3,4\nSource: the survey\n", .said = "put '# ' before it"},
         {SIGNAL, "", "0,1.5V\n1,2.5V\n2,0.5V\n", .said = "'1.5V' is not a number"},
         {SIGNAL, "", "2024-01-01,1\n2024-01-02,3\n2024-01-03,2\nMean,2\n",
          .said = "line 4: column 1: 'Mean' is no date"},

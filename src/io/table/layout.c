@@ -217,16 +217,18 @@ static size_t find_skip_advice(const survey *head) {
     size_t first = table->first_row, start = first, odd = 0;
     while (start < table->usual_row && !is_alike(&head->lines[start], &table->usual))
         start++;
+    const io_shape *above = &head->lines[start - (start > first)];
+    if (!io_is_empty(head->header) && above->width == table->usual.width &&
+        (table->is_signal ? above->starts_as_number && table->usual.starts_as_number
+                          : above->numbers > 0))
+        start = first;
     for (size_t i = first; table->is_signal && i + 1 < head->count; i++) {
         const io_shape *line = &head->lines[i];
         odd += !is_alike(line, &table->usual);
         if (odd > 1 && line->words > line->numbers && line[1].words == 0)
             start = i + 1;
     }
-    bool damaged = start > first && !table->is_signal && !io_is_empty(head->header) &&
-                   head->lines[start - 1].numbers > 0 &&
-                   head->lines[start - 1].width == table->usual.width;
-    return start > first && !damaged ? table->text->head[start].number - 1 : 0;
+    return start > first ? table->text->head[start].number - 1 : 0;
 }
 
 /* ARFF declares each column in a line "@attribute NAME TYPE". */

@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 
+#define NO_ROW "; if the line is no row, put '# ' before it"
+
 enum { MARKED_ROW_READ, MARKED_ROW_SKIPPED, RECORD_END, HAS_POINT, HAS_COMMA, HAS_SURE_COMMA };
 
 typedef struct {
@@ -152,7 +154,7 @@ static gb_status read_cell(const io_table *table, const io_row *row, io_span cel
                        io_show(cell).text, table->text->head[table->first_row].number);
     if (role == IO_COLUMN_TIME && !io_is_empty(cell) && io_is_letter(*cell.begin) &&
         io_kind_of(cell) == IO_CELL_WORD)
-        return gb_fail(GB_INVALID, "'%s' is no date or time, as the others are",
+        return gb_fail(GB_INVALID, "'%s' is no date or time, as the others are" NO_ROW,
                        io_show(cell).text);
     if (io_values_in(role) == 0)
         return GB_OK;
@@ -177,10 +179,12 @@ static gb_status check_width(const io_table *table, const io_row *row, bool may_
     }
     if (width <= table->columns.width && (count >= table->usual.width || may_be_short))
         return GB_OK;
-    return gb_fail(GB_INVALID,
-                   "the rows are ragged: this one ('%s') has %zu column%s, and line %zu has %zu",
-                   io_show(row->text).text, width, width == 1 ? "" : "s",
-                   table->text->head[table->usual_row].number, table->usual.width);
+    gb_set_error("the rows are ragged: this one ('%s') has %zu column%s, and line %zu has %zu",
+                 io_show(row->text).text, width, width == 1 ? "" : "s",
+                 table->text->head[table->usual_row].number, table->usual.width);
+    if (row->index > 0 && row->index + 1 == table->rows.count)
+        io_advise(NO_ROW);
+    return GB_INVALID;
 }
 
 static gb_status read_row(const io_row *row, void *context) {
