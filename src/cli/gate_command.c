@@ -1,4 +1,5 @@
 #include "analysis/gate.h"
+#include "base/claims.h"
 #include "base/files.h"
 #include "base/interrupt.h"
 #include "base/status.h"
@@ -69,9 +70,24 @@ static void announce(const gate_plan *plan, uint64_t pair, const char *side) {
         fprintf(stderr, "Pair %" PRIu64 ": %s\n", pair, side);
 }
 
+/* A file that a command names, as in `cat base.json`, must not be replaced by what gate saves. */
+static gb_status claim_named_files(const char *line) {
+    static const char breaks[] = " \t\n'\"=<>|&;()";
+    for (size_t length; *(line += strspn(line, breaks)); line += length) {
+        char word[PATH_MAX];
+        length = strcspn(line, breaks);
+        snprintf(word, sizeof word, "%.*s", (int)length, line);
+        if (*word != '-' && strncmp(word, "/dev/", strlen("/dev/")) != 0)
+            GB_TRY(io_claim_input(word));
+    }
+    return GB_OK;
+}
+
 static gb_status check_usage(const gate_plan *plan, judging *chosen) {
     if (!plan->commands[SIDE_BASE] || !plan->commands[SIDE_NEW])
         return gb_fail(GB_INVALID, "gate needs both --base 'COMMAND' and --new 'COMMAND'");
+    GB_TRY(claim_named_files(plan->commands[SIDE_BASE]));
+    GB_TRY(claim_named_files(plan->commands[SIDE_NEW]));
     GB_TRY(judging_prepare(chosen));
     if (!plan->keep)
         return GB_OK;

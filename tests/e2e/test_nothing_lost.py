@@ -129,6 +129,7 @@ def test_an_output_does_not_replace_what_the_run_reads(gpubench, words, name, co
         ("a.csv", "add --input - --output a.csv"),
         ("a.mat", "train a.mat:X link"),
         ("a.txt", "predict a.txt model hard"),
+        ("a.json", "gate --base cat<a.json --new true -o a.json"),
         ("data/matrix-a-2x2-seed1.txt", "add --sizes 2 --output data/matrix-a-2x2-seed1.txt"),
     ],
 )
