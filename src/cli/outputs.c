@@ -92,7 +92,8 @@ static bool succeeded(gb_status status) {
 }
 
 /* The file at that place among --output's or, after those, the folder's results.json. */
-static bool save_file(run_outputs *outputs, size_t place, const results *run, bool finished) {
+static bool save_file(run_outputs *outputs, size_t place, const results *run, case_result *latest,
+                      bool finished) {
     bool in_folder = place == outputs->files.count;
     const char *path = in_folder ? outputs->folder_results : outputs->files.items[place];
     int format = in_folder ? format_named("json") : outputs->file_formats[place];
@@ -102,21 +103,23 @@ static bool save_file(run_outputs *outputs, size_t place, const results *run, bo
     if (finished)
         return succeeded(report_save(path, format, &input));
     return !report_keeps_up(format) || io_is_stream(path) ||
-           succeeded(report_save_progress(&outputs->progress[place], path, format, run));
+           succeeded(report_save_progress(&outputs->progress[place], path, format, run, latest));
 }
 
-static bool save_files(run_outputs *outputs, const results *run, bool finished) {
-    bool saved = !outputs->folder || save_file(outputs, outputs->files.count, run, finished);
+static bool save_files(run_outputs *outputs, const results *run, case_result *latest,
+                       bool finished) {
+    bool saved =
+        !outputs->folder || save_file(outputs, outputs->files.count, run, latest, finished);
     for (size_t i = 0; i < outputs->files.count; i++)
-        saved &= save_file(outputs, i, run, finished);
+        saved &= save_file(outputs, i, run, latest, finished);
     return saved;
 }
 
-bool outputs_save_progress(run_outputs *outputs, const results *run) {
+bool outputs_save_progress(run_outputs *outputs, const results *run, case_result *latest) {
     if (!outputs->progress &&
         !(outputs->progress = calloc(outputs->files.count + 1, sizeof *outputs->progress)))
         return succeeded(gb_fail(GB_NO_MEMORY, "out of host memory"));
-    return save_files(outputs, run, false);
+    return save_files(outputs, run, latest, false);
 }
 
 void outputs_close(run_outputs *outputs) {
@@ -130,7 +133,7 @@ void outputs_close(run_outputs *outputs) {
 bool outputs_save_all(run_outputs *outputs, const results *run) {
     report_input input = live(run);
     outputs_close(outputs);
-    bool saved = save_files(outputs, run, true);
+    bool saved = save_files(outputs, run, NULL, true);
     return (!outputs->folder || succeeded(report_save_folder(outputs->folder, &input))) && saved;
 }
 

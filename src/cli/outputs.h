@@ -30,8 +30,8 @@ gb_status outputs_claim_case(run_outputs *outputs, const char *suite, const char
 const char *outputs_json_path(const run_outputs *outputs);
 
 /* Each tries every destination, prints each failure, and returns whether there was none. */
-bool outputs_save_progress(run_outputs *outputs,
-                           const results *run); /* JSON and CSV; after each change */
+bool outputs_save_progress(run_outputs *outputs, const results *run,
+                           case_result *latest); /* as for report_save_progress() */
 bool outputs_save_all(run_outputs *outputs, const results *run);
 bool outputs_print(const run_outputs *outputs, const results *run);
 

@@ -213,9 +213,9 @@ gb_status runner_open(runner *self, case_list *list) {
 
 /* After one failure the final save is the next attempt, so that it is not reported for each case.
  */
-static void save_progress(runner *self) {
+static void save_progress(runner *self, case_result *latest) {
     if (self->has_news && !self->write_failed)
-        self->write_failed = !outputs_save_progress(&self->outputs, &self->run);
+        self->write_failed = !outputs_save_progress(&self->outputs, &self->run, latest);
 }
 
 gb_status runner_measure(runner *self, planned_case *planned) {
@@ -228,7 +228,7 @@ gb_status runner_measure(runner *self, planned_case *planned) {
     for (size_t i = 0; i < measured.timings.count; i++)
         self->has_news |= measured.timings.items[i].status == STATUS_OK ||
                           measured.timings.items[i].status == STATUS_WRONG;
-    save_progress(self);
+    save_progress(self, results_find_case(&self->run, measured.id));
     interrupt_release();
     return status;
 }
@@ -248,7 +248,7 @@ static gb_status run_rounds(runner *self, const case_list *list) {
             status = rounds_merge(&self->run, &round, self->rounds);
         results_free(&round);
         GB_TRY(status);
-        save_progress(self);
+        save_progress(self, NULL);
     }
     return GB_OK;
 }

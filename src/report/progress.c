@@ -9,6 +9,7 @@ enum { GROW_FROM_CASES = 64 };
 typedef struct {
     const report_progress *saved;
     const results *run;
+    const case_result *latest; /* NULL at the file's start */
     const outline *news;
 } growth;
 
@@ -23,13 +24,12 @@ bool report_keeps_up(int format) {
 void report_end_progress(report_progress *progress) {
     io_stop_growing(&progress->file);
     csv_layout_free(&progress->layout);
-    progress->case_count = progress->warning_count = 0;
+    progress->has_begun = false;
 }
 
 static gb_status add_json(FILE *out, const void *content) {
     const growth *step = content;
-    return results_write_json_news(out, step->run, step->saved->case_count,
-                                   step->saved->warning_count);
+    return results_write_json_news(out, step->run, step->latest, step->saved->warning_count);
 }
 
 static gb_status end_json(FILE *out, const void *content) {
@@ -39,43 +39,47 @@ static gb_status end_json(FILE *out, const void *content) {
 
 static gb_status add_csv(FILE *out, const void *content) {
     const growth *step = content;
-    if (step->saved->case_count == 0)
+    if (!step->latest)
         csv_write_header(out, &step->saved->layout);
     csv_write_rows(out, &step->saved->layout, step->news, NULL);
     return GB_OK;
 }
 
 /* A case that brings a new column changes every row, so the file starts again. */
-static gb_status grow_csv(report_progress *progress, const char *path, const results *run) {
+static gb_status grow_csv(report_progress *progress, const char *path, const results *run,
+                          case_result *latest) {
     size_t columns = progress->layout.count;
-    for (size_t i = progress->case_count; i < run->case_count; i++)
-        GB_TRY(csv_layout_add(&progress->layout, &run->cases[i]));
+    for (size_t i = 0; i < (latest ? 1 : run->case_count); i++)
+        GB_TRY(csv_layout_add(&progress->layout, latest ? latest : &run->cases[i]));
     if (progress->layout.count > columns) {
         io_stop_growing(&progress->file);
-        progress->case_count = 0;
+        latest = NULL;
     }
     results news = *run;
-    news.cases += progress->case_count;
-    news.case_count -= progress->case_count;
+    if (latest) {
+        news.cases = latest;
+        news.case_count = 1;
+    }
     document page = {0};
     outline all = outline_of(&page, &(report_input){.runs = &news, .count = 1});
     gb_status status = page.out_of_memory ? GB_OK
                                           : io_grow(&progress->file, path, add_csv, NULL,
-                                                    &(growth){progress, run, &all});
+                                                    &(growth){progress, run, latest, &all});
     GB_TRY(document_free(&page));
     return status;
 }
 
 gb_status report_save_progress(report_progress *progress, const char *path, int format,
-                               const results *run) {
+                               const results *run, case_result *latest) {
     if (run->case_count < GROW_FROM_CASES)
         return report_save(path, format, &(report_input){.runs = run, .count = 1});
-    if (run->case_count != progress->case_count + 1)
+    latest = progress->has_begun ? latest : NULL;
+    if (!latest)
         report_end_progress(progress);
-    gb_status status = is_format(format, "csv") ? grow_csv(progress, path, run)
+    gb_status status = is_format(format, "csv") ? grow_csv(progress, path, run, latest)
                                                 : io_grow(&progress->file, path, add_json, end_json,
-                                                          &(growth){progress, run, NULL});
-    progress->case_count = run->case_count;
+                                                          &(growth){progress, run, latest, NULL});
+    progress->has_begun = true;
     progress->warning_count = run->warning_count;
     if (status != GB_OK)
         report_end_progress(progress);

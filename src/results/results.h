@@ -222,10 +222,11 @@ gb_status results_read(const char *path, results *run);
 gb_status results_read_to_resume(const char *path, results *run);
 gb_status results_parse(const char *source, const char *text, size_t length, results *run);
 gb_status results_write_json(FILE *out, const results *run);
-/* The same for a file that grows: what a file with so many cases and warnings lacks, and then what
- * follows the cases. Only one list of a file can grow, so a later warning is stored with its case.
- */
-gb_status results_write_json_news(FILE *out, const results *run, size_t cases, size_t warnings);
+/* The same for a file that grows: its start with every case, or only the `latest`, and then what
+ * follows the cases. Only one list of a file can grow, so the warnings that it lacks, those after
+ * the first `warnings`, are stored with that case. */
+gb_status results_write_json_news(FILE *out, const results *run, const case_result *latest,
+                                  size_t warnings);
 gb_status results_write_json_ending(FILE *out, const results *run);
 /* Adds the facts alone, as the member "machine". */
 struct cJSON;

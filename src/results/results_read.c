@@ -167,7 +167,8 @@ static gb_status read_case_timing(results *run, const cJSON *object, case_result
 static gb_status read_case(results *run, const cJSON *object) {
     case_result measured = {0};
     GB_TRY(read_fields(run, object, case_fields, &measured));
-    if (results_find_case(run, measured.id))
+    /* While a resumed run is under way, a case that was measured again follows the old one. */
+    if (run->complete && results_find_case(run, measured.id))
         return gb_fail(GB_INVALID, "the id %s occurs twice", measured.id);
     const cJSON *timings = member_of(object, "timings"), *item = NULL;
     GB_TRY(expect_few_names(timings, "timings"));

@@ -176,19 +176,19 @@ static gb_status print_members(FILE *out, const char *before, cJSON *object, gb_
     return GB_OK;
 }
 
-gb_status results_write_json_news(FILE *out, const results *run, size_t cases, size_t warnings) {
-    if (cases == 0) {
+gb_status results_write_json_news(FILE *out, const results *run, const case_result *latest,
+                                  size_t warnings) {
+    if (!latest) {
         cJSON *start = cJSON_CreateObject();
         GB_TRY(
             print_members(out, "{", start, write_warnings(start, run, 0), ",\n\t\"cases\": [\n"));
-        warnings = run->warning_count;
     }
-    for (size_t i = cases; i < run->case_count; i++) {
+    for (size_t i = 0; i < (latest ? 1 : run->case_count); i++) {
         cJSON *object = cJSON_CreateObject();
-        gb_status built = write_case(object, &run->cases[i]);
-        if (built == GB_OK && i == cases && warnings < run->warning_count)
+        gb_status built = write_case(object, latest ? latest : &run->cases[i]);
+        if (built == GB_OK && latest && warnings < run->warning_count)
             built = write_warnings(object, run, warnings);
-        fputs(i > 0 ? "," : "", out);
+        fputs(latest || i > 0 ? "," : "", out);
         GB_TRY(json_finish(out, object, built));
     }
     return GB_OK;

@@ -116,11 +116,14 @@ static void grow_a_file(const char *format_name) {
         put_case(&run, run.case_count + 1);
         if (run.case_count % 3 == 0)
             assert_ok(results_add_warning(&run, "code", run.cases[run.case_count - 1].id));
-        assert_ok(report_save_progress(&progress, path, format, &run));
+        assert_ok(
+            report_save_progress(&progress, path, format, &run, &run.cases[run.case_count - 1]));
         assert_file_holds(path, format, &run);
         if (run.case_count == 73) { /* an earlier case changes, as in a resumed run */
             add(&run, run.cases, TIMING_CPU, "first", STATUS_FAILED, NAN);
-            assert_ok(report_save_progress(&progress, path, format, &run));
+            assert_ok(report_save_progress(&progress, path, format, &run, run.cases));
+            if (strcmp(format_name, "csv") == 0) /* it has both rows until all is written */
+                assert_ok(report_save_progress(&progress, path, format, &run, NULL));
         }
     }
     report_end_progress(&progress);
