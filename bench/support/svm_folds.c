@@ -37,7 +37,7 @@ static void deal_folds(validation *self, size_t folds) {
         for (size_t i = 0, fold = 0; i < size; i++) {
             random_r(&dice, &draw);
             size_t drawn = i + (size_t)draw % (size - i);
-            while (i >= (fold + 1) * size / folds)
+            while ((fold + 1) * size < (i + 1) * folds)
                 fold++;
             self->fold_of[pile[drawn]] = (uint32_t)fold;
             pile[drawn] = pile[i];
