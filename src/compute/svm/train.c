@@ -207,10 +207,8 @@ static gb_status keep_support(const gb_svm_classes *classes, double *table,
     return GB_OK;
 }
 
-/* Thousands of classes are usually regression targets. Their tables could be granted and then
- * exhaust the machine as they fill. */
-static gb_status check_room(size_t class_count, size_t rows) {
-    double needed = 2.5 * (double)class_count * (double)rows * sizeof(double);
+gb_status gb_svm_check_room(size_t class_count, size_t rows, double more_bytes) {
+    double needed = 2.5 * (double)class_count * (double)rows * sizeof(double) + more_bytes;
     if (needed < 1e8)
         return GB_OK;
     double available = (double)gb_host_available_memory();
@@ -226,7 +224,7 @@ static gb_status begin_model(const gb_svm_classes *classes, const gb_svm_problem
     size_t count = classes->starts[classes->count], class_count = gb_max(classes->count, 2);
     *model =
         (gb_svm_contents){.task = like->task, .kernel = like->kernel, .class_count = class_count};
-    GB_TRY(check_room(class_count, count));
+    GB_TRY(gb_svm_check_room(class_count, count, 0));
     *empty =
         (model_table){.coefficients = gb_host_allocate((class_count - 1) * count, sizeof(double)),
                       .rho = gb_host_allocate(gb_svm_pair_count(class_count), sizeof(double)),

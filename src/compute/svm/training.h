@@ -48,6 +48,10 @@ gb_status gb_svm_fit(gb_svm_data *data, const gb_svm_parameters *parameters, con
                      const gb_svm_classes *classes, gb_svm_shortfall *shortfall,
                      gb_svm_contents *model);
 
+/* Thousands of classes are usually regression targets. Their tables could be granted and then
+ * exhaust the machine as they fill. */
+gb_status gb_svm_check_room(size_t class_count, size_t rows, double more_bytes);
+
 /* Room for a batch. The problems' rows, targets and coefficients lie end to end. */
 typedef struct {
     size_t row_capacity, problem_capacity;

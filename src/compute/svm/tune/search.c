@@ -12,6 +12,9 @@ enum {
     /* The rows of all problems in a batch. */
     ROWS_PER_THREAD = 1 << 17,
     MOST_ROWS = 1 << 24,
+    /* What a lane keeps of a row, and of a problem beside its rows. */
+    ROW_BYTES = 28,
+    ROWS_PER_PROBLEM = 24,
     /* Of the folds' scaled copies, unless one alone is larger. */
     MOST_STACKED_BYTES = 1 << 30,
 };
@@ -208,15 +211,17 @@ static size_t folds_that_fit(const svm_validation *whole, size_t lane_rows) {
 }
 
 /* There must be a stretch. */
-static void plan(search *self, size_t class_count) {
-    const gb_device *device = self->whole.data->device;
+static gb_status plan(search *self, size_t class_count) {
     size_t rows = self->whole.data->given.rows;
-    size_t lane_rows = gb_max(1, (class_count - 1) * (rows - rows / self->whole.folds.count));
     self->problems_per_lane = gb_svm_pair_count(class_count);
+    size_t lane_rows = gb_max(1, (class_count - 1) * (rows - rows / self->whole.folds.count) +
+                                     ROWS_PER_PROBLEM * self->problems_per_lane);
     self->folds_at_once = folds_that_fit(&self->whole, lane_rows);
-    size_t room = gb_max(1, rows_that_fill(device) / lane_rows / self->folds_at_once);
+    size_t room =
+        gb_max(1, rows_that_fill(self->whole.data->device) / lane_rows / self->folds_at_once);
     size_t sweeps = (self->stretch_count - 1) / room + 1;
     self->stretches_at_once = (self->stretch_count - 1) / sweeps + 1;
+    return gb_svm_check_room(class_count, rows, (double)lane_rows * ROW_BYTES);
 }
 
 static gb_status group_rows(search *self, size_t *class_count) {
@@ -255,7 +260,7 @@ static gb_status run_search(search *self) {
     list_stretches(self);
     if (self->stretch_count == 0)
         return GB_OK;
-    plan(self, class_count);
+    GB_TRY(plan(self, class_count));
     for (size_t fold = 0; fold < whole->folds.count; fold += self->folds_at_once)
         GB_TRY(run_folds(self, fold));
     return gb_svm_shortfall_status(&self->shortfall);
