@@ -87,6 +87,9 @@ BENCH_OBJECTS := $(call objects,$(wildcard bench/*.c bench/support/*.c))
 $(BENCH_OBJECTS): private PREPROCESS := $(filter-out -Isrc -I$(BUILD)/generated,$(PREPROCESS))
 $(call objects,$(wildcard bench/*.c)): private EXTRA_FLAGS = -DGB_WORKLOAD_SYMBOL=$(notdir $*)_workload
 
+# A peak that slow code measured would flatter every share of it.
+$(call objects,src/compute/cpu/peak.c): private CODE_FLAGS += -O3 -fno-sanitize=all
+
 $(BUILD)/obj/%.c.o: %.c $(BUILD)/flags | $(GENERATED)
 	@mkdir -p $(@D)
 	$(call announce,CC)$(CC) -std=gnu11 $(PREPROCESS) $(EXTRA_FLAGS) $(WARNINGS) $(CODE_FLAGS) -MMD -MP -c $< -o $@
