@@ -48,6 +48,9 @@ static bool ends_record(io_span line) {
  * Else it was commented out. Both get a note. */
 static bool is_row(const io_row *row, const void *context) {
     const io_table *table = context;
+    const char *start = io_skip_blanks(row->text.begin, row->text.end);
+    if (io_is_digit(start[*start == '-'])) /* as nearly every line begins */
+        return true;
     io_span line = io_trim(row->text);
     if (table->is_signal && table->usual.starts_as_number && ends_record(line)) {
         io_mark(row, RECORD_END);
@@ -196,7 +199,7 @@ static gb_status read_row(const io_row *row, void *context) {
     if (job->all_real && read_plain_row(job, row, values))
         return GB_OK;
 
-    bool may_be_short = table->wraps && row->index + 1 == table->rows.count;
+    bool may_be_short = table->wraps && row->index > 0 && row->index + 1 == table->rows.count;
     GB_TRY(check_width(table, row, may_be_short));
     io_cells cells = io_split(row->text, table->separator);
     size_t filled = 0;
