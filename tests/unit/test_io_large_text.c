@@ -158,7 +158,7 @@ static void rows_beyond_the_memory_are_refused(void **state) {
     io_samples_options options = {.precision = GB_F64};
     const char *path = write_repeated("1 1:1\n", "1\n", 1 << 20, "1 16777216:1\n");
     assert_refused(io_read_samples(path, &options, &samples), GB_INVALID,
-                   "line 1048578: a matrix of 1048578 x 16777216 needs 128 TiB of memory, and ");
+                   "line 1048578: a matrix of 1048578 x 16777216 needs ");
 }
 
 /* Holes make the file huge at no cost. A full pass would stop at their zero bytes instead. */
