@@ -10,11 +10,7 @@ end
 if nargin < 2
     seconds = 2;
 end
-assert(getfield(gbdevice(), 'isGpu'), 'gpubench:unavailable', 'product_chain: needs a GPU');
-caveat = weak_blas(version('-blas'), fileread('/proc/cpuinfo'));
-if ~isempty(caveat)
-    warning('gpubench:blasKernel', '%s', caveat);
-end
+require_gpu('product_chain');
 A = 2 * rand(n, 'single') - 1;
 B = (2 * rand(n, 'single') - 1) * sqrt(3 / n);  % keeps the product's entries near 1
 probe = cos((1:n)');

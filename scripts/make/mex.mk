@@ -10,7 +10,8 @@ MEX_HOSTS := $(if $(MKOCTFILE),octave) $(if $(MATLAB_MEX),matlab)
 MEX_SHARED := src/mex/call.c src/mex/array.c src/mex/sparse.c
 MEX_gbmex := $(filter-out src/mex/load.c,$(wildcard src/mex/*.c))
 MEX_gbload := src/mex/load.c $(MEX_SHARED)
-MEX_FUNCTIONS := $(patsubst src/mex/functions/%,%,$(wildcard src/mex/functions/*.m src/mex/functions/private/*.m))
+MEX_FUNCTIONS := $(patsubst src/mex/functions/%,%,$(wildcard $(addprefix src/mex/functions/,*.m */*.m */private/*.m))) \
+  @gbArray/methods.txt
 MEX_READERS := $(BUILD)/io.a
 # MATLAB up to R2024a brings a libstdc++ that is too old for number.cpp, so the functions carry what they use of it.
 MEX_CXX_LIB := -l:libstdc++.a
@@ -40,12 +41,24 @@ mex-$(1): $(addprefix $(BUILD)/mex/$(1)/,gbmex.$(2) gbload.$(2) $(MEX_FUNCTIONS)
 
 $(BUILD)/mex/$(1)/%.m: src/mex/functions/%.m
 	@install -D -m 644 $$< $$@
+# Also removes the methods that are no longer listed, and release 0.1.0's class, which would hide this one.
+$(BUILD)/mex/$(1)/@gbArray/methods.txt: src/mex/functions/@gbArray/methods.txt scripts/write-methods.awk
+	@mkdir -p $$(@D) && rm -f $$(@D)/../gbArray.m $$$$(grep -ls '^% Written from methods.txt' $$(@D)/*.m)
+	@awk -v folder='$$(@D)' -f scripts/write-methods.awk $$< && cp $$< $$@
 $(BUILD)/mex/$(1)/$(notdir $(PLUGIN)): $(PLUGIN)
 	@install -D $$< $$@
 endef
 
 ifneq ($(MKOCTFILE),)
 $(eval $(call mex_folder,octave,mex))
+
+mex-octave: $(BUILD)/mex/octave/gather.m
+$(BUILD)/mex/octave/gather.m: src/mex/octave/gather.m
+	@install -D -m 644 $< $@
+# Octave's own constructor, under the classdef's help text.
+$(BUILD)/mex/octave/@gbArray/gbArray.m: src/mex/functions/@gbArray/gbArray.m src/mex/octave/gbArray.m
+	@mkdir -p $(@D)
+	@{ sed -n '/^$$/q; s/^    %/%/p' $<; echo; cat $(lastword $^); } >$@
 
 $(BUILD)/obj/mex-octave/%.o: src/mex/%.c $(BUILD)/flags
 	@mkdir -p $(@D)

@@ -1,8 +1,12 @@
-/* Products, scaling and sums, of host or resident arrays. The library's are real, and a complex one
- * is made of them plane by plane. The result is resident if an operand is. */
+/* Products, scaling, sums and solves, of host or resident arrays. The library's are real, and a
+ * complex product or sum is made of them plane by plane. The result is resident if an operand is.
+ */
 #include "mex/commands.h"
+#include "mex/mapping.h"
+#include "mex/operators.h"
 #include "mex/resident.h"
 #include "mex/session.h"
+#include "mex/sparse.h"
 
 #include <string.h>
 
@@ -93,7 +97,6 @@ static gb_status mtimes(mex_call *call, product_method *method) {
     array c = *a;
     c.sizes[1] = scaling ? a->sizes[1] : b->sizes[1];
     c.is_complex = a->is_complex || b->is_complex;
-    c.symmetric = scaling && a->symmetric && !b->is_complex;
     GB_TRY(result_begin(call, &c));
     GB_TRY(multiply(method, a, b, &c));
     return result_end(call, &c);
@@ -119,7 +122,6 @@ gb_status command_plus(mex_call *call) {
 
     array c = a;
     c.is_complex = a.is_complex || b.is_complex;
-    c.symmetric = a.symmetric && b.symmetric;
     GB_TRY(result_begin(call, &c));
     for (int plane = 0; plane < array_plane_count(&c); plane++) {
         const void *left = a.planes[plane], *right = b.planes[plane];
@@ -131,4 +133,75 @@ gb_status command_plus(mex_call *call) {
                             left ? left : right, c.planes[plane]));
     }
     return result_end(call, &c);
+}
+
+static gb_status multiply_columns(gb_sparse *matrix, const array *b, const array *c) {
+    for (int plane = 0; plane < array_plane_count(c); plane++)
+        for (size_t column = 0; column < c->sizes[1]; column++)
+            GB_TRY(gb_spmv(matrix, GB_DEVICE, (double *)b->planes[plane] + column * b->sizes[0],
+                           (double *)c->planes[plane] + column * c->sizes[0]));
+    return GB_OK;
+}
+
+static gb_status multiply_sparse(const mxArray *a, const array *b, const array *c) {
+    gb_sparse *matrix = operand_sparse(a);
+    if (matrix)
+        return multiply_columns(matrix, b, c);
+    GB_TRY(sparse_upload(a, session_device(), &matrix));
+    gb_status status = multiply_columns(matrix, b, c);
+    gb_sparse_free(matrix);
+    return status;
+}
+
+static gb_status read_factor(const mxArray *value, gb_precision precision, array *factor) {
+    GB_TRY(operand_read_for_kernel(value, factor));
+    return convert_on_card(factor, precision);
+}
+
+gb_status operator_mtimes(mex_call *call, const mxArray *const *operands) {
+    array a, b;
+    GB_TRY(operand_describe(operands[0], "mtimes", &a));
+    GB_TRY(operand_describe(operands[1], "mtimes", &b));
+    if (array_count(&a) == 1 || array_count(&b) == 1)
+        return operator_elementwise(call, "times", 2, operands);
+    if (b.is_sparse || (a.is_sparse && b.precision == GB_F32))
+        return UNSUPPORTED("mtimes of a sparse matrix, but for sparse * double,");
+    if (a.is_sparse)
+        GB_TRY(sparse_check(&a));
+    if (a.rank > 2 || b.rank > 2 || a.sizes[1] != b.sizes[0])
+        return refuse_sizes("A * B takes matrices whose inner sizes agree", &a, &b);
+    if (!gb_is_gpu(session_device()))
+        return result_left_to_host(call);
+
+    array c = {GB_DEVICE, a.precision == GB_F32 ? GB_F32 : b.precision,
+               .is_complex = a.is_complex || b.is_complex, .rank = 2,
+               .sizes = {a.sizes[0], b.sizes[1]}};
+    GB_TRY(read_factor(operands[1], c.precision, &b));
+    GB_TRY(result_begin(call, &c));
+    if (a.is_sparse) {
+        GB_TRY(multiply_sparse(operands[0], &b, &c));
+    } else {
+        GB_TRY(read_factor(operands[0], c.precision, &a));
+        GB_TRY(multiply(&(product_method){0}, &a, &b, &c));
+    }
+    return result_end(call, &c);
+}
+
+gb_status command_solve(mex_call *call) {
+    array a, b;
+    GB_TRY(read_operands(call, &a, &b));
+    size_t n = a.sizes[0];
+    if (a.is_complex || b.is_complex || a.rank > 2 || b.rank > 2 || a.sizes[1] != n ||
+        b.sizes[0] != n)
+        return refuse_sizes("A must be square, with as many rows as B, and both real", &a, &b);
+    GB_TRY(bring_together(&a, &b));
+    array x = b;
+    GB_TRY(result_begin(call, &x));
+    gb_solve_shape shape = {n, b.sizes[1], a.precision, GB_LU, .column_major = true};
+    gb_status status =
+        gb_solve(session_device(), a.where, &shape, a.planes[REAL], b.planes[REAL], x.planes[REAL]);
+    if (status == GB_INVALID)
+        call_set_identifier("gpubench:singular");
+    GB_TRY(status);
+    return result_end(call, &x);
 }

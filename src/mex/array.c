@@ -9,15 +9,20 @@
 
 enum { COPY_MATTERS_FROM = 4096, HUGE_PAGES_FROM = 4 << 20, TILE = 64 };
 
-size_t array_count(const array *values) {
+size_t array_span(const array *values, size_t first, size_t end) {
     size_t count = 1;
-    for (size_t i = 0; i < values->rank; i++)
+    for (size_t i = first; i < gb_min(end, values->rank); i++)
         count = gb_product(count, values->sizes[i]);
     return count;
 }
 
+size_t array_count(const array *values) {
+    return array_span(values, 0, values->rank);
+}
+
 size_t array_plane_bytes(const array *values) {
-    return gb_product(array_count(values), gb_element_size(values->precision));
+    return gb_product(array_count(values),
+                      values->is_logical ? 1 : gb_element_size(values->precision));
 }
 
 size_t array_signal_length(const array *values) {
@@ -40,28 +45,48 @@ static void find_planes(const mxArray *value, array *values) {
     values->planes[REAL] = array_count(values) ? mxGetData(value) : NULL;
 }
 
-gb_status array_borrow(const mxArray *value, const char *name, array *values) {
-    if (mxIsSparse(value))
-        return REFUSE("sparse", "%s is sparse; convert it with full()", name);
-    if (!mxIsSingle(value) && !mxIsDouble(value))
-        return REFUSE("class", "%s must be single or double, not %s", name, mxGetClassName(value));
+static gb_status refuse_class(const char *name, const char *found) {
+    return REFUSE("class", "%s must be single or double, not %s", name, found);
+}
+
+gb_status array_require_numbers(const array *values, const char *name) {
+    return values->is_logical ? refuse_class(name, "logical") : GB_OK;
+}
+
+gb_status array_describe(const mxArray *value, const char *name, array *values) {
+    if (!mxIsSingle(value) && !mxIsDouble(value) && !mxIsLogical(value))
+        return refuse_class(name, mxGetClassName(value));
     *values = (array){.where = GB_HOST,
-                      .precision = mxIsDouble(value) ? GB_F64 : GB_F32,
+                      .precision = mxIsSingle(value) ? GB_F32 : GB_F64,
+                      .is_logical = mxIsLogical(value),
                       .is_complex = mxIsComplex(value),
+                      .is_sparse = mxIsSparse(value),
                       .rank = (size_t)mxGetNumberOfDimensions(value)};
     if (values->rank > MAX_DIMENSIONS)
         return REFUSE("shape", "%s has more than %d dimensions", name, MAX_DIMENSIONS);
     for (size_t i = 0; i < values->rank; i++)
         values->sizes[i] = (size_t)mxGetDimensions(value)[i];
+    return GB_OK;
+}
+
+gb_status array_borrow_any(const mxArray *value, const char *name, array *values) {
+    if (mxIsSparse(value))
+        return REFUSE("sparse", "%s is sparse; convert it with full()", name);
+    GB_TRY(array_describe(value, name, values));
     find_planes(value, values);
     return GB_OK;
+}
+
+gb_status array_borrow(const mxArray *value, const char *name, array *values) {
+    GB_TRY(array_borrow_any(value, name, values));
+    return array_require_numbers(values, name);
 }
 
 /* Octave copies an array that a MEX file created into one of its own, which doubles the page faults
  * that are most of a large call's time. An array that Octave made itself goes back as it is. */
 static bool host_would_copy(const array *values) {
 #ifdef HAVE_OCTAVE
-    return !values->is_complex && array_count(values) >= COPY_MATTERS_FROM;
+    return !values->is_complex && !values->is_logical && array_count(values) >= COPY_MATTERS_FROM;
 #else
     (void)values;
     return false;
@@ -105,9 +130,11 @@ gb_status array_create(array *values, mxArray **value) {
     mwSize sizes[MAX_DIMENSIONS];
     for (size_t i = 0; i < values->rank; i++)
         sizes[i] = (mwSize)values->sizes[i];
-    *value = mxCreateUninitNumericArray(
-        (mwSize)values->rank, sizes, values->precision == GB_F64 ? mxDOUBLE_CLASS : mxSINGLE_CLASS,
-        values->is_complex ? mxCOMPLEX : mxREAL);
+    *value = values->is_logical ? mxCreateLogicalArray((mwSize)values->rank, sizes)
+                                : mxCreateUninitNumericArray(
+                                      (mwSize)values->rank, sizes,
+                                      values->precision == GB_F64 ? mxDOUBLE_CLASS : mxSINGLE_CLASS,
+                                      values->is_complex ? mxCOMPLEX : mxREAL);
     if (!*value)
         return gb_fail(GB_NO_MEMORY, "out of host memory");
     find_planes(*value, values);
@@ -119,9 +146,21 @@ gb_status array_create(array *values, mxArray **value) {
     return GB_OK;
 }
 
+gb_status read_dimension(const mxArray *value, size_t *dimension) {
+    double number = 0;
+    GB_TRY(call_read_number(value, "DIM", &number));
+    if (!(number >= 1))
+        return gb_fail(GB_INVALID, "DIM must be a whole number from 1");
+    *dimension = number > MAX_DIMENSIONS ? MAX_DIMENSIONS : (size_t)number - 1;
+    return GB_OK;
+}
+
+static int team_for(size_t count) {
+    return gb_team(count > TILE * TILE * TILE ? omp_get_max_threads() : 1);
+}
+
 void transpose(gb_precision precision, size_t lines, size_t length, const void *from, void *to) {
-    int threads = gb_team(lines * length > TILE * TILE * TILE ? omp_get_max_threads() : 1);
-#pragma omp parallel for schedule(static) num_threads(threads)
+#pragma omp parallel for schedule(static) num_threads(team_for(lines *length))
     for (size_t first = 0; first < length; first += TILE)
         for (size_t line = 0; line < lines; line++)
             for (size_t at = first; at < gb_min(first + TILE, length); at++)

@@ -20,6 +20,8 @@ typedef struct {
 /* `return REFUSE("shape", "...")` fails with the identifier gpubench:shape. */
 #define REFUSE(kind, ...) (call_set_identifier("gpubench:" kind), gb_fail(GB_INVALID, __VA_ARGS__))
 void call_set_identifier(const char *identifier);
+#define UNSUPPORTED(operation, ...)                                                                \
+    gb_fail(GB_UNSUPPORTED, operation " is not supported; gather the array first", ##__VA_ARGS__)
 
 gb_status call_check_counts(int arguments, int least, int most, int results, int most_results);
 /* Hands over the results that were asked for, or raises the host's error and does not return. */

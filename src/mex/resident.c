@@ -1,17 +1,21 @@
 #include "mex/resident.h"
 
 #include "mex/commands.h"
+#include "mex/mapping.h"
+#include "mex/pool.h"
 #include "mex/session.h"
-#include "mex/symmetry.h"
+#include "mex/sparse.h"
 
 #include <search.h>
 #include <stdlib.h>
 
 #define HANDLE_FIELD "gbhandle"
 
+/* No array has planes on the CPU, where the host keeps the values. */
 typedef struct {
     double number;
     array values;
+    gb_sparse *sparse;
 } entry;
 
 static void *table;
@@ -49,60 +53,102 @@ static gb_status read_resident(const mxArray *value, const char *name, array *va
     return GB_OK;
 }
 
+static gb_status read_on_card(const mxArray *value, const char *name, array *values) {
+    GB_TRY(read_resident(value, name, values));
+    if (!values->planes[REAL] && array_count(values) > 0)
+        return gb_fail(GB_INVALID, "%s is not a full array on a GPU", name);
+    return GB_OK;
+}
+
 gb_status operand_read(const mxArray *value, const char *name, array *values) {
-    return (handle_number(value) ? read_resident : array_borrow)(value, name, values);
+    GB_TRY((handle_number(value) ? read_on_card : array_borrow)(value, name, values));
+    return array_require_numbers(values, name);
+}
+
+gb_status operand_read_for_kernel(const mxArray *value, array *values) {
+    GB_TRY((handle_number(value) ? read_on_card : array_borrow_any)(value, "an operand", values));
+    return array_count(values) == 1 ? GB_OK : operand_upload(values);
+}
+
+gb_status operand_describe(const mxArray *value, const char *operation, array *values) {
+    if (handle_number(value))
+        return read_resident(value, "an operand", values);
+    if (!mxIsSingle(value) && !mxIsDouble(value) && !mxIsLogical(value))
+        return UNSUPPORTED("%s with an operand of class %s", operation, mxGetClassName(value));
+    return array_describe(value, "an operand", values);
+}
+
+gb_sparse *operand_sparse(const mxArray *value) {
+    const entry *found = find_entry(value);
+    return found ? found->sparse : NULL;
+}
+
+gb_status result_left_to_host(mex_call *call) {
+    call->results[0] = mxCreateDoubleMatrix(0, 0, mxREAL);
+    return GB_OK;
 }
 
 gb_status operand_upload(array *values) {
     if (values->where == GB_DEVICE)
         return GB_OK;
-    values->symmetric = is_symmetric(values);
+    array host = *values;
+    GB_TRY(array_reserve(values));
+    for (int plane = 0; plane < array_plane_count(values); plane++)
+        GB_TRY(gb_upload(session_device(), values->planes[plane], host.planes[plane],
+                         array_plane_bytes(values)));
+    return GB_OK;
+}
+
+gb_status array_reserve(array *values) {
     values->where = GB_DEVICE;
-    for (int plane = 0; plane < array_plane_count(values); plane++) {
-        const void *host = values->planes[plane];
+    values->planes[IMAGINARY] = NULL;
+    for (int plane = 0; plane < array_plane_count(values); plane++)
         GB_TRY(session_temporary(GB_DEVICE, array_plane_bytes(values), &values->planes[plane]));
-        GB_TRY(gb_upload(session_device(), values->planes[plane], host, array_plane_bytes(values)));
-    }
     return GB_OK;
 }
 
 gb_status result_begin(mex_call *call, array *result) {
-    if (result->where == GB_HOST)
-        return array_create(result, &call->results[0]);
-    result->planes[IMAGINARY] = NULL;
-    for (int plane = 0; plane < array_plane_count(result); plane++)
-        GB_TRY(session_temporary(GB_DEVICE, array_plane_bytes(result), &result->planes[plane]));
-    return GB_OK;
+    while (result->rank > 2 && result->sizes[result->rank - 1] == 1)
+        result->rank--;
+    return result->where == GB_HOST ? array_create(result, &call->results[0])
+                                    : array_reserve(result);
 }
 
-gb_status result_end(mex_call *call, const array *result) {
-    if (result->where == GB_HOST) {
-        if (result->symmetric)
-            make_symmetric(result);
-        return GB_OK;
-    }
+static gb_status add_entry(mex_call *call, const array *values, entry **added) {
     const char *field = HANDLE_FIELD;
+    double number = ++last_number;
     call->results[0] = mxCreateStructMatrix(1, 1, 1, &field);
-    mxSetFieldByNumber(call->results[0], 0, 0, mxCreateDoubleScalar(++last_number));
-    entry *added = malloc(sizeof *added);
-    if (added)
-        *added = (entry){last_number, *result};
-    if (!added || !tsearch(added, &table, compare_entries)) {
-        free(added);
+    mxSetFieldByNumber(call->results[0], 0, 0, mxCreateDoubleScalar(number));
+    *added = malloc(sizeof **added);
+    if (*added)
+        **added = (entry){.number = number, .values = *values};
+    if (!*added || !tsearch(*added, &table, compare_entries)) {
+        free(*added);
         return gb_fail(GB_NO_MEMORY, "out of host memory");
     }
     session_at_close(&residents);
     residents.arrays++;
-    for (int plane = 0; plane < array_plane_count(result); plane++)
-        session_keep(result->planes[plane]);
+    for (int plane = 0; plane < array_plane_count(values); plane++)
+        session_keep(values->planes[plane]);
     return GB_OK;
 }
 
-/* This runs in destructors and at exit, where an error has nobody to go to. */
+gb_status result_end(mex_call *call, array *result) {
+    entry *added = NULL;
+    if (result->where == GB_HOST)
+        return GB_OK;
+    if (result->is_complex)
+        GB_TRY(has_imaginary_part(result, &result->is_complex));
+    if (!result->is_complex)
+        result->planes[IMAGINARY] = NULL;
+    return add_entry(call, result, &added);
+}
+
 static void free_entry(void *item) {
     entry *old = item;
     for (int plane = 0; plane < array_plane_count(&old->values); plane++)
-        (void)gb_free(session_device(), GB_DEVICE, old->values.planes[plane]);
+        pool_give(session_device(), old->values.planes[plane], array_plane_bytes(&old->values));
+    gb_sparse_free(old->sparse);
     free(old);
     residents.arrays--;
 }
@@ -112,22 +158,42 @@ static void free_all(void) {
     table = NULL;
 }
 
+static gb_status upload_full(const mxArray *value, array *values) {
+    GB_TRY(array_borrow_any(value, "the array", values));
+    return operand_upload(values);
+}
+
+/* Gives the handle, and whether the values are on a GPU. */
 gb_status command_upload(mex_call *call) {
+    const mxArray *value = call->arguments[0];
+    bool on_gpu = gb_is_gpu(session_device());
     array values;
-    GB_TRY(array_borrow(call->arguments[0], "the array", &values));
-    GB_TRY(operand_upload(&values));
-    return result_end(call, &values);
+    GB_TRY(array_describe(value, "the array", &values));
+    if (values.is_sparse)
+        GB_TRY(sparse_check(&values));
+    call->results[1] = mxCreateLogicalScalar(on_gpu);
+    gb_sparse *matrix = NULL;
+    if (on_gpu)
+        GB_TRY(values.is_sparse ? sparse_upload(value, session_device(), &matrix)
+                                : upload_full(value, &values));
+    entry *added = NULL;
+    gb_status status = add_entry(call, &values, &added);
+    if (status == GB_OK)
+        added->sparse = matrix;
+    else
+        gb_sparse_free(matrix);
+    return status;
 }
 
 gb_status command_gather(mex_call *call) {
     array source;
-    GB_TRY(read_resident(call->arguments[0], "the array", &source));
+    GB_TRY(read_on_card(call->arguments[0], "the array", &source));
     array copy = source;
     GB_TRY(array_create(&copy, &call->results[0]));
     for (int plane = 0; plane < array_plane_count(&copy); plane++)
         GB_TRY(gb_download(session_device(), copy.planes[plane], source.planes[plane],
                            array_plane_bytes(&copy)));
-    return result_end(call, &copy);
+    return GB_OK;
 }
 
 gb_status command_inspect(mex_call *call) {
@@ -136,7 +202,7 @@ gb_status command_inspect(mex_call *call) {
     call->results[0] = mxCreateDoubleMatrix(1, (mwSize)values.rank, mxREAL);
     for (size_t i = 0; i < values.rank; i++)
         mxGetPr(call->results[0])[i] = (double)values.sizes[i];
-    call->results[1] = mxCreateString(class_name(values.precision));
+    call->results[1] = mxCreateString(values.is_logical ? "logical" : class_name(values.precision));
     call->results[2] = mxCreateLogicalScalar(!values.is_complex);
     return GB_OK;
 }

@@ -4,6 +4,7 @@
 #include "compute/providers/catalogue.h"
 #include "mex/commands.h"
 #include "mex/context.h"
+#include "mex/pool.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -25,6 +26,7 @@ static char why_no_gpu[GB_MESSAGE_SIZE];
 static struct {
     gb_location where;
     void *memory;
+    size_t bytes;
 } temporaries[MAX_TEMPORARIES];
 static size_t temporary_count;
 
@@ -40,8 +42,8 @@ void session_leave(void) {
     for (size_t i = 0; i < temporary_count; i++)
         if (temporaries[i].where == GB_HOST)
             free(temporaries[i].memory);
-        else /* a card that cannot free has failed the call itself */
-            (void)gb_free(current.device, GB_DEVICE, temporaries[i].memory);
+        else
+            pool_give(current.device, temporaries[i].memory, temporaries[i].bytes);
     temporary_count = 0;
     context_leave(current.context);
 }
@@ -50,10 +52,11 @@ gb_status session_temporary(gb_location where, size_t bytes, void **memory) {
     if (temporary_count == MAX_TEMPORARIES)
         return gb_fail(GB_FAILED, "a call has at most %d temporaries", MAX_TEMPORARIES);
     if (where == GB_DEVICE)
-        GB_TRY(gb_allocate(current.device, where, bytes, memory));
+        GB_TRY(pool_take(current.device, bytes, memory));
     else if (!(*memory = gb_host_allocate(bytes, 1)))
         return GB_NO_MEMORY;
     temporaries[temporary_count].where = where;
+    temporaries[temporary_count].bytes = bytes;
     temporaries[temporary_count++].memory = *memory;
     return GB_OK;
 }
@@ -76,6 +79,7 @@ static void close_device(void) {
     session_enter();
     for (; users; users = users->next)
         users->release();
+    pool_drain(current.device);
     gb_close(current.device);
     session_leave();
     context_destroy(current.context);
@@ -153,6 +157,7 @@ static void add_fact(void *facts, const char *name, const char *value) {
 
 gb_status command_describe(mex_call *call) {
     size_t available = 0;
+    pool_drain(current.device);
     GB_TRY(gb_available_memory(current.device, &available));
     mxArray *info = mxCreateStructMatrix(1, 1, 0, NULL);
     mxArray *facts = mxCreateStructMatrix(1, 1, 0, NULL);

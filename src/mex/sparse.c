@@ -24,6 +24,27 @@ void sparse_to_rows(const mxArray *matrix, gb_rows *rows) {
     *rows = (gb_rows){count, features, GB_F64, values, starts, columns};
 }
 
+gb_status sparse_check(const array *matrix) {
+    if (matrix->is_complex || matrix->is_logical)
+        return UNSUPPORTED("a complex or logical sparse matrix");
+    return GB_OK;
+}
+
+gb_status sparse_upload(const mxArray *matrix, gb_device *device, gb_sparse **uploaded) {
+    size_t columns = mxGetN(matrix);
+    if (gb_max(gb_max(mxGetM(matrix), columns), (size_t)mxGetJc(matrix)[columns]) > INT32_MAX)
+        return gb_fail(GB_UNSUPPORTED, "a sparse matrix has at most %d rows, columns or entries",
+                       INT32_MAX);
+    gb_rows rows;
+    sparse_to_rows(matrix, &rows);
+    size_t count = mxGetM(matrix);
+    int32_t *starts = mxMalloc((count + 1) * sizeof *starts);
+    for (size_t row = 0; row <= count; row++)
+        starts[row] = (int32_t)rows.starts[row];
+    gb_csr csr = {count, columns, GB_F64, starts, (const int32_t *)rows.columns, rows.values};
+    return gb_sparse_create(device, &csr, uploaded);
+}
+
 mxArray *sparse_from_rows(const gb_rows *rows, const uint32_t *listed, size_t count) {
     size_t *starts = mxCalloc(rows->features + 2, sizeof *starts);
     for (size_t i = 0; i < count; i++) {

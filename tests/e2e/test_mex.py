@@ -58,9 +58,27 @@ def test_functions(request, device, check):
     octave(request.getfixturevalue(device), f"{is_gpu}; check_{check}")
 
 
+@pytest.mark.parametrize(
+    ("device", "draws"),
+    [("gpubench", "200, 1, 40"), ("standin", "500, 2, 40"), ("card", "3000, 3, 30000")],
+)
+def test_scripts_on_gbarrays(request, device, draws):
+    is_gpu = f"assert(gbdevice().isGpu, {str(device != 'gpubench').lower()})"
+    octave(request.getfixturevalue(device), f"{is_gpu}; check_scripts; check_expressions({draws})")
+
+
+def test_large_gbarrays(card):
+    octave(card, "check_large")
+
+
+def test_gbarrays_leave_nothing_behind_on_the_standin(standin):
+    octave(standin, "check_resident; check_errors")
+
+
 def test_memory_stays_flat(gpubench):
+    """Octave itself loses 90 bytes a complex argument."""
     build_probe(gpubench, "heap_mib.c")
-    octave(gpubench, "check_memory(@heap_mib, 0.1)")  # Octave loses 90 bytes a complex argument
+    octave(gpubench, "check_memory(@heap_mib, 0.1, 1000)")
 
 
 @needs_nvcc
@@ -198,6 +216,14 @@ def test_experiment_gives_no_speedup_for_a_wrong_result(standin):
         assert case["timings"]["cpu"]["status"] == "ok"
         assert case["timings"]["gpu"]["status"] == "wrong", case["id"]
         assert "speedup" not in case["timings"]["gpu"]
+
+
+def test_scripts_are_timed_and_checked(standin):
+    sizes = "'heat', 5, 'poisson', 3, 'ridge', [40 3], 'repeats', [1 1]"
+    assert octave(standin, f"script_speedups({sizes})").stdout.count("speedup") == 3
+    wrong = {"STANDIN_FAULT": "wrong"}
+    done = octave(standin, f"script_speedups({sizes})", env=wrong, fails=True)
+    assert "in poisson, the error is" in done.stderr and done.stdout.count("speedup") == 1
 
 
 def test_chain_of_products(standin):

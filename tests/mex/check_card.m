@@ -31,5 +31,5 @@ end
 clear kept
 assert(gather(ones(1, 2^14) * block * ones(2^14, 1)), 2^28);
 clear block G
-check_memory(@card_mib, 0);
+check_memory(@card_mib, 0, 10000);
 end

@@ -6,7 +6,6 @@ function Y = gbfft(varargin)
 %
 %   Y = GBFFT(X, N) pads X with zeros, or cuts it, to N points.
 %   Y = GBFFT(X, N, DIM) and GBFFT(X, [], DIM) work along dimension DIM.
-%   These forms take ordinary arrays only.
 %
 %   See also gbifft, gbArray, gbdevice.
 Y = fourier('fft', varargin{:});

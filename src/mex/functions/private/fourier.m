@@ -5,11 +5,15 @@ if numel(varargin) < 1 || numel(varargin) > 3
     error('gpubench:argumentCount', '%s: takes 1 to 3 arguments, not %d', name, numel(varargin));
 end
 X = varargin{1};
-if numel(varargin) == 1
-    Y = compute(command, X);
+if isa(X, 'gbArray')
+    Y = feval(command, varargin{:});
     return
 end
-if isa(X, 'gbArray') || ~isfloat(X)
+if numel(varargin) == 1
+    Y = gbmex(command, X);
+    return
+end
+if ~isfloat(X)
     error('gpubench:class', '%s: with N or DIM, X must be single or double, not %s', name, class(X));
 end
 

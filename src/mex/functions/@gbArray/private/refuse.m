@@ -1,0 +1,3 @@
+function refuse(kind, template, varargin)
+error(['gpubench:' kind], ['gbArray: ' template], varargin{:});
+end

@@ -1,0 +1,3 @@
+function type = type_of(X)
+[~, type] = inspect(X);
+end
