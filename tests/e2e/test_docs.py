@@ -74,15 +74,23 @@ SIZES = r"(--(?:sizes|shape|range|train-size|rounds) )(\S+)"
 SMALLEST_STORED_FFT = 8192
 
 
-def shrink(option):
-    small = {"--rounds ": "2", "--train-size ": "20"}
-    return option[1] + small.get(option[1], re.sub(r"\d\d+", "8", option[2]))
+def shrink(line):
+    """Calls this short get no share of the peak, which takes a second to measure."""
+    least, fixed = "8" if "svm" in line else "2", {"--train-size ": "20", "--rounds ": "2"}
+    return re.sub(SIZES, lambda m: m[1] + fixed.get(m[1], re.sub(r"\d\d+", least, m[2])), line)
+
+
+def quickest_stored_run():
+    files = [json.loads(text_of(path)) for path in REFERENCE.glob("*.json")]
+    cases = [case for file in files for case in file["cases"] if case.get("seed")]
+    case = min(cases, key=lambda case: case["timings"]["cpu"]["seconds"])
+    return {"workload": case["workload"], "sizes": case["size"]}
 
 
 def script_of(page):
     blocks = "".join(re.findall(r"^```sh\n(.*?)^```", text_of(page), re.MULTILINE | re.DOTALL))
     lines = blocks.replace("\\\n", "").replace(".cu", ".c").splitlines()
-    script = re.sub(SIZES, shrink, "\n".join(line for line in lines if re.match(RUN_HERE, line)))
+    script = "\n".join(shrink(line) for line in lines if re.match(RUN_HERE, line))
     if "--against" in script:
         script = re.sub(r"fft --sizes \S+", f"fft --sizes {SMALLEST_STORED_FFT}", script)
     return "" if page.name == "workloads.md" else script
@@ -90,7 +98,7 @@ def script_of(page):
 
 def readers_files():
     """What the pages take the reader to have."""
-    paper = {"schema": 1, "runs": [{"workload": "fft", "sizes": SMALLEST_STORED_FFT}]}
+    paper = {"schema": 1, "runs": [quickest_stored_run()]}
     ci = {"schema": 1, "runs": [{"workload": name, "sizes": 2} for name in ["fft", "matmul"]]}
     rows = [(i % 2, i % 2 + i / 40, i % 7 / 7) for i in range(30)]
     libsvm = "".join(f"{2 * label - 1} 1:{x} 2:{y}\n" for label, x, y in rows)
