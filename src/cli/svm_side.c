@@ -17,13 +17,13 @@ static const double TRIAL_TOLERANCE = 0.01;
 
 enum {
     /* In multiplications for each kernel value: its exponential, a sparse row's non-zero, and
-     * reading it again for each step that a support vector takes. */
+     * reading it again. */
     EXPONENTIAL_COST = 20,
     NON_ZERO_COST = 3,
-    STEP_COST = 60,
+    READ_COST = 60,
     TRIAL_ROWS = 600,
     /* No trial is needed if the answer holds at both ends of these. */
-    MOST_STEPS_PER_VECTOR = 20,
+    MOST_READS_PER_VECTOR = 20,
     MOST_ROWS_PER_VECTOR = 200
 };
 
@@ -33,7 +33,8 @@ static double value_cost(const gb_rows *rows) {
     return EXPONENTIAL_COST + products;
 }
 
-/* Training computes about one kernel row for each support vector. */
+/* Training computes about one kernel row for each support vector. Most steps of a hard problem stay
+ * within a block, so a row is read again only about the root of its steps times. */
 typedef struct {
     double scale; /* all rows over the sample's */
     double value_cost, multiplications, largest;
@@ -41,9 +42,9 @@ typedef struct {
 
 static void add_problem(void *untyped, const gb_svm_report *report) {
     trial *self = untyped;
-    double work = (double)report->rows * (self->value_cost * (double)report->support_vectors +
-                                          STEP_COST * (double)report->solution.iterations);
-    double share = (double)report->support_vectors / (double)report->rows;
+    double vectors = (double)report->support_vectors, share = vectors / (double)report->rows;
+    double reads = sqrt(vectors * (double)report->solution.iterations);
+    double work = (double)report->rows * (self->value_cost * vectors + READ_COST * reads);
     work *= self->scale * pow(self->scale, (1 + fmin(1, share / OVERLAPPING_SHARE)) / 2);
     self->multiplications += work;
     self->largest = fmax(self->largest, work);
@@ -90,7 +91,7 @@ bool svm_cpu_trains_first(const gb_rows *rows, const double *labels,
     double count = (double)rows->rows, cost = value_cost(rows);
     double affordable = GPU_START_SECONDS / MULTIPLICATION_SECONDS / trainings;
     double gain = pow(threads, SCALING_OF_ONE_PROBLEM);
-    if (count * count * (cost + STEP_COST * MOST_STEPS_PER_VECTOR) < affordable * gain)
+    if (count * count * (cost + READ_COST * MOST_READS_PER_VECTOR) < affordable * gain)
         return true;
     if (count * count * cost / MOST_ROWS_PER_VECTOR > affordable * threads)
         return false;
