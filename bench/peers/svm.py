@@ -12,6 +12,7 @@ import importlib.util
 import multiprocessing
 import os
 import re
+import resource
 import shutil
 import signal
 import subprocess
@@ -48,21 +49,28 @@ class Result:
     score: float
 
 
-def best_seconds(call: Callable[[], object], patience: float) -> float:
+def cpu_seconds() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def best_seconds(call: Callable[[], object], options: Any, share: float = 1) -> float:
     """The best call. There is a second, warm one unless the first takes five times the patience."""
+    clock = cpu_seconds if options.cpu_time else time.perf_counter
+    patience = options.max_time * share
     samples: list[float] = []
     while sum(samples) < patience * (5 if len(samples) == 1 else 1):
-        start = time.perf_counter()
+        start = clock()
         call()
-        samples.append(time.perf_counter() - start)
+        samples.append(clock() - start)
     return min(samples)
 
 
 def run_ours(side: str, problem: Problem, sets: tuple[Rows, Rows], options: Any) -> Result:
     model = Estimator(options.build, side, problem)
     return Result(
-        best_seconds(lambda: model.fit(sets[0]), options.max_time),
-        best_seconds(lambda: model.predict(sets[1]), options.max_time / 4),
+        best_seconds(lambda: model.fit(sets[0]), options),
+        best_seconds(lambda: model.predict(sets[1]), options, 1 / 4),
         model.vector_count(),
         problem.score(model.predict(sets[1]), sets[1].labels),
     )
@@ -89,8 +97,8 @@ def run_library(name: str, problem: Problem, sets: tuple[Rows, Rows], options: A
     training, held_out = (matrix_of(rows, LIBRARIES[name][2]) for rows in sets)
     labels = sets[0].labels.astype(np.float32)
     return Result(
-        best_seconds(lambda: model.fit(training, labels), options.max_time),
-        best_seconds(lambda: model.predict(held_out), options.max_time / 4),
+        best_seconds(lambda: model.fit(training, labels), options),
+        best_seconds(lambda: model.predict(held_out), options, 1 / 4),
         model.support_vectors_.shape[0],
         problem.score(np.asarray(model.predict(held_out), np.float64), sets[1].labels),
     )
@@ -112,8 +120,8 @@ def run_commands(name: str, problem: Problem, sets: tuple[Rows, Rows], options: 
         predict += [str(problem.path("test")), str(model), str(output)]
         run = partial(subprocess.run, check=True, capture_output=True)
         return Result(
-            best_seconds(lambda: run(train), options.max_time),
-            best_seconds(lambda: run(predict), options.max_time / 4),
+            best_seconds(lambda: run(train), options),
+            best_seconds(lambda: run(predict), options, 1 / 4),
             int(re.findall(r"total_sv (\d+)", model.read_text())[0]),
             problem.score(np.loadtxt(output, ndmin=1), sets[1].labels),
         )
@@ -181,6 +189,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=ENTRANTS, default=ENTRANTS)
     parser.add_argument("--max-time", type=float, default=1, help="seconds of repeats for each")
     parser.add_argument("--limit", type=float, default=120, help="seconds before one is given up")
+    parser.add_argument("--cpu-time", action="store_true", help="count CPU seconds, not wall time")
     options = parser.parse_args()
     if not (options.max_time > 0 and options.limit > 0):
         parser.error("--max-time and --limit must be above 0")
