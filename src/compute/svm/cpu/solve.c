@@ -18,6 +18,7 @@ enum {
     UNCOUNTED_SHARE = 32,      /* of the budget, for threads' scratch and rounding to huge pages */
     LEAST_SHRINKING = 6,       /* removes one variable in so many */
     COMPACTION_PASSES = 2,     /* over the cache, when the active set shrinks */
+    MODEST_CACHE_BYTES = 192 << 20, /* stands for the real one, which must not change the model */
     LEAST_WORK_BETWEEN_CHECKS = 10000000,
     ROUNDS_PER_ERROR_BOUND = 16, /* it changes slowly, and costs a pass over all samples */
     NOISY_GAP = 64,              /* a gap within so many error bounds of double may never close */
@@ -38,6 +39,8 @@ static const double ROUNDING_SHARE = 0.05;
 /* A few outliers set the extremes, so shrinking is bolder than LIBSVM's by this share of the gap.
  */
 static const double SHRINKING_TRIM = 0.1;
+/* Above 1, since the waste includes kernel values that a refresh would compute all the same. */
+static const double REFRESH_WEIGHT = 1.5;
 
 typedef enum {
     RUNNING,
@@ -86,8 +89,20 @@ static gb_status start_method(solver *self, const svm_kernel *kernel) {
     return self->method->open(&self->state, &self->active, &self->dual, kernel, memory);
 }
 
-/* Shrinking costs a pass over the cache, so it waits until the variables with slack have wasted as
- * much. Work is counted in kernel values read, as if the cache held the support vectors' rows. */
+/* Shrinking costs a pass over the cache, and the check must compute the shrunk gradients anew. The
+ * latter is worth it where the rows in use would otherwise outgrow the cache. */
+static double cost_of_shrinking(const solver *self, size_t idle) {
+    const svm_active *active = &self->active;
+    size_t bytes_in_use =
+        gb_product(active->free_count, active->count * svm_real_size(self->kernel));
+    double refresh = bytes_in_use > MODEST_CACHE_BYTES
+                         ? 0
+                         : REFRESH_WEIGHT * (double)(idle * self->kernel->cost) / READ_COST;
+    return (double)active->vectors * (COMPACTION_PASSES * (double)(active->count - idle) + refresh);
+}
+
+/* Shrinking waits until the variables with slack have wasted as much as it costs. Work is counted
+ * in kernel values read, as if the cache held the support vectors' rows. */
 static void consider_shrinking(solver *self, svm_extremes extremes, size_t work) {
     svm_active *active = &self->active;
     double trim = SHRINKING_TRIM * svm_gap(extremes);
@@ -99,8 +114,7 @@ static void consider_shrinking(solver *self, svm_extremes extremes, size_t work)
     size_t idle = gb_svm_active_count_idle(active, extremes);
     self->waste += (double)idle * ((double)work / (double)active->count +
                                    (double)(new_rows * self->kernel->cost) / READ_COST);
-    if (idle * LEAST_SHRINKING < active->count ||
-        self->waste < COMPACTION_PASSES * (double)vectors * (double)(active->count - idle))
+    if (idle * LEAST_SHRINKING < active->count || self->waste < cost_of_shrinking(self, idle))
         return;
     gb_svm_active_shrink(active, extremes);
     self->waste = 0;
