@@ -13,7 +13,7 @@ for shape = {[long 1], [long 5], [3 long], [33, 1001 * scale], [1001 * scale, 33
         [highest, place] = max(G, [], dim);
         assert(isequal({gather(highest), gather(place)}, nthargout(1:2, @max, A, [], dim)));
     end
-    assert(gather(norm(G(:))), norm(A(:)), -1e-12);
+    assert(gather(norm(G(:))), sqrt(sum(A(:) .^ 2)), -1e-14);
     assert(isequal(gather(G(end:-1:1, :)' .* G(:, 1)' + 1), A(end:-1:1, :)' .* A(:, 1)' + 1));
     G = abs(G);
     G(end) = -4;  % one element makes the whole result complex
