@@ -7,6 +7,8 @@
 
 #ifdef __x86_64__
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 #if REAL_BITS == 64
@@ -33,6 +35,9 @@ typedef uint32_t word;
 #define TARGET
 #ifdef __x86_64__
 #define NATIVE_MAX BY_PRECISION(_mm_max_ps, _mm_max_pd)
+#elif defined(__aarch64__)
+/* Left to itself the compiler fuses only some, and sums that must be equal would differ. */
+#define NATIVE_FMA(a, b, c) BY_PRECISION(vfmaq_f32, vfmaq_f64)(c, a, b)
 #endif
 #endif
 
