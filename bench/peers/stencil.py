@@ -30,7 +30,7 @@ def main() -> None:
         flags = ["-O3", "-arch=native", host, "-Xlinker=--gc-sections", f"-I{ROOT}/src/include"]
         output("nvcc", *flags, source, "-lgomp", "-o", bare)
         run = [asked.gpubench, "run", ROOT / "bench/examples/stencil.cu", "--sizes", asked.sizes]
-        run += ["--timings", "cpu,gpu-resident", "--max-time", 0.5, "--format", "json"]
+        run += ["--timings", "cpu,gpu-resident", "--format", "json"]
         for _ in range(asked.rounds):
             for case in json.loads(output(*run))["cases"]:
                 cpu, gpu = case["timings"]["cpu"], case["timings"]["gpu-resident"]
