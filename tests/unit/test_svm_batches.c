@@ -63,9 +63,10 @@ static void threads_change_no_bit_in_either_storage(void **state) {
         rows.rows = PREDICTED;
         double *by_three = require_decisions(shared, &rows);
         assert_ok(gb_set_threads(test_cpu(), 1));
-        double *by_one = require_decisions(shared, &rows);
-        assert_memory_equal(by_one, by_three,
-                            PREDICTED * svm_pair_count(a->class_count) * sizeof(double));
+        size_t count = PREDICTED * svm_pair_count(a->class_count);
+        double *by_one = test_allocate(count, sizeof *by_one);
+        assert_ok(gb_svm_predictor_run(shared, GB_HOST, &rows, NULL, by_one));
+        assert_memory_equal(by_one, by_three, count * sizeof *by_one);
         free(by_one);
         free(by_three);
         gb_svm_predictor_close(alone);
@@ -120,7 +121,7 @@ static void a_start_near_the_optimum_saves_steps(void **state) {
     gb_svm_report reports[2];
     assert_ok(gb_svm_data_open(test_cpu(), GB_HOST, &rows, &data));
     assert_ok(gb_svm_solve_batch(data, &(gb_svm_batch){.problems = both, .count = 1}, reports));
-    both[0].tolerance = 5e-4;
+    both[0].tolerance = 1e-4;
     both[1] = both[0];
     both[0].start = start;
     both[1].coefficients = cold;

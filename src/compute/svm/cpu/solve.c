@@ -2,8 +2,8 @@
  *
  * The iteration may use float and may neglect shrunk samples, because the check trusts neither:
  * every gradient carries a bound on its error, and those whose bound matters are computed again,
- * in double if need be. No decision here looks at the cache or the threads, so neither the memory
- * budget nor the thread count changes the model. */
+ * in double if need be. No decision here looks at the cache or the threads, so neither the free
+ * memory nor the thread count changes the model. */
 #include "compute/svm/cpu/solve.h"
 
 #include "base/status.h"
@@ -18,7 +18,8 @@ enum {
     UNCOUNTED_SHARE = 32,      /* of the budget, for threads' scratch and rounding to huge pages */
     LEAST_SHRINKING = 6,       /* removes one variable in so many */
     COMPACTION_PASSES = 2,     /* over the cache, when the active set shrinks */
-    MODEST_CACHE_BYTES = 192 << 20, /* stands for the real one, which must not change the model */
+    MODEST_CACHE_BYTES = 192 << 20,
+    COSTLY_VALUE = 400, /* multiplications */
     LEAST_WORK_BETWEEN_CHECKS = 10000000,
     ROUNDS_PER_ERROR_BOUND = 16, /* it changes slowly, and costs a pass over all samples */
     NOISY_GAP = 64,              /* a gap within so many error bounds of double may never close */
@@ -89,13 +90,21 @@ static gb_status start_method(solver *self, const svm_kernel *kernel) {
     return self->method->open(&self->state, &self->active, &self->dual, kernel, memory);
 }
 
+/* The real size follows the threads and the free memory, which must not change the model. Only
+ * costly values make it worth heeding the stated budget, a quarter of which goes to other things.
+ */
+static size_t assumed_cache_bytes(const solver *self) {
+    size_t stated = self->kernel->cost > COSTLY_VALUE ? self->setting->stated_budget / 4 * 3 : 0;
+    return gb_max(stated, MODEST_CACHE_BYTES);
+}
+
 /* Shrinking costs a pass over the cache, and the check must compute the shrunk gradients anew. The
  * latter is worth it where the rows in use would otherwise outgrow the cache. */
 static double cost_of_shrinking(const solver *self, size_t idle) {
     const svm_active *active = &self->active;
     size_t bytes_in_use =
         gb_product(active->free_count, active->count * svm_real_size(self->kernel));
-    double refresh = bytes_in_use > MODEST_CACHE_BYTES
+    double refresh = bytes_in_use > assumed_cache_bytes(self)
                          ? 0
                          : REFRESH_WEIGHT * (double)(idle * self->kernel->cost) / READ_COST;
     return (double)active->vectors * (COMPACTION_PASSES * (double)(active->count - idle) + refresh);
@@ -164,8 +173,8 @@ static gb_status iterate(solver *self, svm_extremes *extremes, iteration_state *
     }
 }
 
-/* Computes again the gradients whose error bound is above what `kernel` leaves, if that matters:
- * near the extremes, or for a shrunk support vector, which counts in the objective. */
+/* Computes again the gradients whose error bound is above what `kernel` leaves, if they are near
+ * enough to the extremes to matter. */
 static gb_status refresh(solver *self, const svm_kernel *kernel, svm_extremes extremes,
                          bool shrunk_only, double *correction) {
     svm_dual *dual = &self->dual;
@@ -175,8 +184,7 @@ static gb_status refresh(solver *self, const svm_kernel *kernel, svm_extremes ex
         if (dual->error_bounds[i] <= fresh ||
             (shrunk_only && self->active.positions[i] != SVM_NOWHERE))
             continue;
-        if (gb_svm_slack(dual, i, extremes) <= dual->error_bounds[i] ||
-            (shrunk_only && dual->coefficients[i] != 0))
+        if (gb_svm_slack(dual, i, extremes) <= dual->error_bounds[i])
             self->chosen[count++] = (uint32_t)i;
     }
     return gb_svm_dual_refresh(dual, kernel, self->chosen, count, correction);
@@ -209,17 +217,25 @@ static gb_status check(solver *self, svm_extremes extremes, iteration_state stat
     return GB_OK;
 }
 
-/* The check leaves the gradients of bounded support vectors in float, but a large C magnifies
- * their errors in the objective. */
-static gb_status sharpen_objective(solver *self) {
+static gb_status refresh_vectors(solver *self, const svm_kernel *kernel, double allowed,
+                                 bool shrunk_only) {
     svm_dual *dual = &self->dual;
-    double allowed = gb_svm_objective_allowance(dual, self->kernel);
     size_t count = 0;
     for (size_t i = 0; i < dual->points.count; i++)
-        if (dual->coefficients[i] != 0 && dual->error_bounds[i] > allowed)
+        if (dual->coefficients[i] != 0 && dual->error_bounds[i] > allowed &&
+            !(shrunk_only && self->active.positions[i] != SVM_NOWHERE))
             self->chosen[count++] = (uint32_t)i;
     double correction;
-    return gb_svm_dual_refresh(dual, &self->kernels.exact, self->chosen, count, &correction);
+    return gb_svm_dual_refresh(dual, kernel, self->chosen, count, &correction);
+}
+
+/* The check passes over support vectors far from the extremes, but they count in the objective.
+ * There a large C magnifies float's errors. */
+static gb_status sharpen_objective(solver *self) {
+    const svm_dual *dual = &self->dual;
+    const svm_kernel *exact = &self->kernels.exact;
+    GB_TRY(refresh_vectors(self, exact, gb_svm_objective_allowance(dual, self->kernel), false));
+    return refresh_vectors(self, self->kernel, gb_svm_fresh_error_bound(dual, self->kernel), true);
 }
 
 static bool needs_double(const solver *self, double error) {
@@ -237,11 +253,10 @@ static gb_status optimise(solver *self, bool *converged) {
         GB_TRY(iterate(self, &extremes, &state));
         GB_TRY(check(self, extremes, state, &error));
         *converged = proven(self);
-        if (*converged)
-            return sharpen_objective(self);
         extremes = gb_svm_dual_extremes(&self->dual, false);
-        if (out_of_iterations(self) || self->failed_checks >= FAILURES_IN_DOUBLE ||
-            !isfinite(svm_gap(extremes)))
+        if (*converged || out_of_iterations(self) || self->failed_checks >= FAILURES_IN_DOUBLE)
+            return sharpen_objective(self);
+        if (!isfinite(svm_gap(extremes)))
             return GB_OK;
         if (needs_double(self, error))
             GB_TRY(start_method(self, &self->kernels.exact));

@@ -11,6 +11,8 @@ typedef struct {
     const svm_dictionary *dictionary; /* NULL for dense rows */
     gb_svm_solver solver;
     size_t memory_budget;
+    size_t
+        stated_budget; /* the caller's or the usual one, whatever the threads and the free memory */
     svm_cache_memory cache_memory;
 } svm_setting;
 
