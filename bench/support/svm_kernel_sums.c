@@ -10,7 +10,7 @@
 
 enum { LANES = 4, PANEL = 2 * LANES, TILE_ROWS = 4, BLOCK_ROWS = 32 };
 
-typedef double lanes __attribute__((vector_size(LANES * sizeof(double))));
+typedef double lanes __attribute__((vector_size(LANES * sizeof(double)), aligned(sizeof(double))));
 
 #ifdef __x86_64__
 #define WIDEST_INSTRUCTIONS __attribute__((target_clones("fma", "default")))
@@ -40,28 +40,52 @@ static void pack(const gb_rows *vectors, const double *coefficients, panels *pac
     }
 }
 
+/* Sums for one row against a panel. They are passed by value, which keeps them in registers even
+ * under a sanitizer. */
+typedef struct {
+    lanes low, high;
+} panel_sums;
+
+#define INLINE static inline __attribute__((always_inline))
+
+INLINE panel_sums add_feature(bool radial, panel_sums sums, panel_sums vectors, double value) {
+    lanes low = vectors.low - value, high = vectors.high - value;
+    return radial ? (panel_sums){sums.low + low * low, sums.high + high * high}
+                  : (panel_sums){sums.low + vectors.low * value, sums.high + vectors.high * value};
+}
+
+INLINE void sum_tile(bool radial, const panel_sums *vectors, const double *rows, size_t features,
+                     panel_sums out[TILE_ROWS]) {
+    panel_sums a = {0}, b = {0}, c = {0}, d = {0};
+    for (size_t k = 0; k < features; k++) {
+        panel_sums column = vectors[k];
+        a = add_feature(radial, a, column, rows[k]);
+        b = add_feature(radial, b, column, rows[features + k]);
+        c = add_feature(radial, c, column, rows[2 * features + k]);
+        d = add_feature(radial, d, column, rows[3 * features + k]);
+    }
+    out[0] = a, out[1] = b, out[2] = c, out[3] = d;
+}
+
 WIDEST_INSTRUCTIONS static void add_tile(const panels *packed, size_t panel, const double *rows,
                                          svm_totals *terms) {
-    size_t features = packed->features;
-    const lanes *vectors = (const lanes *)(packed->values + panel * PANEL * features);
-    lanes sums[TILE_ROWS][2] = {0};
-    bool radial = packed->kernel.type == GB_SVM_RBF;
-    for (size_t k = 0; !radial && k < features; k++)
-        for (size_t row = 0; row < TILE_ROWS; row++)
-            for (size_t half = 0; half < 2; half++)
-                sums[row][half] += vectors[2 * k + half] * rows[row * features + k];
-    for (size_t k = 0; radial && k < features; k++)
-        for (size_t row = 0; row < TILE_ROWS; row++)
-            for (size_t half = 0; half < 2; half++) {
-                lanes difference = vectors[2 * k + half] - rows[row * features + k];
-                sums[row][half] += difference * difference;
-            }
-    double inner[TILE_ROWS][PANEL];
-    __builtin_memcpy(inner, sums, sizeof inner);
-    for (size_t row = 0; row < TILE_ROWS; row++)
+    const gb_svm_kernel kernel = packed->kernel;
+    const panel_sums *vectors = (const panel_sums *)packed->values + panel * packed->features;
+    const double *coefficients = packed->coefficients + panel * PANEL;
+    union {
+        panel_sums sums[TILE_ROWS];
+        double inner[TILE_ROWS][PANEL];
+    } tile;
+    if (kernel.type == GB_SVM_RBF)
+        sum_tile(true, vectors, rows, packed->features, tile.sums);
+    else
+        sum_tile(false, vectors, rows, packed->features, tile.sums);
+    for (size_t row = 0; row < TILE_ROWS; row++) {
+        svm_totals own = terms[row];
         for (size_t i = 0; i < PANEL; i++)
-            svm_add_term(&terms[row], packed->coefficients[panel * PANEL + i], &packed->kernel,
-                         inner[row][i]);
+            own = svm_add_term(own, coefficients[i] * svm_plain_kernel(kernel, tile.inner[row][i]));
+        terms[row] = own;
+    }
 }
 
 static void sum_block(const panels *packed, const gb_rows *rows, size_t start, double *block,

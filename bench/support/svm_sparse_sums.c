@@ -74,8 +74,8 @@ static double distance_between(const gb_rows *a, size_t a_row, const gb_rows *b,
     return sum;
 }
 
-static svm_totals sum_row(const column_index *index, const gb_svm_kernel *kernel,
-                          const gb_rows *rows, size_t row, double *products) {
+static svm_totals sum_row(const column_index *index, gb_svm_kernel kernel, const gb_rows *rows,
+                          size_t row, double *products) {
     double square = 0;
     for (size_t v = 0; v < index->count; v++)
         products[v] = 0;
@@ -89,11 +89,12 @@ static svm_totals sum_row(const column_index *index, const gb_svm_kernel *kernel
     svm_totals terms = {0};
     for (size_t v = 0; v < index->count; v++) {
         double squares = square + index->squares[v];
-        double inner = kernel->type != GB_SVM_RBF ? products[v]
-                       : kernel->gamma * squares <= FARTHEST_FOR_PRODUCTS
+        double inner = kernel.type != GB_SVM_RBF ? products[v]
+                       : kernel.gamma * squares <= FARTHEST_FOR_PRODUCTS
                            ? squares - 2 * products[v]
                            : distance_between(index->all, index->rows[v], rows, row);
-        svm_add_term(&terms, index->coefficients[index->rows[v]], kernel, inner);
+        terms = svm_add_term(terms,
+                             index->coefficients[index->rows[v]] * svm_plain_kernel(kernel, inner));
     }
     return terms;
 }
@@ -113,7 +114,7 @@ gb_status svm_sparse_sums(const gb_rows *vectors, const double *coefficients, gb
         build(&index);
 #pragma omp parallel for num_threads(threads) schedule(guided)
         for (size_t row = 0; row < rows->rows; row++) {
-            svm_totals terms = sum_row(&index, &kernel, rows, row,
+            svm_totals terms = sum_row(&index, kernel, rows, row,
                                        products + (size_t)omp_get_thread_num() * vectors->rows);
             sums[row] = terms.sum;
             if (magnitudes)

@@ -12,22 +12,18 @@ typedef struct {
 } svm_totals;
 
 /* `inner` is the squared distance for the RBF kernel, and the product for the others. */
-static inline double svm_plain_kernel(const gb_svm_kernel *kernel, double inner) {
+static inline double svm_plain_kernel(gb_svm_kernel kernel, double inner) {
     /* Gamma 0 makes the RBF kernel 1, even where a distance overflows. */
-    if (kernel->type == GB_SVM_RBF)
-        return kernel->gamma == 0 ? 1 : exp(-kernel->gamma * inner);
-    double base = kernel->gamma * inner + kernel->coef0;
-    return kernel->type == GB_SVM_LINEAR    ? inner
-           : kernel->type == GB_SVM_SIGMOID ? tanh(base)
-                                            : pow(base, kernel->degree);
+    if (kernel.type == GB_SVM_RBF)
+        return kernel.gamma == 0 ? 1 : exp(-kernel.gamma * inner);
+    double base = kernel.gamma * inner + kernel.coef0;
+    return kernel.type == GB_SVM_LINEAR    ? inner
+           : kernel.type == GB_SVM_SIGMOID ? tanh(base)
+                                           : pow(base, kernel.degree);
 }
 
-static inline void svm_add_term(svm_totals *terms, double coefficient, const gb_svm_kernel *kernel,
-                                double inner) {
-    double term = coefficient * svm_plain_kernel(kernel, inner);
-    terms->sum += term;
-    terms->absolute += fabs(term);
-    terms->squares += term * term;
+static inline svm_totals svm_add_term(svm_totals terms, double term) {
+    return (svm_totals){terms.sum + term, terms.absolute + fabs(term), terms.squares + term * term};
 }
 
 /* Rounding errors of single terms add up like a random walk, and one that all terms share scales

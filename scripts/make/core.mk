@@ -89,6 +89,8 @@ $(call objects,$(wildcard bench/*.c)): private EXTRA_FLAGS = -DGB_WORKLOAD_SYMBO
 
 # A peak that slow code measured would flatter every share of it.
 $(call objects,src/compute/cpu/peak.c): private CODE_FLAGS += -O3 -fno-sanitize=all
+# Below -O2 gcc leaves AVX registers dirty around calls of exp(), which then take seven times as long.
+$(call objects,bench/support/svm_kernel_sums.c): private CODE_FLAGS += $(if $(SANITIZE),-O2)
 
 $(BUILD)/obj/%.c.o: %.c $(BUILD)/flags | $(GENERATED)
 	@mkdir -p $(@D)

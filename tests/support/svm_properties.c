@@ -43,29 +43,35 @@ static double *poisoned(size_t count) {
     return memset(test_allocate(count, sizeof(double)), 0xff, count * sizeof(double));
 }
 
+static void require_expected(gb_device *side, const gb_svm_model *model, const gb_samples *rows,
+                             const svm_decisions *expected) {
+    double *values = poisoned(expected->count);
+    assert_ok(gb_svm_decide(side, GB_HOST, model, rows, values));
+    gb_outcome outcome = {0};
+    svm_check_decisions(expected, values, &outcome);
+    require(!outcome.failed, "%zu rows against %zu vectors of %zu features, gamma %g: %s",
+            rows->rows, model->vectors.rows, rows->features, model->gamma, outcome.reason);
+    free(values);
+}
+
 void svm_require_decisions(gb_device *side, const gb_svm_model *model, const gb_samples *rows) {
     svm_decisions expected;
     assert_ok(svm_reference_decisions(model, rows, &expected));
-    double *values = poisoned(expected.count);
-    assert_ok(gb_svm_decide(side, GB_HOST, model, rows, values));
-    gb_outcome outcome = {0};
-    svm_check_decisions(&expected, values, &outcome);
-    require(!outcome.failed, "%zu rows against %zu vectors of %zu features, gamma %g: %s",
-            rows->rows, model->vectors.rows, rows->features, model->gamma, outcome.reason);
+    require_expected(side, model, rows, &expected);
     svm_decisions_free(&expected);
-    free(values);
 }
 
 gb_svm_solution svm_require_optimum(gb_device *side, svm_recipe recipe,
                                     gb_svm_parameters parameters) {
     svm_input input = svm_make_input(recipe);
     double *coefficients = poisoned(recipe.rows), *sums = poisoned(recipe.rows);
+    double *magnitudes = poisoned(recipe.rows);
     gb_svm_solution solution;
     require(gb_svm_solve(side, GB_HOST, &parameters, &input.samples, input.labels, coefficients,
                          &solution) == GB_OK,
             DESCRIBED, DESCRIPTION(recipe, parameters), gb_last_error());
     assert_ok(svm_reference_sums(&input.samples, coefficients, parameters.gamma, &input.samples,
-                                 sums, NULL));
+                                 sums, magnitudes));
     svm_answer answer = {&parameters, recipe.rows, input.labels, coefficients, sums, &solution};
     gb_outcome outcome = {0};
     double objective;
@@ -80,9 +86,12 @@ gb_svm_solution svm_require_optimum(gb_device *side, svm_recipe recipe,
                           .rho = &solution.rho,
                           .vectors = input.samples,
                           .coefficients = coefficients};
-    svm_require_decisions(side, &model, &input.samples);
+    svm_decisions expected = {recipe.rows, sums, magnitudes, recipe.precision};
+    for (size_t i = 0; i < recipe.rows; i++)
+        expected.values[i] -= solution.rho;
+    require_expected(side, &model, &input.samples, &expected);
     free(coefficients);
-    free(sums);
+    svm_decisions_free(&expected);
     svm_input_free(&input);
     solution.objective = objective;
     return solution;
