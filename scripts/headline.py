@@ -32,7 +32,8 @@ def cells(line: str) -> list[str]:
 def headline_rows(report: str) -> Iterator[list[str]]:
     for title, table in TABLE.findall(report):
         lines = table.splitlines()
-        largest = dict(zip(cells(lines[0]), cells(lines[-1]), strict=True))
+        headings = [heading.split(" (")[0] for heading in cells(lines[0])]  # "CPU (mkl)"
+        largest = dict(zip(headings, cells(lines[-1]), strict=True))
         figures = [largest.get(heading, "").split(" ±")[0] for heading in COLUMNS.values()]
         yield [title, cells(lines[-1])[0], *figures]
 

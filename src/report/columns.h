@@ -10,6 +10,7 @@ typedef struct {
     document_block *table;
     const section *part;
     size_t run;
+    const results *measured; /* that run, in a main table */
     const char *group;
     const metric_description *metric; /* for metric_of() and phase_of() */
     double typical_seconds;     /* if above 0, it picks the unit for all columns that have one */

@@ -4,6 +4,7 @@
 #include "report/columns.h"
 #include "report/notes.h"
 #include "report/numbers.h"
+#include "results/released.h"
 
 #include <math.h>
 #include <string.h>
@@ -35,7 +36,15 @@ static double typical_seconds(const outline *all, const section *part) {
     return count > 0 ? exp(sum / count) : NAN;
 }
 
-/* "CPU (mkl)", where one of several implementations was the fastest in every row. */
+static bool is_other_library(const builder *at, const char *name) {
+    for (const char *const *usual = released_libraries(at->part->workload); *usual; usual++)
+        if (strcmp(*usual, name) == 0)
+            return false;
+    return results_fact(at->measured, name) != NULL;
+}
+
+/* "CPU (mkl)", where one of several implementations was the fastest in every row, or where the only
+ * one is not the usual library. */
 static const char *with_winner(const builder *at, const char *heading, const char *timing) {
     const char *winner = NULL;
     for (size_t row = 0; row < at->part->row_count; row++) {
@@ -44,8 +53,9 @@ static const char *with_winner(const builder *at, const char *heading, const cha
             return heading;
         winner = name ? name : winner;
     }
-    bool is_named = winner && strlen(winner) <= MAX_NAME_IN_HEADING &&
-                    section_rivals(at->page, at->part, at->run, timing).count > 0;
+    bool has_rivals = section_rivals(at->page, at->part, at->run, timing).count > 0;
+    bool is_named = winner && (has_rivals ? strlen(winner) <= MAX_NAME_IN_HEADING
+                                          : is_other_library(at, winner));
     return is_named ? document_format(at->page, "%s (%s)", heading, winner) : heading;
 }
 
@@ -161,6 +171,7 @@ void add_main_table(document *page, const outline *all, const section *part) {
         number_table(page, at.table, part->published->number);
     for (at.run = 0; at.run < all->run_count; at.run++) {
         at.group = all->run_count > 1 ? all->names[at.run] : NULL;
+        at.measured = &all->runs[at.run];
         add_run_columns(&at, all->run_count == 1);
     }
     at.group = paper_group;

@@ -15,6 +15,7 @@ from result_files import (
     PAPER_SIZES,
     case,
     every_timing,
+    fastest_of,
     paper,
     prose,
     rendered,
@@ -281,6 +282,12 @@ def test_a_series_of_runs_stays_readable_and_is_sent_to_history(gpubench):
     done = gpubench("report", *[save(gpubench, content, f"{day}.json") for day in range(7)])
     assert max(map(len, done.stdout.splitlines())) <= 100 and "6.json" in done.stdout
     assert "use gpubench history" in done.stderr
+
+
+@pytest.mark.parametrize(("library", "heading"), [("mkl", "| CPU (mkl) |"), ("fftw", "| CPU |")])
+def test_a_lone_library_is_named_unless_it_is_the_usual_one(gpubench, library, heading):
+    content = result([case("fft", 8, cpu=fastest_of(**{library: 1}))], {library: "1.0"})
+    assert heading in rendered(gpubench, content, "md")
 
 
 def test_several_machines_get_the_ratios_of_their_times(gpubench):
