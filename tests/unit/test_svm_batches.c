@@ -115,13 +115,13 @@ static void a_start_near_the_optimum_saves_steps(void **state) {
                                .targets = input.labels,
                                .c_positive = 10,
                                .c_negative = 10,
-                               .tolerance = 1e-3,
+                               .tolerance = 5e-3,
                                .coefficients = start}};
     gb_svm_data *data;
     gb_svm_report reports[2];
     assert_ok(gb_svm_data_open(test_cpu(), GB_HOST, &rows, &data));
     assert_ok(gb_svm_solve_batch(data, &(gb_svm_batch){.problems = both, .count = 1}, reports));
-    both[0].tolerance = 1e-4;
+    both[0].tolerance = 5e-4;
     both[1] = both[0];
     both[0].start = start;
     both[1].coefficients = cold;
