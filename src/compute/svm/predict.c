@@ -120,6 +120,18 @@ GB_VECTOR_CLONES static double sum_of_squares(const double *values, size_t count
     return sum;
 }
 
+/* Bounds the norm of any one decision value's coefficients: a run of them from each of two classes.
+ */
+static double largest_norm(const gb_svm_contents *model, const double *coefficients) {
+    if (model->class_count == 2)
+        return sqrt(sum_of_squares(coefficients, model->vectors.rows));
+    double largest = 0;
+    for (size_t layer = 0; layer + 1 < model->class_count; layer++)
+        for (size_t i = 0; i < model->class_count; coefficients += model->class_sizes[i++])
+            largest = fmax(largest, sum_of_squares(coefficients, model->class_sizes[i]));
+    return sqrt(2 * largest);
+}
+
 static gb_status choose_arithmetic(gb_svm_predictor *self) {
     size_t count = (self->model.class_count - 1) * self->model.vectors.rows;
     double *fetched = NULL;
@@ -131,7 +143,7 @@ static gb_status choose_arithmetic(gb_svm_predictor *self) {
                          : GB_NO_MEMORY;
     }
     if (status == GB_OK) {
-        double norm = sqrt(sum_of_squares(fetched ? fetched : self->model.coefficients, count));
+        double norm = largest_norm(&self->model, fetched ? fetched : self->model.coefficients);
         self->arithmetic =
             FLOAT_KERNEL_ERROR * norm < DECISION_ERROR ? IN_OWN_PRECISION : IN_DOUBLE;
     }
