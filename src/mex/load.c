@@ -1,4 +1,5 @@
 /* gbload: the program's own readers, as a MEX file apart, since it needs no device. */
+#include "base/capacity.h"
 #include "base/notes.h"
 #include "compute/svm/rows.h"
 #include "io/svm_features.h"
@@ -44,9 +45,9 @@ static gb_status give_sparse(const io_samples *read, mxArray **value) {
     double index_bytes = (double)rows.features * sizeof(mwIndex);
     if (rows.starts && gb_dense_is_absurd(2 * index_bytes, gb_rows_size(&rows)))
         return gb_fail(GB_INVALID,
-                       "a sparse matrix of %zu columns needs %.3g GiB however empty they are; "
+                       "a sparse matrix of %zu columns needs %s however empty they are; "
                        "renumber the features",
-                       rows.features, index_bytes / 0x1p30);
+                       rows.features, io_show_bytes(index_bytes).text);
     if (!rows.starts)
         GB_TRY(gb_rows_copy(&rows, all, 0, &copy));
     *value = sparse_from_rows(rows.starts ? &rows : &copy, NULL, rows.rows);

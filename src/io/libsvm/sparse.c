@@ -179,9 +179,9 @@ static gb_status allocate(io_rows *rows, const io_samples_options *options, read
         (double)rows->count * (double)features * (double)gb_element_size(options->precision);
     if (!job->sparse.starts && gb_dense_is_absurd(bytes, (text->end - text->start) / SHORTEST_PAIR))
         return gb_fail(GB_INVALID,
-                       "%s: a matrix of %zu x %zu needs %.3g GiB of memory, nearly all for zeros; "
+                       "%s: a matrix of %zu x %zu needs %s of memory, nearly all for zeros; "
                        "such rows must stay sparse, and so unscaled",
-                       line ? where : text->name, rows->count, features, bytes / 0x1p30);
+                       line ? where : text->name, rows->count, features, io_show_bytes(bytes).text);
     if (!job->sparse.starts)
         GB_TRY(io_allocate_matrix(line ? where : text->name, rows->count, features,
                                   options->precision, &samples->features));
