@@ -164,6 +164,9 @@ gb_status svm_training_read(svm_training *job) {
     return GB_OK;
 }
 
+/* Of a kernel value, and of the tolerance. */
+static const double HARMLESS_CHANGE = 1e-6, HARMLESS_SHARE = 0.01;
+
 /* Moving a row by d changes its kernel values by at most d sqrt(gamma), and a support vector
  * multiplies that by up to C. It must stay far below the tolerance. Other kernels than RBF have no
  * such bound. */
@@ -172,7 +175,7 @@ static bool rounding_is_harmless(const gb_rows *features, const gb_svm_parameter
     double c = parameters->c;
     for (size_t i = 0; i < parameters->weight_count; i++)
         c = fmax(c, parameters->c * parameters->weights[i].weight);
-    double limit = fmin(1e-6, parameters->tolerance / 100 / c);
+    double limit = fmin(HARMLESS_CHANGE, HARMLESS_SHARE * parameters->tolerance / c);
     const double *value = features->values;
     for (size_t i = 0; i < features->rows; i++) {
         double squares = 0;

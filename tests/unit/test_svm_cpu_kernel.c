@@ -54,7 +54,7 @@ static void check_kernels(const gb_samples *samples, const svm_dictionary *spars
                          .count = samples->rows};
     for (gb_vector_level level = GB_VECTOR_BASE; level <= gb_host_vector_level(); level++) {
         svm_kernels kernels;
-        assert_ok(gb_svm_kernels_open(&kernels, (svm_machine){level, NULL}, &points, sparse,
+        assert_ok(gb_svm_kernels_open(&kernels, (svm_machine){.level = level}, &points, sparse,
                                       (gb_svm_kernel){.gamma = gamma}, INFINITY));
         assert_int_equal(kernels.fast.metric.form, form);
         assert_int_equal(kernels.fast.routines->precision, precision);

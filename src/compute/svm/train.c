@@ -10,6 +10,11 @@
 /* A batch ends at either limit, which bounds the memory that many classes take. */
 enum { BATCH_ROWS = 1 << 22, BATCH_PROBLEMS = 1 << 16 };
 
+/* The table of coefficients, and a predictor's list of them. */
+static const double TABLE_COPIES = 2.5;
+/* Less is taken without asking what is free. */
+static const double UNCHECKED_BYTES = 1e8;
+
 typedef struct {
     size_t first, second;
 } class_pair;
@@ -208,8 +213,8 @@ static gb_status keep_support(const gb_svm_classes *classes, double *table,
 }
 
 gb_status gb_svm_check_room(size_t class_count, size_t rows, double more_bytes) {
-    double needed = 2.5 * (double)class_count * (double)rows * sizeof(double) + more_bytes;
-    if (needed < 1e8)
+    double needed = TABLE_COPIES * (double)class_count * (double)rows * sizeof(double) + more_bytes;
+    if (needed < UNCHECKED_BYTES)
         return GB_OK;
     double available = (double)gb_host_available_memory();
     if (needed > available)

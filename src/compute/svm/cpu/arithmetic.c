@@ -146,7 +146,8 @@ static svm_kernel choose(const outlook *look, gb_precision precision, gb_precisi
     svm_kernel kernel = {.routines = routines_for(look->machine.level, precision),
                          .metric = look->products,
                          .dictionary = look->dictionary,
-                         .worker = look->machine.worker};
+                         .worker = look->machine.worker,
+                         .cache_bytes = look->machine.cache_bytes};
     double roundings = ROUNDINGS;
     if (kernel.metric.type != GB_SVM_RBF || products_will_do(look, precision)) {
         roundings += ROUNDINGS * look->spread;

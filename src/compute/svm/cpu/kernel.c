@@ -4,7 +4,9 @@
 #include <stdlib.h>
 
 enum {
-    STRIP_BYTES = 192 << 10, /* of packed columns, which stay in the second-level cache */
+    /* Packed columns stay in the second-level cache, which another thread may share. */
+    LEAST_STRIP_BYTES = 192 << 10,
+    STRIPS_PER_CACHE = 3,
     STRIP_COLUMNS = 768,
     BAND_PANELS = 16, /* of rows in one piece */
     PIECES_PER_THREAD = 4,
@@ -28,8 +30,9 @@ size_t gb_svm_strip_length(const svm_kernel *kernel, size_t count, size_t strips
     size_t width = kernel->routines->width;
     if (kernel->dictionary)
         return width;
+    size_t bytes = gb_max(LEAST_STRIP_BYTES, kernel->cache_bytes / STRIPS_PER_CACHE);
     size_t fitting =
-        gb_min(STRIP_BYTES / (panel_length(kernel) * svm_real_size(kernel)), STRIP_COLUMNS / width);
+        gb_min(bytes / (panel_length(kernel) * svm_real_size(kernel)), STRIP_COLUMNS / width);
     return width * gb_max(1, gb_min(fitting, svm_panel_count(kernel, count) / strips));
 }
 

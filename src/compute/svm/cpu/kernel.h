@@ -19,8 +19,9 @@ typedef struct {
     svm_metric metric;
     const svm_dictionary *dictionary; /* of the samples, if they are stored sparse */
     gb_worker *worker;
-    double error; /* bounds the rounding error of one value */
-    size_t cost;  /* of one value, in multiplications */
+    size_t cache_bytes; /* the machine's */
+    double error;       /* bounds the rounding error of one value */
+    size_t cost;        /* of one value, in multiplications */
 } svm_kernel;
 
 /* The same kernel twice. `fast` is in double too where float would not do. */

@@ -2,9 +2,11 @@
 
 #include "compute/cpu/context.h"
 
+#include <unistd.h>
+
 typedef struct {
     svm_machine machine;
-    bool has_level;
+    bool surveyed;
 } kept_machine;
 
 static gb_status release(void *state) {
@@ -19,9 +21,12 @@ gb_status gb_svm_machine_of(void *context, svm_machine **machine) {
     if (!kept)
         return GB_NO_MEMORY;
     *machine = &kept->machine;
-    if (!kept->has_level)
+    if (!kept->surveyed) {
+        long cache_bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
         kept->machine.level = gb_host_vector_level();
-    kept->has_level = true;
+        kept->machine.cache_bytes = cache_bytes > 0 ? (size_t)cache_bytes : 0;
+    }
+    kept->surveyed = true;
     if (gb_crew_size(kept->machine.worker) == (size_t)cpu->threads)
         return GB_OK;
     gb_crew_close(kept->machine.worker);

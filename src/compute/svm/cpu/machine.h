@@ -9,6 +9,7 @@
 typedef struct {
     gb_vector_level level; /* at most gb_host_vector_level() */
     gb_worker *worker;
+    size_t cache_bytes; /* of a core's second level, or 0 if unknown */
 } svm_machine;
 
 /* The one that the CPU's context keeps, with a crew of its thread count. */
