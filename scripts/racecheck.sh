@@ -9,10 +9,10 @@ launches=${1:?usage: racecheck.sh LAUNCHES PROGRAM...}
 shift
 # Checked whole in any case: between them they reach each kernel's forms at little cost.
 whole=(the_descent_alone_solves_every_width duplicates_are_merged_and_parted two_rows
-  decisions_are_accurate_at_every_reach many_rows_meet_uneven_classes)
+  decisions_are_accurate_at_every_radius many_rows_meet_uneven_classes)
 # NVIDIA's own kernels, and those of ours that have no shared memory, which is all that it watches.
 filters=()
-for name in gemm gemv fft cutlass splitK pack_kernel totals_kernel; do
+for name in gemm gemv fft cutlass splitK totals_kernel; do
   filters+=(--kernel-name-exclude "kns=$name")
 done
 

@@ -47,6 +47,7 @@ test-e2e: all $(STANDIN) $(FAKE_LIBRARIES) $(if $(filter test-gpu,$(MAKECMDGOALS
 $(call objects,$(wildcard tests/gpu/*.c)): private EXTRA_FLAGS := $(CUDA_INCLUDES)
 
 $(BUILD)/tests/unit/test_thread_choice: private LINK_FLAGS += -Wl,--wrap=clock_gettime,--wrap=gb_usable_cores
+$(BUILD)/tests/unit/test_svm_cuda_host: $(call objects,$(addprefix src/compute/svm/cuda/,arithmetic.c duplicates.c policy.c))
 
 $(TEST_ARCHIVE): $(call objects,$(wildcard tests/support/*.c))
 

@@ -131,7 +131,7 @@ static gb_status predict(prediction *job) {
     gb_rows samples = io_feature_rows(&job->data, (gb_precision)job->precision);
     bool cpu_is_first = svm_side_is_free(&job->tool) &&
                         svm_cpu_predicts_first(&job->model, &samples, svm_threads(&job->tool));
-    GB_TRY(svm_open_side(&job->tool, job->model.kernel.type, cpu_is_first, &job->device));
+    GB_TRY(svm_open_side(&job->tool, cpu_is_first, &job->device));
     job->predictions = gb_host_allocate(samples.rows, sizeof *job->predictions);
     if (!job->predictions)
         return GB_NO_MEMORY;

@@ -68,13 +68,11 @@ int svm_threads(const svm_tool_options *options) {
 }
 
 /* A card that is too old for the SVM opens, and then refuses any data. */
-static gb_status open_able_gpu(int index, gb_svm_kernel_type kernel, gb_device **device) {
+static gb_status open_able_gpu(int index, gb_device **device) {
     GB_TRY(gb_open_gpu(index, device));
     gb_rows one_value = {.rows = 1, .features = 1, .values = &(float){0}};
     gb_svm_data *data = NULL;
     gb_status status = gb_svm_data_open(*device, GB_HOST, &one_value, &data);
-    if (status == GB_OK)
-        status = gb_svm_data_use_kernel(data, kernel, 1, 0);
     gb_svm_data_close(data);
     if (status != GB_OK) {
         gb_close(*device);
@@ -83,13 +81,12 @@ static gb_status open_able_gpu(int index, gb_svm_kernel_type kernel, gb_device *
     return status;
 }
 
-gb_status svm_open_side(const svm_tool_options *options, gb_svm_kernel_type kernel,
-                        bool cpu_is_first, gb_device **device) {
+gb_status svm_open_side(const svm_tool_options *options, bool cpu_is_first, gb_device **device) {
     gb_status status = GB_UNAVAILABLE;
     if (cpu_is_first)
         gb_set_error("none is started, since the CPU should finish first; --gpu asks for one");
     else if (!options->cpu)
-        status = open_able_gpu((int)options->device, kernel, device);
+        status = open_able_gpu((int)options->device, device);
     if (status != GB_OK && needs_gpu(options))
         return gb_fail(GB_UNAVAILABLE, "a GPU was asked for: %s", gb_last_error());
     if (status != GB_OK && !options->cpu && !options->quiet)

@@ -28,8 +28,7 @@ int svm_threads(const svm_tool_options *options);
 
 /* The side that was asked for; else the GPU, unless `cpu_is_first` or there is none that can do the
  * work. Says which and why, unless quiet. */
-gb_status svm_open_side(const svm_tool_options *options, gb_svm_kernel_type kernel,
-                        bool cpu_is_first, gb_device **device);
+gb_status svm_open_side(const svm_tool_options *options, bool cpu_is_first, gb_device **device);
 
 /* What a regression's probabilities amount to. Prints nothing for another model. */
 void svm_print_error_scale(FILE *out, const gb_svm_contents *model);

@@ -202,7 +202,7 @@ gb_status svm_training_start(svm_training *job, double trainings, int threads) {
     bool cpu_is_first = svm_side_is_free(&job->tool) &&
                         svm_cpu_trains_first(&job->rows, job->data.labels, &job->parameters, kernel,
                                              trainings, threads);
-    GB_TRY(svm_open_side(&job->tool, kernel.type, cpu_is_first, &job->device));
+    GB_TRY(svm_open_side(&job->tool, cpu_is_first, &job->device));
     GB_TRY(gb_svm_data_open(job->device, GB_HOST, &job->rows, &job->set));
     return gb_svm_data_use_kernel(job->set, kernel.type, kernel.degree, kernel.coef0);
 }

@@ -1,5 +1,6 @@
 /* The paths of the GPU's SVM that the small problems of the shared properties do not reach. */
 #include "base/host.h"
+#include "harness/outcome.h"
 #include "tests/support/svm_properties.h"
 #include "tests/support/testing.h"
 
@@ -36,7 +37,7 @@ static void the_descent_alone_solves_every_width(void **state) {
     }
 }
 
-/* The second set is too large for the committee's shared memory. */
+/* The second set is too large for the members' shared memory. */
 static void working_sets_grow(void **state) {
     (void)state;
     svm_recipe recipe = {.rows = 9001, .features = 20, .regression = true};
@@ -89,7 +90,37 @@ static void smo_takes_what_does_not_suit_the_descent(void **state) {
     svm_recipe nearly_singular = {.rows = 1300, .features = 2};
     require_method(BOTH, nearly_singular, settings(nearly_singular, 1000, 0.5));
     svm_recipe far_flung = {.rows = 1300, .features = 3, .growth = 30};
-    require_method(SMO, far_flung, settings(far_flung, 10, 0.01));
+    require_method(SMO, far_flung, settings(far_flung, 10, 1e-4));
+}
+
+/* Nearly all of these rows are free, and too far apart for halves. */
+static void the_descent_takes_what_outgrows_smo(void **state) {
+    (void)state;
+    svm_recipe recipe = {.rows = 1700, .features = 4, .growth = 6};
+    require_method(BOTH, recipe, settings(recipe, 10, 0.1));
+}
+
+/* SMO alone takes over 100000 steps here. */
+static void newton_steps_settle_a_large_c(void **state) {
+    (void)state;
+    svm_recipe recipe = {.rows = 500, .features = 2};
+    assert_in_range(svm_require_optimum(test_gpu(), recipe, settings(recipe, 1e4, 1)).iterations, 1,
+                    20000);
+}
+
+/* A small gamma gives a few eigenvalues that are thousands of times the rest. The budget has room
+ * for the packed rows but not for a basis. */
+static void deflation_saves_steps(void **state) {
+    (void)state;
+    for (int regression = 0; regression < 2; regression++) {
+        svm_recipe recipe = {.rows = 2000, .features = 30, .regression = regression};
+        gb_svm_parameters parameters = settings(recipe, 1e4, 0.005);
+        gb_svm_solution deflated = svm_require_optimum(test_gpu(), recipe, parameters);
+        parameters.memory_budget = 1 << 20;
+        gb_svm_solution plain = svm_require_optimum(test_gpu(), recipe, parameters);
+        assert_string_equal(deflated.solver, DESCENT);
+        assert_in_range(deflated.iterations, 1, plain.iterations * 2 / 3);
+    }
 }
 
 static void half_precision_steps_reach_a_tolerance_beyond_float(void **state) {
@@ -100,9 +131,9 @@ static void half_precision_steps_reach_a_tolerance_beyond_float(void **state) {
     require_method(DESCENT, recipe, parameters);
 }
 
-/* With coefficients this large, the float slopes' noise alone keeps the gap above the tolerance.
+/* With coefficients this large, the float gradient's noise alone keeps the gap above the tolerance.
  * Rounds that steered by it would go on for thousands of steps. */
-static void noisy_slopes_are_refined_in_time(void **state) {
+static void noisy_gradients_are_refined_in_time(void **state) {
     (void)state;
     for (int power = 0; power < 6; power++) {
         svm_recipe recipe = {.rows = 1500, .features = 600, .seed = (uint64_t)power};
@@ -146,7 +177,7 @@ static void stopping_short_and_bad_rows_are_reported(void **state) {
     svm_input_free(&input);
 }
 
-/* A pair of three classes is picked out on the card, and a pair of ten on the host. */
+/* Three pairs descend in turn, and 45 take SMO side by side. */
 static void pairs_of_classes_agree_with_the_cpu(void **state) {
     (void)state;
     gb_device *gpu = test_gpu();
@@ -166,12 +197,35 @@ static void pairs_of_classes_agree_with_the_cpu(void **state) {
     }
 }
 
+/* Little work is done by differences whatever the rows, so the vectors are repeated as many rows.
+ */
+static void require_own_decisions(const gb_svm_model *model) {
+    const gb_samples *vectors = &model->vectors;
+    size_t bytes = vectors->rows * vectors->features * gb_element_size(vectors->precision);
+    size_t copies = 60000000 / (vectors->rows * vectors->rows * vectors->features) + 1;
+    char *repeated = test_allocate(copies, bytes);
+    for (size_t i = 0; i < copies; i++)
+        memcpy(repeated + i * bytes, vectors->values, bytes);
+    gb_samples rows = {copies * vectors->rows, vectors->features, vectors->precision, repeated};
+    double *values = test_allocate(rows.rows, sizeof *values);
+    svm_decisions expected;
+    gb_outcome outcome = {0};
+    assert_ok(svm_reference_decisions(model, vectors, &expected));
+    assert_ok(gb_svm_decide(test_gpu(), GB_HOST, model, &rows, values));
+    svm_check_decisions(&expected, values + rows.rows - vectors->rows, &outcome);
+    require(!outcome.failed, "%zu features, gamma %g: %s", rows.features, model->gamma,
+            outcome.reason);
+    svm_decisions_free(&expected);
+    free(values);
+    free(repeated);
+}
+
 /* Each row is its own vector and far from the others, so its value is one kernel value, at the
  * point where dot products cancel most. The gammas cross every change of arithmetic. */
-static void decisions_are_accurate_at_every_reach(void **state) {
+static void decisions_are_accurate_at_every_radius(void **state) {
     (void)state;
-    gb_device *gpu = test_gpu();
-    enum { VECTORS = 70 };
+    (void)test_gpu();
+    enum { VECTORS = 200 };
     double coefficients[VECTORS], rho = 0;
     for (size_t i = 0; i < VECTORS; i++)
         coefficients[i] = 1000;
@@ -183,7 +237,7 @@ static void decisions_are_accurate_at_every_reach(void **state) {
         gb_svm_model model = {GB_SVM_REGRESS, 0, 2, NULL, NULL, &rho, input.samples, coefficients};
         for (int power = -6; power < 80; power += power < 16 ? 1 : 8) {
             model.gamma = pow(2, power / 2.0) / (double)recipe.features;
-            svm_require_decisions(gpu, &model, &input.samples);
+            require_own_decisions(&model);
         }
         svm_input_free(&input);
     }
@@ -200,7 +254,7 @@ static void many_rows_meet_uneven_classes(void **state) {
         svm_input vectors =
             svm_make_input((svm_recipe){.rows = 196, .features = 60, .precision = precision});
         svm_input rows =
-            svm_make_input((svm_recipe){.rows = 9001, .features = 60, .precision = precision});
+            svm_make_input((svm_recipe){.rows = 18001, .features = 60, .precision = precision});
         double *coefficients = test_random_array(&(uint64_t){1}, GB_F64, 3 * vectors.samples.rows);
         gb_svm_model model = {
             GB_SVM_CLASSIFY, variant / 2 == 1 ? 0.08 : 0.01, 4, labels, sizes, rho, vectors.samples,
@@ -224,12 +278,15 @@ int main(int argc, char **argv) {
         cmocka_unit_test(duplicates_are_merged_and_parted),
         cmocka_unit_test(hard_inputs_survive_the_descent),
         cmocka_unit_test(smo_takes_what_does_not_suit_the_descent),
+        cmocka_unit_test(the_descent_takes_what_outgrows_smo),
+        cmocka_unit_test(newton_steps_settle_a_large_c),
+        cmocka_unit_test(deflation_saves_steps),
         cmocka_unit_test(half_precision_steps_reach_a_tolerance_beyond_float),
-        cmocka_unit_test(noisy_slopes_are_refined_in_time),
+        cmocka_unit_test(noisy_gradients_are_refined_in_time),
         cmocka_unit_test(a_budget_changes_the_method_and_not_the_optimum),
         cmocka_unit_test(stopping_short_and_bad_rows_are_reported),
         cmocka_unit_test(pairs_of_classes_agree_with_the_cpu),
-        cmocka_unit_test(decisions_are_accurate_at_every_reach),
+        cmocka_unit_test(decisions_are_accurate_at_every_radius),
         cmocka_unit_test(many_rows_meet_uneven_classes),
     };
     if (argc > 1)

@@ -62,14 +62,12 @@ gb_status gb_svm_check_solver(const gb_device *device, gb_svm_solver solver) {
     return GB_OK;
 }
 
-gb_status gb_svm_check_kernel(const gb_device *device, gb_svm_kernel kernel) {
+gb_status gb_svm_check_kernel(gb_svm_kernel kernel) {
     if ((unsigned)kernel.type > GB_SVM_SIGMOID)
         return gb_fail(GB_INVALID, "unknown SVM kernel %d", (int)kernel.type);
     if (!isfinite(kernel.coef0))
         return gb_fail(GB_INVALID, "coef0 must be a finite number, not %g", kernel.coef0);
     GB_TRY(check_not_negative("gamma", kernel.gamma));
-    if (kernel.type != GB_SVM_RBF && gb_is_gpu(device))
-        return gb_fail(GB_UNSUPPORTED, "kernels other than RBF run on the CPU only");
     return GB_OK;
 }
 

@@ -7,7 +7,7 @@
 gb_status gb_svm_check_parameters(const gb_svm_parameters *parameters);
 
 gb_status gb_svm_check_solver(const gb_device *device, gb_svm_solver solver);
-gb_status gb_svm_check_kernel(const gb_device *device, gb_svm_kernel kernel);
+gb_status gb_svm_check_kernel(gb_svm_kernel kernel);
 
 /* These two leave out the values, which the back ends check as they read them. `what` is "samples",
  * "rows" and the like. */

@@ -63,7 +63,7 @@ gb_status gb_svm_data_use_kernel(gb_svm_data *data, gb_svm_kernel_type type, uns
                                  double coef0) {
     GB_REQUIRE(data);
     gb_svm_kernel kernel = {.type = type, .degree = degree, .coef0 = coef0};
-    GB_TRY(gb_svm_check_kernel(data->device, kernel));
+    GB_TRY(gb_svm_check_kernel(kernel));
     data->kernel = kernel;
     return GB_OK;
 }
@@ -168,7 +168,7 @@ gb_status gb_svm_solve_batch(gb_svm_data *data, const gb_svm_batch *batch, gb_sv
     for (size_t i = 0; i < batch->count; i++) {
         gb_status status = gb_svm_check_problem(&batch->problems[i], data->given.rows);
         if (status == GB_OK)
-            status = gb_svm_check_kernel(data->device, batch->problems[i].kernel);
+            status = gb_svm_check_kernel(batch->problems[i].kernel);
         if (status != GB_OK)
             return batch->count == 1 ? status
                                      : gb_fail(status, "problem %zu: %s", i + 1, gb_last_error());

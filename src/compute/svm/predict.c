@@ -31,7 +31,7 @@ gb_status gb_svm_predictor_open(gb_device *device, gb_location where,
     *predictor = NULL;
     where = gb_is_gpu(device) ? where : GB_HOST;
     GB_TRY(gb_svm_check_model(contents, where));
-    GB_TRY(gb_svm_check_kernel(device, contents->kernel));
+    GB_TRY(gb_svm_check_kernel(contents->kernel));
     *predictor = gb_host_allocate(1, sizeof **predictor);
     if (!*predictor)
         return GB_NO_MEMORY;

@@ -18,6 +18,9 @@ enum {
     SAMPLED_ROWS = 64,
     /* A copy this long takes milliseconds, so a thread that has lost its core cannot double it. */
     THREADED_VALUES = 1 << 21,
+    /* With this many threads, a much shorter copy is worth that risk. */
+    MANY_THREADS = 8,
+    THREADED_VALUES_OF_MANY = 1 << 17,
     ROWS_AT_ONCE = 16
 };
 
@@ -70,7 +73,9 @@ static void copy_dense_row(const gb_rows *rows, size_t row, gb_precision precisi
 
 static int team_for(const gb_rows *rows, gb_rows_choice choice, int threads) {
     bool dense_somewhere = !rows->starts || !choice.sparse;
-    if (!dense_somewhere || gb_product(choice.count, rows->features) < THREADED_VALUES)
+    size_t length = dense_somewhere ? rows->features : gb_rows_size(rows) / gb_max(rows->rows, 1);
+    if (gb_product(choice.count, length) <
+        (threads >= MANY_THREADS ? THREADED_VALUES_OF_MANY : THREADED_VALUES))
         return 1;
     return gb_team(threads > 0 ? threads : gb_usable_cores());
 }

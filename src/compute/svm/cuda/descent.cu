@@ -1,20 +1,22 @@
-/* Projected conjugate gradients: every step moves all the multipliers of the working set at once,
+/* Projected conjugate gradients: every step moves all the coefficients of the working set at once,
  * so a hundred steps do the work of tens of thousands of SMO's, and each fills the card.
  *
  * A step has three parts, and the whole loop is one kernel, so none of them costs a launch.
- *  1. Project: propose to move each multiplier by length * (slope + momentum - level), within its
- *     bounds, at the level where the moves d sum to zero. That is a root search in one variable.
+ *  1. Project: propose to move each coefficient by length * (gradient + momentum - level), within
+ * its bounds, at the level where the moves d sum to zero. That is a root search in one variable.
  *  2. Multiply: q = K d (product.cuh).
  *  3. Advance by the best fraction of d, and keep a multiple of d as the momentum.
- * Parts 1 and 3 are a few short reductions, so a small committee of blocks does them. */
-#include "compute/svm/cuda/committee.cuh"
+ * Parts 1 and 3 are a few short reductions, so a few blocks, the members, do them.
+ *
+ * With deflation (deflation.cuh), part 1 first searches for a whole vector of levels. */
+#include "compute/svm/cuda/deflation.cuh"
 #include "compute/svm/cuda/product.cuh"
 
 #include <cooperative_groups.h>
 
 namespace {
 
-constexpr int BLOCK = Committee::BLOCK;
+constexpr int BLOCK = GridReduction::BLOCK;
 static_assert(BLOCK == Product::WARPS * WARP, "the same blocks do both");
 constexpr int MOST_TRIALS = 100, NEAR_ROWS = 2 * BLOCK;
 constexpr double SHORTEST = 1e-9, LONGEST = 1e9, MOST_MOMENTUM = 64;
@@ -27,43 +29,54 @@ constexpr double USUAL_STRETCH = 1.5, USUAL_WHOLE = 0.9;
 constexpr double LANDING_STRETCH = 0.8, LANDING_WHOLE = 0.55;
 constexpr unsigned PATIENCE = 3;
 
+/* A deflated projection is good enough when what remains of it is this small beside the move: in
+ * the inverse Hessian's norm, and in the curvature that it adds. */
+constexpr double SETTLED_DECREMENT = 0.02, SETTLED_CURVATURE = 1;
+constexpr double ARMIJO_SHARE = 0.01, LEAST_BACKTRACK = 0.1, MOST_BACKTRACK = 0.5;
+constexpr int MOST_BACKTRACKS = 12;
+constexpr unsigned STALE_TRIALS = 12; /* cost as much as a new Hessian */
+
+/* The members tell the grid the product's fixed-point scale, or one of these. */
+constexpr float REACHED = 0, STALE = -1, SETTLED = 1;
+
 struct Arguments {
-    gb_svm_subproblem problem;
-    gb_svm_descent_room room;
+    gb_svm_descent job;
     Product product;
     unsigned count;
-    unsigned members, share; /* of the committee, and the rows of each */
+    unsigned members, share; /* and the rows of each */
 };
 
 /* What one step hands to the next. */
-struct Course {
-    gb_svm_pace pace;
-    double level, inside_count;
+struct Course : gb_svm_course {
+    double inside_count;
+    unsigned extra_trials; /* of deflated projections, beyond one Newton step each */
     bool meets_bounds;
 
     __device__ bool is_landing() const {
-        return pace.short_steps >= PATIENCE;
+        return short_steps >= PATIENCE;
     }
     __device__ double stretch() const {
         return is_landing() ? LANDING_STRETCH : USUAL_STRETCH;
     }
     __device__ double length() const {
-        return pace.length * stretch();
+        return step_length * stretch();
     }
 };
 
 struct Rows : gb_svm_variables {
     float *momentum;
+    double *correction; /* the deflation's part of the level */
 };
 
-/* One multiplier, and where the present level and length would take it. */
+/* One coefficient, and where the present level and length would take it. */
 struct Proposal {
     double beta, excess, pull, lower, upper, move;
     bool inside;
 
     __device__ Proposal(const Rows &rows, unsigned i, const Course &course)
-        : beta(rows.beta[i]), excess(rows.slope[i] - course.level), pull(excess + rows.momentum[i]),
-          lower(rows.lower[i]), upper(rows.upper[i]) {
+        : beta(rows.coefficient[i]), excess(rows.gradient[i] - course.level),
+          pull(excess + rows.momentum[i] - rows.correction[i]), lower(rows.lower[i]),
+          upper(rows.upper[i]) {
         double wish = course.length() * pull;
         inside = wish > lower - beta && wish < upper - beta;
         move = inside ? wish : wish >= upper - beta ? upper - beta : lower - beta;
@@ -72,40 +85,48 @@ struct Proposal {
     __device__ double destination(double fraction) const {
         if (fraction == 1 && !inside)
             return move == upper - beta ? upper : lower;
-        return fmin(fmax(beta + fraction * move, lower), upper);
+        return clamp(beta + fraction * move, lower, upper);
     }
 };
 
-/* The committee's part. Each thread keeps to its own rows, and all hold the same scalars. */
+/* The members' part. Each thread keeps to its own rows, and all hold the same scalars. */
 class Descent {
   public:
-    Committee committee;
+    GridReduction reduction;
     Course course = {};
 
     __device__ explicit Descent(const Arguments &arguments)
-        : committee(arguments.room.mailbox, arguments.members), a(arguments), own(find_room()) {
-        if (committee.is_member())
-            course.pace = a.problem.progress->pace;
+        : reduction(arguments.job.room.mailbox, arguments.members, arguments.job.rest > 0),
+          a(arguments), own(find_room()) {
+        static_cast<gb_svm_course &>(course) = a.job.course;
+        if (deflates() && reduction.is_member())
+            deflation().load(a.job.resumes);
         for_own_rows([&](unsigned i, unsigned at) {
-            const gb_svm_variables &given = a.problem.variables;
-            double beta = given.beta[i], slope = given.slope[i];
+            const gb_svm_variables &given = a.job.variables;
+            double beta = given.coefficient[i], gradient = given.gradient[i];
             double lower = given.lower[i], upper = given.upper[i];
-            own.beta[at] = beta, own.slope[at] = slope, own.lower[at] = lower,
-            own.upper[at] = upper;
-            own.momentum[at] = a.problem.resumes ? a.room.momentum[i] : 0;
+            own.coefficient[at] = beta, own.gradient[at] = gradient;
+            own.lower[at] = lower, own.upper[at] = upper;
+            own.momentum[at] = a.job.resumes ? a.job.room.momentum[i] : 0;
+            own.correction[at] = a.job.resumes ? a.job.room.correction[i] : 0;
         });
     }
 
     __device__ void hand_back() const {
+        if (deflates() && blockIdx.x == 0)
+            deflation().save();
         for_own_rows([&](unsigned i, unsigned at) {
-            a.problem.variables.beta[i] = own.beta[at];
-            a.problem.variables.slope[i] = own.slope[at];
-            a.room.momentum[i] = own.momentum[at];
+            a.job.variables.coefficient[i] = own.coefficient[at];
+            a.job.variables.gradient[i] = own.gradient[at];
+            a.job.room.momentum[i] = own.momentum[at];
+            a.job.room.correction[i] = own.correction[at];
         });
     }
 
-    /* Writes the moves. Gives the fixed-point scale for their product, or 0 if the goal is met. */
+    /* Writes the moves, and gives the scale for their product. */
     __device__ float project() {
+        if (float outcome = deflates() ? settle() : SETTLED; outcome != SETTLED)
+            return outcome;
         double &level = course.level;
         double below = -INFINITY, above = INFINITY;
         for (int trial = 1;; trial++) {
@@ -122,9 +143,9 @@ class Descent {
                 raise_to(found[DEPTH], -p.excess, p.beta > p.lower);
                 raise_to(found[STRONGEST], fabs(p.pull), p.move != 0);
             });
-            committee.reduce<TOP>(found);
-            if (!(found[TOP] + found[DEPTH] >= a.problem.goal))
-                return 0;
+            reduction.reduce<TOP>(found);
+            if (!(found[TOP] + found[DEPTH] >= a.job.inner_tolerance))
+                return REACHED;
             course.inside_count = found[INSIDE];
             course.meets_bounds = found[MOVING] > found[INSIDE];
             float scale = float(fmin(0x1p60 / found[SIZE], 1e30));
@@ -158,32 +179,34 @@ class Descent {
             sums[Q_EXCESS] += inside_q * p.excess;
             sums[Q_SQUARES] += inside_q * q;
         });
-        committee.reduce<COUNT>(sums);
+        reduction.reduce<COUNT>(sums);
 
         bool descends = sums[GAIN] > 0, is_curved = descends && sums[CURVATURE] > 0;
         double best = is_curved ? sums[GAIN] / sums[CURVATURE] : descends ? INFINITY : 0;
         double fraction = best < (course.is_landing() ? LANDING_WHOLE : USUAL_WHOLE) ? best : 1;
 
         /* Hestenes and Stiefel's weight, which makes the next move conjugate to this one. */
-        double excess = sums[EXCESS] - fraction * sums[Q], weight = 0;
-        if (is_curved && course.inside_count > 0) {
+        double excess = sums[EXCESS] - fraction * sums[Q], weight = deflates() ? 1 : 0;
+        if (!deflates() && is_curved && course.inside_count > 0) {
             double overlap = sums[Q_EXCESS] - fraction * sums[Q_SQUARES] -
                              sums[Q] * excess / course.inside_count;
-            weight = fmin(fmax(-overlap / sums[CURVATURE], 0.0), MOST_MOMENTUM / course.length());
+            weight = momentum_weight(overlap, sums[CURVATURE]);
         }
         for_own_rows([&](unsigned i, unsigned at) {
             Proposal p(own, at, course);
-            own.beta[at] = p.destination(fraction);
-            own.slope[at] -= fraction * unit * double(a.product.totals[i]);
+            own.coefficient[at] = p.destination(fraction);
+            own.gradient[at] -= fraction * unit * double(a.product.totals[i]);
             own.momentum[at] = p.inside ? float(weight * p.move) : 0;
-            a.product.totals[i] = 0;
+            if (!deflates())
+                a.product.totals[i] = 0;
         });
-        if (course.inside_count > 0) /* the next root, if the same rows stay inside */
+        if (deflates())
+            precondition_momentum(unit, is_curved ? sums[CURVATURE] : INFINITY);
+        else if (course.inside_count > 0) /* the next root, if the same rows stay inside */
             course.level += (excess + weight * sums[MOVE]) / course.inside_count;
         if (descends)
             adapt_length(best * course.stretch());
-        course.pace.short_steps =
-            fraction < 1 && course.meets_bounds ? course.pace.short_steps + 1 : 0;
+        course.short_steps = fraction < 1 && course.meets_bounds ? course.short_steps + 1 : 0;
     }
 
   private:
@@ -194,22 +217,100 @@ class Descent {
         most = counts && value > most ? value : most;
     }
 
+    __device__ bool deflates() const {
+        return a.job.rest > 0;
+    }
+
+    __device__ Deflation deflation() const {
+        unsigned first = blockIdx.x * a.share;
+        return {a.job, first, min(first + a.share, a.count)};
+    }
+
+    __device__ void shift_levels(double fraction) {
+        course.level += deflation().shift(fraction, own.correction);
+    }
+
+    /* Newton's method with backtracking on the projection's dual, in units of the step length. */
+    __device__ float settle() {
+        double fraction = 0, decrement = 0, before = 0, per_length = 1 / course.length();
+        for (int trial = 0, backtracks = 0;; course.extra_trials += trial++ > 0) {
+            enum { VALUE, SQUARES, MOMENTUM, TOP, DEPTH };
+            double found[] = {deflation().penalty(), 0, 0, -INFINITY, -INFINITY};
+            for_own_rows([&](unsigned i, unsigned at) {
+                Proposal p(own, at, course);
+                double move = p.move * per_length, momentum = own.momentum[at];
+                a.product.moves[i] = float(move - momentum);
+                a.job.deflation.inside[i] = p.inside;
+                found[VALUE] += move * (p.pull - move / 2) + momentum * own.correction[at];
+                found[SQUARES] += move * move;
+                found[MOMENTUM] += momentum;
+                raise_to(found[TOP], p.excess, p.beta < p.upper);
+                raise_to(found[DEPTH], -p.excess, p.beta > p.lower);
+            });
+            reduction.reduce<TOP>(found);
+            if (!(found[TOP] + found[DEPTH] >= a.job.inner_tolerance))
+                return REACHED;
+            double promised = fraction * decrement, rise = found[VALUE] - before, next = 1;
+            if (trial > 0 && !(rise <= -ARMIJO_SHARE * promised) &&
+                backtracks++ < MOST_BACKTRACKS) {
+                next = fraction *
+                       clamp(promised / (2 * (rise + promised)), LEAST_BACKTRACK, MOST_BACKTRACK);
+            } else {
+                Deflation::Residual left = deflation().find_step(reduction, found[MOMENTUM]);
+                if (left.decrement <= SETTLED_DECREMENT * found[SQUARES] &&
+                    left.squares <= SETTLED_CURVATURE * a.job.rest * found[SQUARES])
+                    return SETTLED;
+                if (course.extra_trials > STALE_TRIALS)
+                    return STALE;
+                decrement = left.decrement, before = found[VALUE], fraction = backtracks = 0;
+            }
+            shift_levels(next - fraction);
+            fraction = next;
+        }
+    }
+
+    __device__ double momentum_weight(double overlap, double curvature) const {
+        return clamp(-overlap / curvature, 0, MOST_MOMENTUM / course.length());
+    }
+
+    /* The same weight with the preconditioned gradient, which also gives the next projection its
+     * first trial. The momentum holds the moves of the rows inside their bounds. */
+    __device__ void precondition_momentum(double unit, double curvature) {
+        auto preconditioned = [&](unsigned at) {
+            return own.momentum[at] != 0 ? own.gradient[at] - course.level - own.correction[at] : 0;
+        };
+        for_own_rows(
+            [&](unsigned i, unsigned at) { a.product.moves[i] = float(preconditioned(at)); });
+        deflation().find_step(reduction, 0);
+        shift_levels(1);
+        double overlap[] = {0};
+        for_own_rows([&](unsigned i, unsigned at) {
+            overlap[0] += unit * double(a.product.totals[i]) * preconditioned(at);
+            a.product.totals[i] = 0;
+        });
+        reduction.reduce<1>(overlap);
+        float weight = float(momentum_weight(overlap[0], curvature));
+        for_own_rows([&](unsigned, unsigned at) { own.momentum[at] *= weight; });
+    }
+
     /* The best length swings from step to step, so the estimate follows it only half way. */
     __device__ void adapt_length(double ratio) {
         float change = sqrtf(fminf(fmaxf(float(ratio), 1e-4f), 1e4f));
-        course.pace.length = fmin(fmax(course.pace.length * change, SHORTEST), LONGEST);
+        course.step_length = clamp(course.step_length * change, SHORTEST, LONGEST);
     }
 
     /* Shared memory holds them in small sets, where latency counts. */
     __device__ Rows find_room() const {
-        __shared__ double near[4][NEAR_ROWS];
+        __shared__ double near[5][NEAR_ROWS];
         __shared__ float near_momentum[NEAR_ROWS];
         if (a.share <= NEAR_ROWS)
-            return {{near[0], near[1], near[2], near[3]}, near_momentum};
-        const gb_svm_variables &far = a.room.variables;
+            return {{near[0], near[1], near[2], near[3]}, near_momentum, near[4]};
+        const gb_svm_variables &far = a.job.variables;
         unsigned first = min(blockIdx.x * a.share, a.count);
-        return {{far.beta + first, far.slope + first, far.lower + first, far.upper + first},
-                a.room.momentum + first};
+        return {
+            {far.coefficient + first, far.gradient + first, far.lower + first, far.upper + first},
+            a.job.room.momentum + first,
+            a.job.room.correction + first};
     }
 
     /* Gives each row's place in the set and in `own`. */
@@ -221,7 +322,7 @@ class Descent {
     }
 };
 
-template <int HELD>
+template <int SOURCE>
 __global__ void __launch_bounds__(BLOCK, 1) descent_kernel(const __grid_constant__ Arguments a) {
     cooperative_groups::grid_group grid = cooperative_groups::this_grid();
     unsigned thread = blockIdx.x * BLOCK + threadIdx.x, threads = gridDim.x * BLOCK;
@@ -234,52 +335,57 @@ __global__ void __launch_bounds__(BLOCK, 1) descent_kernel(const __grid_constant
 
     uint32_t steps = 0;
     __shared__ Course parked; /* the product needs every register */
-    for (; steps < a.problem.step_limit; steps++) {
-        if (descent.committee.is_member()) {
+    for (; steps < a.job.step_limit; steps++) {
+        if (descent.reduction.is_member()) {
             float scale = descent.project();
             if (thread == 0)
-                *a.room.scale = scale;
+                *a.job.room.scale = scale;
             if (threadIdx.x == 0)
                 parked = descent.course;
         }
         grid.sync();
-        float scale = *a.room.scale;
-        if (scale == 0)
+        float scale = *a.job.room.scale;
+        if (!(scale > 0))
             break;
-        a.product.add<HELD>(scale);
+        a.product.add<SOURCE>(scale);
         grid.sync();
-        descent.course = descent.committee.is_member() ? parked : Course{};
-        if (descent.committee.is_member())
+        descent.course = descent.reduction.is_member() ? parked : Course{};
+        if (descent.reduction.is_member())
             descent.advance(scale);
     }
 
     descent.hand_back();
-    if (thread == 0)
-        *a.problem.progress = {descent.course.pace, steps, steps < a.problem.step_limit};
+    if (thread > 0)
+        return;
+    gb_svm_outcome outcome = steps == a.job.step_limit    ? GB_SVM_OUT_OF_STEPS
+                             : *a.job.room.scale == STALE ? GB_SVM_STALE_HESSIAN
+                                                          : GB_SVM_REACHED;
+    *a.job.progress = {descent.course, steps, outcome};
 }
 
-template <int HELD> const void *kernel_for(int held_strips) {
-    if constexpr (HELD > 0)
-        if (held_strips < HELD)
-            return kernel_for<HELD - 1>(held_strips);
-    return reinterpret_cast<const void *>(descent_kernel<HELD>);
+using Kernel = void (*)(Arguments);
+
+template <int SOURCE> Kernel kernel_for(int source) {
+    if constexpr (SOURCE > Product::STORED)
+        if (source < SOURCE)
+            return kernel_for<SOURCE - 1>(source);
+    return descent_kernel<SOURCE>;
 }
 
 } // namespace
 
-gb_status gb_svm_launch_descent(gb_cuda *cuda, const gb_svm_subproblem *subproblem,
-                                const gb_svm_descent_room *room) {
-    size_t count = subproblem->rows.count;
-    Product product(subproblem->rows, *room);
+gb_status gb_svm_launch_descent(gb_cuda *cuda, const gb_svm_descent *descent) {
+    size_t count = descent->rows.count;
+    Product product(*descent);
     size_t blocks = gb_min(cuda->multiprocessors, product.useful_blocks());
-    size_t most_members = gb_min(blocks, Committee::MOST_MEMBERS);
+    size_t most_members = gb_min(blocks, GridReduction::MOST_MEMBERS);
     size_t share = gb_divide_up(count, most_members * BLOCK) * BLOCK;
-    Arguments arguments = {
-        *subproblem,    *room, product, unsigned(count), unsigned(gb_divide_up(count, share)),
-        unsigned(share)};
+    Arguments arguments = {*descent, product, unsigned(count), unsigned(gb_divide_up(count, share)),
+                           unsigned(share)};
     void *pointers[] = {&arguments};
-    GB_CUDA_TRY(cudaLaunchCooperativeKernel(
-        kernel_for<Product::MOST_HELD_STRIPS>(product.held_strips()), dim3(unsigned(blocks)),
-        dim3(BLOCK), pointers, 0, cuda->stream));
+    Kernel kernel = kernel_for<Product::MOST_HELD_STRIPS>(product.source());
+    GB_CUDA_TRY(cudaLaunchCooperativeKernel(reinterpret_cast<const void *>(kernel),
+                                            dim3(unsigned(blocks)), dim3(BLOCK), pointers, 0,
+                                            cuda->stream));
     return GB_OK;
 }

@@ -1,89 +1,101 @@
-/* Equal rows, which are common in categorical data, are the descent's worst case.
- *
- * Equal rows with the same label act as one row with the sum of their bounds, so the first of them
- * stands in for all. Equal rows with opposite labels cancel in K beta, so nothing stops them short
- * of a bound, and gradient steps would take long to get there: they start there instead.
- *
- * Rows are matched by a hash. They are parted again before the result is proven, so a false match
- * could only cost time. */
-#include "compute/svm/cuda/training.h"
+#include "compute/svm/cuda/duplicates.h"
 
 #include <math.h>
 #include <string.h>
 
-static const uint32_t NOBODY = UINT32_MAX;
-
-/* The table's entry for the row's hash and this label, or the empty one where it belongs. */
-static uint32_t *find(const gb_svm_training *t, size_t row, double label, bool *has_opposite) {
-    size_t size = 2 * t->count, at = (t->hashes[row] >> 32) * size >> 32;
-    uint32_t *table = t->scratch.table;
-    for (; table[at] != NOBODY; at = at + 1 < size ? at + 1 : 0) {
-        if (t->hashes[table[at]] != t->hashes[row])
-            continue;
-        if (t->problem->targets[table[at]] == label)
-            break;
-        *has_opposite = true;
-    }
-    return &table[at];
+static uint32_t row_of(const gb_svm_problem *problem, size_t i) {
+    return problem->subset ? problem->subset[i] : (uint32_t)i;
 }
 
-void gb_svm_merge_duplicates(gb_svm_training *t) {
-    if (t->problem->task != GB_SVM_CLASSIFY)
+/* The bound that is not zero. */
+static double bound_of(const gb_svm_problem *problem, double label) {
+    return label > 0 ? problem->c_positive : -problem->c_negative;
+}
+
+static void keep_all(const gb_svm_problem *problem, gb_svm_distinct *distinct) {
+    distinct->count = problem->count;
+    for (size_t i = 0; i < problem->count; i++)
+        distinct->rows[i] = row_of(problem, i);
+    memcpy(distinct->targets, problem->targets, problem->count * sizeof(double));
+    if (problem->start)
+        memcpy(distinct->start, problem->start, problem->count * sizeof(double));
+}
+
+/* An entry holds a place, counted from 1. */
+static uint32_t *entry_of(uint32_t *table, uint32_t leader, double label) {
+    return &table[2 * (size_t)leader + (label > 0)];
+}
+
+static double merged_bound(const gb_svm_problem *problem, const gb_svm_distinct *distinct,
+                           size_t place) {
+    return distinct->copies[place] * bound_of(problem, distinct->targets[place]);
+}
+
+void gb_svm_merge_duplicates(const gb_svm_problem *problem, const uint32_t *leaders,
+                             uint32_t *table, gb_svm_distinct *distinct) {
+    distinct->merged = leaders && problem->task == GB_SVM_CLASSIFY;
+    if (!distinct->merged) {
+        keep_all(problem, distinct);
         return;
-    const double *labels = t->problem->targets;
-    gb_svm_variables *all = &t->all;
-    uint32_t *twins = t->scratch.places;
-    size_t twin_count = 0;
-    memset(t->scratch.table, 0xff, 2 * t->count * sizeof *t->scratch.table);
-    for (uint32_t row = 0; row < t->count; row++) {
-        bool has_opposite = false;
-        uint32_t *leader = find(t, row, labels[row], &has_opposite);
-        if (*leader == NOBODY) {
-            t->leaders[row] = *leader = row;
-            if (has_opposite)
-                twins[twin_count++] = row;
-            continue;
+    }
+    uint32_t count = 0;
+    for (size_t i = 0; i < problem->count; i++) {
+        uint32_t row = row_of(problem, i);
+        uint32_t *entry = entry_of(table, leaders[row], problem->targets[i]);
+        if (*entry == 0) {
+            distinct->rows[count] = row;
+            distinct->targets[count] = problem->targets[i];
+            distinct->copies[count] = 0;
+            distinct->start[count] = 0;
+            *entry = ++count;
         }
-        t->leaders[row] = *leader;
-        all->lower[*leader] += all->lower[row];
-        all->upper[*leader] += all->upper[row];
-        all->lower[row] = all->upper[row] = 0;
-        t->merged = true;
+        uint32_t place = distinct->places[i] = *entry - 1;
+        distinct->copies[place]++;
+        distinct->start[place] += problem->start ? problem->start[i] : 0;
     }
-    for (size_t i = 0; i < twin_count; i++) {
-        uint32_t row = twins[i], twin = *find(t, row, -labels[row], &(bool){false});
-        double size = fmin(all->upper[row] - all->lower[row], all->upper[twin] - all->lower[twin]);
-        /* They cancel, so until they are parted they can count as no change from the start. */
-        all->beta[row] = t->anchor.beta[row] = labels[row] * size;
-        all->beta[twin] = t->anchor.beta[twin] = labels[twin] * size;
-        t->merged = true;
-    }
-    if (t->merged) {
-        t->arithmetic = GB_SVM_HALF;
-        t->error = INFINITY;
-        gb_svm_assess(t);
+    distinct->count = count;
+    for (size_t place = 0; place < count; place++) {
+        double label = distinct->targets[place];
+        uint32_t leader = leaders[distinct->rows[place]], twin = *entry_of(table, leader, -label);
+        *entry_of(table, leader, label) = 0;
+        if (!twin || problem->start)
+            continue;
+        double size = fmin(fabs(merged_bound(problem, distinct, place)),
+                           fabs(merged_bound(problem, distinct, twin - 1)));
+        distinct->start[place] = label * size;
+        distinct->start[twin - 1] = -label * size;
     }
 }
 
 /* Fills rows to their bound one after another, which makes the fewest support vectors. */
-void gb_svm_part_duplicates(gb_svm_training *t) {
-    if (!t->merged)
+void gb_svm_part_duplicates(const gb_svm_problem *problem, gb_svm_distinct *distinct,
+                            double *solved) {
+    if (!distinct->merged) {
+        memcpy(problem->coefficients, solved, problem->count * sizeof *solved);
         return;
-    double *beta = t->all.beta;
-    for (size_t row = t->count; row-- > 0;) {
-        bool positive = t->problem->targets[row] > 0;
-        double own_bound = positive ? t->problem->c_positive : -t->problem->c_negative;
-        double *bounds = positive ? t->all.upper : t->all.lower;
-        size_t leader = t->leaders[row];
-        /* A full group is told apart, because its bound is a rounded sum. */
-        bool full = beta[leader] == bounds[leader];
-        double share = full || fabs(beta[leader]) > fabs(own_bound) ? own_bound : beta[leader];
-        bounds[leader] -= own_bound;
-        beta[leader] = full ? bounds[leader] : beta[leader] - share;
-        beta[row] = share;
-        bounds[row] = own_bound;
     }
-    memset(t->anchor.beta, 0, t->count * sizeof *t->anchor.beta);
-    t->merged = false;
-    gb_svm_assess(t);
+    /* From here on, `copies` counts the full rows that are left, and `solved` holds the rest. A
+     * multiple of the bound is told apart first, because that product is rounded. */
+    for (size_t place = 0; place < distinct->count; place++) {
+        if (distinct->copies[place] == 1) {
+            distinct->copies[place] = 0;
+            continue;
+        }
+        double bound = bound_of(problem, distinct->targets[place]), total = solved[place];
+        double nearest = nearbyint(total / bound), multiple = nearest * bound;
+        double full = multiple == total ? nearest : floor(total / bound);
+        distinct->copies[place] = (uint32_t)full;
+        solved[place] =
+            multiple == total ? 0 : copysign(fmin(fabs(total - full * bound), fabs(bound)), bound);
+    }
+    for (size_t i = 0; i < problem->count; i++) {
+        uint32_t place = distinct->places[i];
+        if (distinct->copies[place] > 0) {
+            distinct->copies[place]--;
+            problem->coefficients[i] = bound_of(problem, problem->targets[i]);
+        } else {
+            problem->coefficients[i] = solved[place];
+            solved[place] = 0;
+        }
+    }
 }

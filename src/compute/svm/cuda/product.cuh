@@ -1,4 +1,5 @@
-/* q = K d for the descent, by the whole grid, from kernel values that are computed on the spot.
+/* q = K d for the descent, by the whole grid, from kernel values that are computed on the spot or
+ * read from a stored triangle.
  *
  * K is symmetric, so each value above the diagonal serves twice. A warp keeps one group of 64 rows
  * and runs along the columns; it adds the columns' sums to q as it goes, and its rows' at the end.
@@ -6,7 +7,7 @@
 #ifndef GB_SVM_CUDA_PRODUCT_CUH
 #define GB_SVM_CUDA_PRODUCT_CUH
 
-#include "compute/svm/cuda/tile.cuh"
+#include "compute/svm/cuda/half_tile.cuh"
 
 /* Sixteen columns. A lane has the norms and moves of columns 2t, 2t + 1, 2t + 8 and 2t + 9. */
 template <int STRIPS> struct Strip {
@@ -72,17 +73,19 @@ template <int STRIPS> struct HeldRows {
 
 class Product {
   public:
-    static constexpr int WARPS = 2 * PANEL, MOST_HELD_STRIPS = 8;
+    static constexpr int WARPS = 2 * PANEL, MOST_HELD_STRIPS = GB_SVM_HELD_FEATURES / GB_SVM_STRIP;
+    /* Besides these two, a source is the number of strips that a warp keeps in registers. */
+    static constexpr int STORED = -1, STREAMED = 0;
 
     float *moves;
     long long *totals;
 
     /* Work is counted in slots, a row group against one unit of columns: panel by panel, and
      * within a panel column by column from its diagonal on. */
-    Product(const gb_svm_rows &rows, const gb_svm_descent_room &room)
-        : moves(room.move), totals(room.product), packed(rows),
-          groups(unsigned(gb_divide_up(rows.count, GB_SVM_GROUP))),
-          group_units(held_strips() > 0 ? ROW_STRIPS : 1) {
+    explicit Product(const gb_svm_descent &job)
+        : moves(job.room.move), totals(job.room.product), packed(job.rows), triangle(job.triangle),
+          groups(unsigned(gb_svm_groups(job.rows.count))),
+          group_units(source() > STREAMED ? ROW_STRIPS : 1) {
         for (unsigned first = 0; first < groups; first += PANEL)
             slots += panel_slots(first);
     }
@@ -91,9 +94,8 @@ class Product {
         return groups * GB_SVM_GROUP;
     }
 
-    /* The strips of features that a warp keeps in registers: all or none. add() needs this. */
-    int held_strips() const {
-        return packed.strips <= MOST_HELD_STRIPS ? packed.strips : 0;
+    int source() const {
+        return triangle ? STORED : packed.strips <= MOST_HELD_STRIPS ? packed.strips : STREAMED;
     }
 
     unsigned useful_blocks() const {
@@ -101,7 +103,7 @@ class Product {
     }
 
     /* Adds scale * K * moves to the totals. Each block takes an equal stretch of the slots. */
-    template <int HELD> __device__ void add(float scale) const {
+    template <int SOURCE> __device__ void add(float scale) const {
         unsigned slot = 1ull * slots * blockIdx.x / gridDim.x + warp_index();
         unsigned end = 1ull * slots * (blockIdx.x + 1) / gridDim.x;
         for (unsigned first_slot = 0, first_group = 0; slot < end; first_group += PANEL) {
@@ -115,10 +117,10 @@ class Product {
                 while (run.unit < run.group * group_units) /* below the diagonal */
                     run.unit += STRIDE;
                 if (run.unit <= run.last) {
-                    if constexpr (HELD > 0)
-                        run_by_strips<HELD>(run);
+                    if constexpr (SOURCE > STREAMED)
+                        run_by_strips<SOURCE>(run);
                     else
-                        run_by_tiles(run);
+                        run_by_tiles<SOURCE>(run);
                 }
                 slot += turns * WARPS;
             }
@@ -135,6 +137,7 @@ class Product {
     };
 
     Packed packed;
+    const float *triangle;
     unsigned groups, group_units, slots = 0;
 
     __host__ __device__ unsigned panel_slots(unsigned first_group) const {
@@ -150,13 +153,21 @@ class Product {
         add_total(run.group * GB_SVM_GROUP + summed_row() + 8, sums.y * run.scale);
     }
 
-    /* Any number of features: a unit is a group, and both operands stream through L1. */
-    __device__ void run_by_tiles(const Run &run) const {
-        Side rows = {packed.low(run.group), packed.norms(run.group, false)};
+    /* Without a triangle, both operands stream through L1. */
+    template <int SOURCE> __device__ Tile<false> tile_at(unsigned row, unsigned column) const {
+        if constexpr (SOURCE == STORED)
+            return Tile<false>(triangle + tile_in_triangle(row, column));
+        else
+            return Tile<false>({packed.low(row), packed.norms(row, false)},
+                               {packed.high(column), packed.norms(column, false)}, packed.strips);
+    }
+
+    /* Any number of features: a unit is a group. */
+    template <int SOURCE> __device__ void run_by_tiles(const Run &run) const {
         float2 row_sums = {0, 0};
         for (unsigned group = run.unit; group <= run.last; group += STRIDE) {
             unsigned column = group * GB_SVM_GROUP;
-            Tile<false> tile(rows, {packed.high(group), packed.norms(group, false)}, packed.strips);
+            Tile<false> tile = tile_at<SOURCE>(run.group, group);
             float2 sums = tile.sum_rows(ColumnValues(moves + column));
             row_sums.x += sums.x, row_sums.y += sums.y;
             sums = tile.sum_columns(RowValues(moves + run.group * GB_SVM_GROUP));

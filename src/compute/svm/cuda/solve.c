@@ -1,94 +1,183 @@
-/* Training on the card: look the rows over, descend where that suits them, and let SMO in double
- * do whatever is left. */
+/* Data sets on the card, and batches of problems on them, wave by wave. */
 #include "compute/svm/cuda/training.h"
+#include "compute/svm/solver.h"
 
-#include <float.h>
-#include <math.h>
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 
-/* Beyond this reach, rounding to half displaces a row by a fair part of the kernel's width. */
-static const double FARTHEST_REACH = 2048;
+typedef struct {
+    gb_cuda_buffer memory;
+    gb_svm_rows rows;
+    double *centre; /* NULL for sparse rows */
+    double *lengths;
+    gb_svm_shape shape;
+    /* The first batch surveys the rows. */
+    bool surveyed;
+    uint32_t *leaders; /* NULL unless some rows are equal */
+} data_set;
 
-static void start_at_zero(gb_svm_training *t) {
-    const gb_svm_posed *problem = t->problem;
-    bool regress = problem->task == GB_SVM_REGRESS;
-    double largest = 0;
-    for (size_t i = 0; i < t->count; i++) {
-        double target = problem->targets[i];
-        t->all.beta[i] = t->anchor.beta[i] = 0;
-        t->all.slope[i] = t->anchor.slope[i] = target;
-        t->all.lower[i] = 0 - problem->c_negative * (regress | (target < 0));
-        t->all.upper[i] = problem->c_positive * (regress | (target > 0));
-        largest = fabs(target) > largest ? fabs(target) : largest;
-    }
-    t->arithmetic = GB_SVM_DOUBLE;
-    t->error = t->anchor.error = 2 * DBL_EPSILON * largest;
+static size_t lay_out(data_set *data, gb_location where, const gb_rows *rows, void *base) {
+    gb_svm_arena arena = {base, 0};
+    data->rows = gb_svm_place_rows(&arena, where, rows);
+    data->lengths = gb_svm_take(&arena, rows->rows, sizeof(double));
+    if (!rows->starts)
+        data->rows.centre = data->centre = gb_svm_take(&arena, rows->features, sizeof(double));
+    return arena.used;
 }
 
-static gb_status start(gb_svm_training *t) {
-    const gb_svm_posed *problem = t->problem;
-    GB_TRY(gb_svm_find_centre(t->cuda, &t->rows, t->card.centre));
-    gb_svm_packing packing = {t->card.centre, problem->gamma, GB_SVM_AS_ROWS, t->findings,
-                              t->hashes};
-    GB_TRY(gb_svm_pack(t->cuda, &t->rows, packing));
-    start_at_zero(t);
-    GB_CUDA_TRY(cudaStreamSynchronize(t->cuda->stream));
-    gb_svm_finding found = gb_svm_join_findings(t->findings, t->count);
-    if (found.bad_row)
-        return gb_fail(GB_INVALID, "row %zu of the samples holds NaN or infinity",
-                       problem->subset ? (size_t)problem->subset[found.bad_row - 1] + 1
-                                       : found.bad_row);
-    t->reach = found.reach;
+static gb_status open_data(gb_cuda *cuda, gb_location where, const gb_rows *rows, data_set *data) {
+    GB_TRY(gb_cuda_select(cuda));
+    GB_TRY(gb_svm_hold(cuda, GB_SVM_DATA_BUFFER, lay_out(data, where, rows, NULL), &data->memory));
+    lay_out(data, where, rows, data->memory.memory);
+    return gb_svm_send_rows(cuda, where, rows, &data->rows);
+}
+
+gb_status gb_cuda_svm_open_data(void *context, gb_location where, const gb_rows *rows,
+                                void **handle) {
+    GB_TRY(gb_cuda_require_architecture(context, GB_SVM_ARCHITECTURE, "the SVM"));
+    data_set *data = gb_host_allocate(1, sizeof *data);
+    if (!data)
+        return GB_NO_MEMORY;
+    *data = (data_set){.shape = gb_svm_shape_of(rows)};
+    gb_status status = open_data(context, where, rows, data);
+    if (status == GB_OK)
+        *handle = data;
+    else
+        (void)gb_cuda_svm_close_data(context, data);
+    return status;
+}
+
+gb_status gb_cuda_svm_close_data(void *context, void *handle) {
+    data_set *data = handle;
+    gb_cuda_buffer memory = data->memory;
+    free(data->leaders);
+    free(data);
+    return gb_svm_let_go(context, GB_SVM_DATA_BUFFER, memory);
+}
+
+static gb_status fetch_leaders(gb_cuda *cuda, data_set *data, const uint32_t *leaders) {
+    size_t rows = data->rows.count;
+    free(data->leaders);
+    data->leaders = gb_host_allocate(rows, sizeof *data->leaders);
+    if (!data->leaders)
+        return GB_NO_MEMORY;
+    GB_TRY(gb_cuda_download(cuda, cuda->stream, data->leaders, leaders, rows * sizeof *leaders));
+    GB_CUDA_TRY(cudaStreamSynchronize(cuda->stream));
     return GB_OK;
 }
 
-/* The descent's moves are floats. */
-static bool can_descend(const gb_svm_training *t) {
-    double least = fmin(t->problem->c_positive, t->problem->c_negative);
-    double most = fmax(t->problem->c_positive, t->problem->c_negative);
-    return t->rows.packed && t->reach <= FARTHEST_REACH && least > 1e-20 && most < 1e20;
+static gb_status survey(gb_cuda *cuda, data_set *data) {
+    size_t rows = data->rows.count;
+    void *findings = NULL, *table = NULL;
+    GB_TRY(gb_cuda_reserve_pinned(cuda, gb_svm_finding_count(rows) * sizeof(gb_svm_finding),
+                                  &findings));
+    GB_TRY(gb_cuda_reserve(cuda, GB_SVM_ARRAYS_BUFFER,
+                           rows * (2 * sizeof(uint64_t) + sizeof(uint32_t)), &table));
+    gb_svm_survey_room room = {findings, data->lengths, (uint32_t *)((uint64_t *)table + 2 * rows),
+                               table};
+    if (data->centre)
+        GB_TRY(gb_svm_find_centre(cuda, &data->rows, data->centre));
+    GB_TRY(gb_svm_survey(cuda, &data->rows, room));
+    GB_CUDA_TRY(cudaStreamSynchronize(cuda->stream));
+    gb_svm_finding found = gb_svm_join_findings(findings, rows);
+    if (found.not_finite)
+        return gb_fail(GB_INVALID, "the samples hold NaN or infinity");
+    if (found.duplicates)
+        GB_TRY(fetch_leaders(cuda, data, room.leaders));
+    data->shape.squared_radius = found.squared_radius;
+    data->shape.squared_length = found.squared_length;
+    data->surveyed = true;
+    return GB_OK;
 }
 
-static gb_status report(const gb_svm_training *t, double *coefficients, gb_svm_solution *solution) {
-    double objective = 0, gap = fmax(gb_svm_gap(t), 0);
-    for (size_t i = 0; i < t->count; i++) {
-        double beta = t->all.beta[i];
-        objective += t->problem->epsilon * fabs(beta) -
-                     beta * (t->problem->targets[i] + t->all.slope[i]) / 2;
+static size_t count_in_smo(const gb_svm_wave *wave) {
+    size_t count = 0;
+    for (size_t i = 0; i < wave->count; i++)
+        count += wave->runs[i].policy.stage == GB_SVM_IN_SMO;
+    return count;
+}
+
+/* Leaves the run ended, or ready for a round of SMO. */
+static gb_status descend_while_it_pays(gb_svm_wave *wave, gb_svm_run *run, size_t in_smo) {
+    gb_svm_policy *policy = &run->policy;
+    if (policy->stage == GB_SVM_IN_DESCENT)
+        GB_TRY(gb_svm_descend(wave, run));
+    while (policy->stage == GB_SVM_IN_SMO) {
+        policy->stage = gb_svm_next_stage(policy, in_smo);
+        if (policy->stage != GB_SVM_IN_DESCENT)
+            break;
+        GB_TRY(gb_svm_select(wave, run, gb_svm_choose(policy)));
+        GB_TRY(gb_svm_descend(wave, run));
     }
-    memcpy(coefficients, t->all.beta, t->count * sizeof *coefficients);
-    bool solved = gb_svm_is_solved(t) && isfinite(objective);
-    *solution = (gb_svm_solution){.rho = -t->standing.level,
-                                  .objective = objective,
-                                  .kkt_gap = solved ? gap : gap + 2 * t->error,
-                                  .iterations = t->descent_steps + t->smo_steps};
-    snprintf(solution->solver, sizeof solution->solver, "%s",
-             t->descent_steps == 0 ? "block-smo-f64"
-             : t->smo_steps == 0   ? "projected-gradient"
-                                   : "projected-gradient+block-smo-f64");
-    if (solved)
-        return GB_OK;
-    return gb_fail(GB_NOT_CONVERGED,
-                   "the solver stopped after %llu steps at a KKT gap of %.3g, above the tolerance "
-                   "of %g",
-                   (unsigned long long)solution->iterations, solution->kkt_gap,
-                   t->problem->tolerance);
+    return GB_OK;
 }
 
-static gb_status solve(gb_svm_training *t, double *coefficients, gb_svm_solution *solution) {
-    GB_TRY(gb_svm_set_up(t));
-    GB_TRY(start(t));
-    gb_svm_assess(t);
-    if (can_descend(t))
-        GB_TRY(gb_svm_descend(t));
-    GB_TRY(gb_svm_finish_by_smo(t));
-    return report(t, coefficients, solution);
+static gb_status solve_wave(gb_svm_wave *wave) {
+    GB_TRY(gb_svm_begin(wave, wave->runs, wave->count));
+    for (;;) {
+        size_t in_smo = count_in_smo(wave);
+        for (gb_svm_run *run = wave->runs; run < wave->runs + wave->count; run++)
+            GB_TRY(descend_while_it_pays(wave, run, in_smo));
+        if (count_in_smo(wave) == 0)
+            return GB_OK;
+        GB_TRY(gb_svm_smo_round(wave));
+    }
 }
 
-gb_status gb_svm_solve_posed(void *context, const gb_svm_posed *problem, double *coefficients,
-                             gb_svm_solution *solution) {
-    gb_svm_training training = {.cuda = context, .problem = problem};
+static void report(const gb_svm_run *run, gb_svm_report *result) {
+    const gb_svm_policy *policy = &run->policy;
+    double gap = fmax(gb_svm_gap(policy), 0);
+    result->converged = gb_svm_is_solved(policy) && isfinite(policy->summary.objective);
+    result->solution =
+        (gb_svm_solution){.rho = -policy->summary.level,
+                          .objective = policy->summary.objective / run->dual->beginning.scale,
+                          .kkt_gap = result->converged ? gap : gap + 2 * policy->error_bound,
+                          .iterations = policy->descent_steps + policy->smo_steps};
+    snprintf(result->solution.solver, sizeof result->solution.solver, "%s",
+             policy->descent_steps == 0 ? "block-smo-f64"
+             : policy->smo_steps == 0   ? "projected-gradient"
+                                        : "projected-gradient+block-smo-f64");
+}
+
+/* The coefficients come back over the starts, which are laid out alike. */
+static gb_status collect(gb_svm_wave *wave, gb_svm_report *reports) {
+    const gb_svm_run *first = wave->runs, *last = first + wave->count - 1;
+    size_t count = (size_t)(last->distinct.start - first->distinct.start) + last->distinct.count;
+    GB_CUDA_TRY(cudaMemcpyAsync(first->distinct.start, first->dual->all.coefficient,
+                                count * sizeof(double), cudaMemcpyDeviceToHost,
+                                wave->cuda->stream));
+    GB_CUDA_TRY(cudaStreamSynchronize(wave->cuda->stream));
+#pragma omp parallel for num_threads(gb_svm_wave_team(wave)) schedule(static)
+    for (size_t i = 0; i < wave->count; i++) {
+        gb_svm_run *run = &wave->runs[i];
+        double scale = run->dual->beginning.scale, *solved = run->distinct.start;
+        for (size_t row = 0; scale != 1 && row < run->distinct.count; row++)
+            solved[row] /= scale;
+        gb_svm_part_duplicates(run->problem, &run->distinct, solved);
+        report(run, &reports[i]);
+    }
+    return GB_OK;
+}
+
+static gb_status solve(gb_cuda *cuda, data_set *data, gb_svm_batch rest, gb_svm_report *reports) {
+    if (!data->surveyed)
+        GB_TRY(survey(cuda, data));
+    gb_svm_wave wave = {
+        .cuda = cuda, .data = data->rows, .lengths = data->lengths, .shape = data->shape};
+    GB_TRY(gb_svm_describe_card(cuda, &wave.card));
+    while (rest.count > 0) {
+        GB_TRY(gb_svm_fill_wave(&wave, &rest, data->leaders));
+        GB_TRY(solve_wave(&wave));
+        GB_TRY(collect(&wave, reports));
+        rest.problems += wave.count;
+        rest.count -= wave.count;
+        reports += wave.count;
+    }
+    return GB_OK;
+}
+
+gb_status gb_cuda_svm_solve(void *context, void *data, const gb_svm_batch *batch,
+                            gb_svm_report *reports) {
     GB_TRY(gb_cuda_begin(context));
-    return gb_cuda_finish(context, solve(&training, coefficients, solution));
+    return gb_cuda_finish(context, solve(context, data, *batch, reports));
 }

@@ -1,21 +1,23 @@
-/* Sums and maxima over the first few blocks of a cooperative grid, in about a microsecond.
+/* Sums and maxima over the first few blocks of a cooperative grid, its members, in about a
+ * microsecond.
  *
  * Warp w of each member reduces quantity w within its block and posts the result, stamped with the
  * number of the exchange; then its lanes wait for one member's post each. The stamp travels in the
  * same word as the data, so no fence is needed, and every member adds in the same order. */
-#ifndef GB_SVM_CUDA_COMMITTEE_CUH
-#define GB_SVM_CUDA_COMMITTEE_CUH
+#ifndef GB_SVM_CUDA_REDUCTION_CUH
+#define GB_SVM_CUDA_REDUCTION_CUH
 
 #include "compute/svm/cuda/device.cuh"
 
-class Committee {
+class GridReduction {
   public:
-    static constexpr int QUANTITIES = 7, BLOCK = 8 * WARP, MOST_MEMBERS = WARP;
+    static constexpr int QUANTITIES = 7, BLOCK = 8 * WARP, MOST_MEMBERS = WARP, VECTOR = BLOCK / 2;
 
     /* A grid-wide barrier must come between this and the first exchange. */
-    __device__ Committee(void *memory, int size)
+    __device__ GridReduction(void *memory, int size, bool with_vectors)
         : mailbox(static_cast<Post *>(memory)), members(size) {
-        for (int i = threadIdx.x; blockIdx.x == 0 && i < POSTS; i += BLOCK)
+        int used = POSTS + (with_vectors ? VECTOR_POSTS / 2 : 0);
+        for (int i = blockIdx.x * BLOCK + threadIdx.x; i < used; i += gridDim.x * BLOCK)
             mailbox[i] = {0, 0};
     }
 
@@ -45,15 +47,59 @@ class Committee {
             values[i] = shared().results[i];
     }
 
+    /* Each warp brings a vector, four elements in each lane. Thread i gets element i % VECTOR of
+     * the sum over all members' warps. */
+    __device__ float sum_vectors(float4 four) {
+        int element = threadIdx.x % VECTOR, half = threadIdx.x / VECTOR;
+        float(*vectors)[VECTOR] = shared().vectors;
+        reinterpret_cast<float4 *>(vectors[threadIdx.x / WARP])[lane_index()] = four;
+        stamp++;
+        volatile unsigned long long *posts =
+            reinterpret_cast<unsigned long long *>(mailbox + POSTS) +
+            stamp % 2 * MOST_MEMBERS * VECTOR + element;
+        __syncthreads();
+        float sum = 0;
+        if (half == 0) {
+#pragma unroll
+            for (int warp = 0; warp < BLOCK / WARP; warp++)
+                sum += vectors[warp][element];
+            posts[blockIdx.x * VECTOR] = 1ull * stamp << 32 | __float_as_uint(sum);
+        }
+        bool late;
+        do {
+            unsigned long long words[MOST_MEMBERS / 2];
+#pragma unroll
+            for (int i = 0; i < MOST_MEMBERS / 2; i++)
+                words[i] =
+                    2 * i + half < members ? posts[(2 * i + half) * VECTOR] : 1ull * stamp << 32;
+            sum = 0, late = false;
+#pragma unroll
+            for (unsigned long long word : words) {
+                sum += __uint_as_float(unsigned(word));
+                late |= word >> 32 != stamp;
+            }
+        } while (__any_sync(ALL_LANES, late));
+        shared().halves[half][element] = sum;
+        __syncthreads();
+        return shared().halves[0][element] + shared().halves[1][element];
+    }
+
   private:
     /* Half of a double and the stamp, twice: only 8 bytes are sure to arrive together. */
     using Post = ulonglong2;
     /* A member can be one exchange ahead of another, so two sets of posts take turns. */
     static constexpr int POSTS = 2 * QUANTITIES * MOST_MEMBERS;
-    static_assert(POSTS * sizeof(Post) <= GB_SVM_MAILBOX_BYTES, "the host reserves this much");
+    static constexpr int VECTOR_POSTS = 2 * MOST_MEMBERS * VECTOR; /* a float and the stamp */
+    static_assert((POSTS + VECTOR_POSTS / 2) * sizeof(Post) <= GB_SVM_MAILBOX_BYTES,
+                  "the host reserves this much");
 
     struct Shared {
-        double shares[QUANTITIES][BLOCK], results[QUANTITIES];
+        union alignas(float4) {
+            double shares[QUANTITIES][BLOCK];
+            float vectors[BLOCK / WARP][VECTOR];
+        };
+        double results[QUANTITIES];
+        float halves[2][VECTOR];
     };
 
     Post *mailbox;
@@ -65,27 +111,16 @@ class Committee {
         return memory;
     }
 
-    template <bool SUM> static __device__ double join(double a, double b) {
-        return SUM ? a + b : a > b ? a : b;
-    }
-
-    template <bool SUM> static __device__ double join_lanes(double value) {
-#pragma unroll
-        for (int distance = WARP / 2; distance > 0; distance /= 2)
-            value = join<SUM>(value, __shfl_xor_sync(ALL_LANES, value, distance));
-        return value;
-    }
-
     template <bool SUM> __device__ double gather(int quantity) const {
         const double *shares = shared().shares[quantity] + lane_index();
         double even = shares[0], odd = shares[WARP];
 #pragma unroll
         for (int i = 2 * WARP; i < BLOCK; i += 2 * WARP) {
-            even = join<SUM>(even, shares[i]);
-            odd = join<SUM>(odd, shares[i + WARP]);
+            even = sum_or_max(SUM, even, shares[i]);
+            odd = sum_or_max(SUM, odd, shares[i + WARP]);
         }
-        double own = join_lanes<SUM>(join<SUM>(even, odd));
-        return members == 1 ? own : join_lanes<SUM>(exchange(quantity, own, SUM ? 0 : -INFINITY));
+        double own = reduce_warp(SUM, sum_or_max(SUM, even, odd));
+        return members == 1 ? own : reduce_warp(SUM, exchange(quantity, own, SUM ? 0 : -INFINITY));
     }
 
     /* Gives lane i the value of member i, or `neutral` if there is none. */
