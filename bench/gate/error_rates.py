@@ -55,7 +55,8 @@ def command(options: argparse.Namespace, extra_percent: int) -> str:
 def run_gate(options: argparse.Namespace, setting: Setting, core: str) -> dict[str, Any]:
     pinned = ["taskset", "-c", core]
     sides = ["--base", command(options, 0), "--new", command(options, setting.extra_percent)]
-    words = [str(options.program), "gate", *sides, *shlex.split(options.gate), "--format", "json"]
+    program = str(options.program.resolve())
+    words = [program, "gate", *sides, *shlex.split(options.gate), "--format", "json"]
     with subprocess.Popen(
         [*pinned, "sh", "-c", "while :; do :; done" if setting.busy else ":"]
     ) as neighbour:
