@@ -58,6 +58,7 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.c.o $(TEST_ARCHIVE) $(PROGRAM_ARCHIVE) $(
 # Only the code that devices share is instrumented, which is quick to build.
 SHARED_BY_DEVICES := src/base/threads.c $(wildcard src/compute/providers/*.c src/compute/device/*.c)
 $(BUILD)/tests/thread_sanitized: tests/unit/test_thread_safety.c $(SHARED_BY_DEVICES) $(TEST_ARCHIVE) $(STATIC_LIBRARY)
+	@mkdir -p $(@D)
 	$(call announce,LINK)$(CC) -std=gnu11 $(PREPROCESS) $(WARNINGS) -g -fopenmp -fsanitize=thread $(LDFLAGS) $^ \
 	  $(LIBRARY_LIBS) $(call package_flags,--libs,cmocka) -o $@
 
