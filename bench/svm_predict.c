@@ -1,5 +1,6 @@
 /* SVM prediction, from rows and a model to labels (the paper's Table 4), by the calls that users
- * make. The model is trained on the CPU beforehand, and each timed call sends it to its side anew.
+ * make. The model is trained on the CPU beforehand. A side whose memory holds it keeps it open
+ * between calls, and a card that is given host arrays is sent it in each.
  *
  * Two classes and regression also give their decision values. With more classes those would cost
  * more than the labels do, so the check asks the side for them, untimed. */
@@ -96,14 +97,36 @@ static gb_status predict(gb_device *device, gb_location where, const gb_svm_cont
     return status;
 }
 
-static gb_status run(const gb_call *call) {
+static gb_svm_contents model_of(const gb_call *call) {
     const prediction *self = call->problem->state;
     gb_svm_contents model = self->model;
     model.vectors = svm_rows_at(call, self->vectors_place, model.vectors);
     model.coefficients = call->arrays[COEFFICIENTS];
+    return model;
+}
+
+static gb_status open_model(gb_call *call) {
+    gb_svm_contents model = model_of(call);
+    gb_svm_predictor *kept = NULL;
+    if (call->where == GB_DEVICE || !gb_is_gpu(call->device))
+        GB_TRY(gb_svm_predictor_open(call->device, call->where, &model, &kept));
+    call->state = kept;
+    return GB_OK;
+}
+
+static void close_model(gb_call *call) {
+    gb_svm_predictor_close(call->state);
+}
+
+static gb_status run(const gb_call *call) {
+    const prediction *self = call->problem->state;
     gb_rows rows = svm_rows_at(call, ROWS, self->timed.samples);
-    return predict(call->device, call->where, &model, &rows, call->arrays[PREDICTIONS],
-                   self->values_place ? call->arrays[self->values_place] : NULL);
+    double *predictions = call->arrays[PREDICTIONS];
+    double *values = self->values_place ? call->arrays[self->values_place] : NULL;
+    if (call->state)
+        return gb_svm_predictor_run(call->state, call->where, &rows, predictions, values);
+    gb_svm_contents model = model_of(call);
+    return predict(call->device, call->where, &model, &rows, predictions, values);
 }
 
 /* Rounding may turn a vote only where a decision value is within its tolerance of 0. */
@@ -189,5 +212,6 @@ GB_WORKLOAD(workload) {
                                     "generated rows that the model is trained on");
     rows->min = 2;
     rows->value_name = "N";
-    svm_describe(workload, run);
+    svm_describe(workload);
+    svm_add_sides(workload, run, open_model, close_model);
 }

@@ -322,5 +322,6 @@ GB_WORKLOAD(workload) {
     workload->load = load;
     workload->check = check;
     workload->release = release;
-    svm_describe(workload, run);
+    svm_describe(workload);
+    svm_add_sides(workload, run, NULL, NULL);
 }

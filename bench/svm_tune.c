@@ -163,5 +163,6 @@ GB_WORKLOAD(workload) {
     folds->max = UINT32_MAX;
     gb_add_metric(workload, "c", "Best C", GB_AS_NUMBER);
     gb_add_metric(workload, "gamma", "Best gamma", GB_AS_NUMBER);
-    svm_describe_search(workload, run);
+    svm_describe_search(workload);
+    svm_add_sides(workload, run, NULL, NULL);
 }

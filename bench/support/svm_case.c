@@ -69,16 +69,14 @@ static void add_options(gb_workload *workload, bool has_one_point) {
                   "map each feature's range in the training set to [-1, 1]");
 }
 
-static void describe(gb_workload *workload, gb_function *run, bool has_one_point) {
+static void describe(gb_workload *workload, bool has_one_point) {
     add_options(workload, has_one_point);
     gb_add_metric(workload, "accuracy", "Accuracy, held out", GB_AS_PERCENT);
     gb_add_metric(workload, "mean_squared_error", "Squared error, held out", GB_AS_NUMBER);
-    gb_add_implementation(workload, "gpubench", GB_ON_CPU, run);
-    gb_add_implementation(workload, "gpubench", GB_ON_GPU, run)->takes_host_arrays = true;
 }
 
-void svm_describe(gb_workload *workload, gb_function *run) {
-    describe(workload, run, true);
+void svm_describe(gb_workload *workload) {
+    describe(workload, true);
     workload->result_label = "model";
     gb_add_metric(workload, "training_accuracy", "Accuracy, training rows", GB_AS_PERCENT);
     gb_add_metric(workload, "training_mean_squared_error", "Squared error, training rows",
@@ -88,8 +86,18 @@ void svm_describe(gb_workload *workload, gb_function *run) {
     gb_add_metric(workload, "kkt_gap", "KKT gap", GB_AS_ERROR)->headline = false;
 }
 
-void svm_describe_search(gb_workload *workload, gb_function *run) {
-    describe(workload, run, false);
+void svm_describe_search(gb_workload *workload) {
+    describe(workload, false);
+}
+
+void svm_add_sides(gb_workload *workload, gb_function *run, gb_status (*set_up)(gb_call *),
+                   void (*tear_down)(gb_call *)) {
+    for (gb_side side = GB_ON_CPU; side <= GB_ON_GPU; side++) {
+        gb_implementation *added = gb_add_implementation(workload, "gpubench", side, run);
+        added->set_up = set_up;
+        added->tear_down = tear_down;
+        added->takes_host_arrays = side == GB_ON_GPU;
+    }
 }
 
 gb_svm_parameters svm_parameters_of(const gb_case *problem) {

@@ -6,8 +6,12 @@
 
 /* The options and the metrics, and what else the workloads have in common. A search has no C and
  * gamma, and takes the RBF kernel. */
-void svm_describe(gb_workload *workload, gb_function *run);
-void svm_describe_search(gb_workload *workload, gb_function *run);
+void svm_describe(gb_workload *workload);
+void svm_describe_search(gb_workload *workload);
+
+/* The same calls serve both sides. `set_up` and `tear_down` may be NULL. */
+void svm_add_sides(gb_workload *workload, gb_function *run, gb_status (*set_up)(gb_call *),
+                   void (*tear_down)(gb_call *));
 
 gb_svm_parameters svm_parameters_of(const gb_case *problem);
 
