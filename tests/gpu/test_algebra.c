@@ -45,11 +45,13 @@ static void a_system_beyond_the_card_is_refused(void **state) {
                    GB_NO_MEMORY, "GPU memory");
 }
 
-int main(void) {
+int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(libraries_load_only_when_used),
                                        cmocka_unit_test(small_systems_are_solved),
                                        cmocka_unit_test(a_triangle_is_uploaded_in_steps),
                                        cmocka_unit_test(sparse_systems_are_solved),
                                        cmocka_unit_test(a_system_beyond_the_card_is_refused)};
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
