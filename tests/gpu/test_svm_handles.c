@@ -220,6 +220,7 @@ static void require_sums(const gb_samples *samples, const gb_rows *rows,
  * starts from the first's solution. */
 static void every_kernel_reaches_the_optimum(void **state) {
     (void)state;
+    gb_device *gpu = test_gpu();
     const gb_svm_kernel kernels[] = {
         {.type = GB_SVM_LINEAR},         {GB_SVM_POLYNOMIAL, 3, 0.1, 1},
         {GB_SVM_POLYNOMIAL, 2, 0.3, -1}, {GB_SVM_POLYNOMIAL, 6, 0.01, 0},
@@ -234,7 +235,7 @@ static void every_kernel_reaches_the_optimum(void **state) {
         gb_svm_problem problems[KERNELS];
         gb_svm_report reports[KERNELS];
         gb_svm_data *data = NULL;
-        assert_ok(gb_svm_data_open(test_gpu(), GB_HOST, &rows, &data));
+        assert_ok(gb_svm_data_open(gpu, GB_HOST, &rows, &data));
         for (size_t i = 0; i < KERNELS; i++) {
             problems[i] = pose(&input, recipes[r].regression, 3, 0);
             problems[i].kernel = kernels[i];

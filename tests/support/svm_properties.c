@@ -404,6 +404,7 @@ static void keep_solution(void *solution, const gb_svm_report *report) {
  * sparse. A kernel that is not definite has many points that meet the KKT conditions. */
 static void kernels_of_products(void **state) {
     (void)state;
+    gb_device *side = device();
     for (uint64_t seed = 0, dice = 1; seed < 48; seed++) {
         double scale = pow(10, 6 * test_uniform(&dice) - 3);
         svm_recipe recipe = {.rows = 2 + (size_t)(400 * pow(test_uniform(&dice), 2)),
@@ -429,7 +430,7 @@ static void kernels_of_products(void **state) {
 
         gb_svm_data *data;
         gb_svm_predictor *predictor;
-        assert_ok(gb_svm_data_open(device(), GB_HOST, &rows, &data));
+        assert_ok(gb_svm_data_open(side, GB_HOST, &rows, &data));
         assert_ok(
             gb_svm_data_use_kernel(data, type, (unsigned)(seed % 7), 2 * test_uniform(&dice) - 1));
         require(gb_svm_data_train(data, &parameters, input.labels, &predictor) == GB_OK, DESCRIBED,
