@@ -12,6 +12,11 @@ typedef struct {
 } description;
 static const description general = {20, 40, 50};
 
+typedef void getrf(int *, int *, double *, int *, int *, int *);
+typedef void potrf(char *, int *, double *, int *, int *, size_t);
+typedef void getrs(char *, int *, int *, double *, int *, int *, double *, int *, int *, size_t);
+typedef void potrs(char *, int *, int *, double *, int *, double *, int *, int *, size_t);
+
 static void *library, *matrix;
 static int n, *pivots;
 static bool is_lu;
@@ -32,20 +37,14 @@ static void solve(void) {
     memcpy(x, b, n * sizeof *b);
     int one = 1, info = 0;
     if (is_lu)
-        CALL("dgetrf_", void, (int *, int *, double *, int *, int *, int *))
-        (&n, &n, factors, &n, pivots, &info);
+        ((getrf *)find("dgetrf_"))(&n, &n, factors, &n, pivots, &info);
     else
-        CALL("dpotrf_", void, (char *, int *, double *, int *, int *, size_t))
-        ("L", &n, factors, &n, &info, 1);
+        ((potrf *)find("dpotrf_"))("L", &n, factors, &n, &info, 1);
     must(info, "the factorization");
     if (is_lu)
-        CALL("dgetrs_", void,
-             (char *, int *, int *, double *, int *, int *, double *, int *, int *, size_t))
-        ("N", &n, &one, factors, &n, pivots, x, &n, &info, 1);
+        ((getrs *)find("dgetrs_"))("N", &n, &one, factors, &n, pivots, x, &n, &info, 1);
     else
-        CALL("dpotrs_", void,
-             (char *, int *, int *, double *, int *, double *, int *, int *, size_t))
-        ("L", &n, &one, factors, &n, x, &n, &info, 1);
+        ((potrs *)find("dpotrs_"))("L", &n, &one, factors, &n, x, &n, &info, 1);
 }
 
 static void multiply(void) {

@@ -73,7 +73,7 @@ class Site:
 
     @staticmethod
     def reuse_objects(built, fresh):
-        """Both trees hold the same text. A missing source still stops make, and so would a header."""
+        """Both trees hold the same text. A missing source or header still stops make."""
         for name in "obj", "generated":
             shutil.copytree(built / name, fresh / name, copy_function=shutil.copyfile)
         shutil.copyfile(built / "flags", fresh / "flags")

@@ -13,10 +13,16 @@ enum { STAIRS = 8, STAIRS_FROM_BYTES = 16 << 20 };
 
 #define CALLS(X)                                                                                   \
     X(cusolverDnCreate)                                                                            \
-    X(cusolverDnDestroy) X(cusolverDnSetStream) X(cusolverDnCreateParams)                          \
-        X(cusolverDnDestroyParams) X(cusolverDnXgetrf_bufferSize) X(cusolverDnXgetrf)              \
-            X(cusolverDnXgetrs) X(cusolverDnXpotrf_bufferSize) X(cusolverDnXpotrf)                 \
-                X(cusolverDnXpotrs)
+    X(cusolverDnDestroy)                                                                           \
+    X(cusolverDnSetStream)                                                                         \
+    X(cusolverDnCreateParams)                                                                      \
+    X(cusolverDnDestroyParams)                                                                     \
+    X(cusolverDnXgetrf_bufferSize)                                                                 \
+    X(cusolverDnXgetrf)                                                                            \
+    X(cusolverDnXgetrs)                                                                            \
+    X(cusolverDnXpotrf_bufferSize)                                                                 \
+    X(cusolverDnXpotrf)                                                                            \
+    X(cusolverDnXpotrs)
 
 typedef struct {
     struct {

@@ -13,10 +13,17 @@
 
 #define CALLS(X)                                                                                   \
     X(cusparseGetErrorString)                                                                      \
-    X(cusparseCreate) X(cusparseDestroy) X(cusparseSetStream) X(cusparseCreateCsr)                 \
-        X(cusparseDestroySpMat) X(cusparseCreateDnVec) X(cusparseDestroyDnVec)                     \
-            X(cusparseDnVecSetValues) X(cusparseSpMV_bufferSize) X(cusparseSpMV)                   \
-                IF_ANALYSIS(X(cusparseSpMV_preprocess))
+    X(cusparseCreate)                                                                              \
+    X(cusparseDestroy)                                                                             \
+    X(cusparseSetStream)                                                                           \
+    X(cusparseCreateCsr)                                                                           \
+    X(cusparseDestroySpMat)                                                                        \
+    X(cusparseCreateDnVec)                                                                         \
+    X(cusparseDestroyDnVec)                                                                        \
+    X(cusparseDnVecSetValues)                                                                      \
+    X(cusparseSpMV_bufferSize)                                                                     \
+    X(cusparseSpMV)                                                                                \
+    IF_ANALYSIS(X(cusparseSpMV_preprocess))
 
 typedef struct {
     struct {
