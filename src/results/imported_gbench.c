@@ -108,7 +108,9 @@ static gb_status read_seconds(const cJSON *row, double *seconds) {
     if (chosen < 0)
         return gb_fail(GB_INVALID, "\"time_unit\" must be s, ms, us or ns");
     *seconds = imported_number(row, "real_time") / per_second[chosen];
-    return imported_member(row, "real_time") && !(*seconds < 0 || *seconds > LONGEST_TIME)
+    const cJSON *time = imported_member(row, "real_time"); /* gbench_repair makes NaN a list */
+    return (cJSON_IsNumber(time) || cJSON_IsArray(time)) &&
+                   !(*seconds < 0 || *seconds > LONGEST_TIME)
                ? GB_OK
                : gb_fail(GB_INVALID, "\"real_time\" must be a time");
 }

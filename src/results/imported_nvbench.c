@@ -123,6 +123,8 @@ static gb_status read_meta(results *run, const cJSON *root) {
 gb_status nvbench_read(results *run, const cJSON *root) {
     const cJSON *benchmarks = imported_member(root, "benchmarks"), *each = NULL, *state = NULL;
     GB_TRY(read_meta(run, root));
+    if (!cJSON_IsArray(benchmarks) && !cJSON_IsNull(benchmarks))
+        return gb_fail(GB_INVALID, "NVBench's list of \"benchmarks\" is missing");
     cJSON_ArrayForEach(each, benchmarks) {
         const char *name = imported_text(each, "name");
         const cJSON *states = imported_member(each, "states");

@@ -88,8 +88,15 @@ def test_rows_that_only_other_versions_write(gpubench):
     assert [each["wall"]["status"] for each in cases.values()] == ["skipped"] * 2
     assert cases["a"]["wall"]["reason"] == "no card"
     assert found["machine"]["date"] == "2026-02-28T23:00:00Z"
-    rows[1]["time_unit"] = "days"
-    assert "entry 2" in gpubench("report", save(gpubench, "a.json", content), code=2).stderr
+    for damage in {"time_unit": "days"}, {"real_time": "1.5"}, {"real_time": None}:
+        rows[1] = {**row, "name": "b", **damage}
+        assert "entry 2" in gpubench("report", save(gpubench, "a.json", content), code=2).stderr
+
+
+def test_a_file_of_nvbench_without_its_benchmarks_is_refused(gpubench):
+    content = nvbench(1e-3, "no")
+    del content["benchmarks"]
+    assert "benchmarks" in gpubench("report", save(gpubench, "a.json", content), code=2).stderr
 
 
 def nvbench(seconds, skip_reason, major=1):
