@@ -236,6 +236,7 @@ outline outline_of(document *page, const report_input *input) {
     gathered keys = {0};
     all.against = input->against;
     all.projections = projections_of(page, input);
+    all.sections = document_allocate(page, 0, sizeof *all.sections); /* loops add to the pointer */
     all.names = document_allocate(page, input->count, sizeof *all.names);
     for (size_t run = 0; run < input->count && all.names; run++) {
         const char *suite = input->runs[run].suite;
