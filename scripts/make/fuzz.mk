@@ -45,6 +45,7 @@ fuzz-smoke: $(addprefix fuzz-short/,$(FUZZERS))
 fuzz-long/%: $(FUZZ_BUILD)/fuzz_% FORCE
 	@$(call run_fuzzer,$(FUZZ_CORPUS),-max_total_time=$(FUZZ_SECONDS))
 
+# Leaks are still found at the end. The search for them after each input takes most of a short pass.
 fuzz-short/%: $(FUZZ_BUILD)/fuzz_% FORCE
 	@rm -rf $(FUZZ_BUILD)/smoke/$*
-	@$(call run_fuzzer,$(FUZZ_BUILD)/smoke,-seed=1 -runs=$(FUZZ_SMOKE_RUNS))
+	@$(call run_fuzzer,$(FUZZ_BUILD)/smoke,-seed=1 -detect_leaks=0 -runs=$(FUZZ_SMOKE_RUNS))
