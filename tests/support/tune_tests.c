@@ -22,6 +22,8 @@ typedef struct {
 
 /* So tight a tolerance leaves no row a tie. */
 static search begin(svm_recipe recipe) {
+    /* Opened first: without a card this skips the test, which must hold nothing by then. */
+    gb_device *device = open_side();
     recipe.precision = GB_F64;
     search self = {.input = svm_make_input(recipe), .parameters = gb_svm_defaults(1)};
     self.parameters.task = recipe.regression ? GB_SVM_REGRESS : GB_SVM_CLASSIFY;
@@ -31,7 +33,7 @@ static search begin(svm_recipe recipe) {
     assert_ok(gb_svm_powers(-2, 7, 3, &self.grid.c));
     assert_ok(gb_svm_powers(1, -3, 4, &self.grid.gamma));
     gb_rows rows = gb_rows_of(&self.input.samples);
-    assert_ok(gb_svm_data_open(open_side(), GB_HOST, &rows, &self.data));
+    assert_ok(gb_svm_data_open(device, GB_HOST, &rows, &self.data));
     return self;
 }
 
