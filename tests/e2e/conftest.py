@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from svm_support import SIDES, Side
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("GPUBENCH_BUILD", ROOT / "build"))
@@ -84,3 +85,10 @@ def card(tmp_path, why_no_gpu):
     if why_no_gpu:
         (pytest.fail if os.environ.get("GPUBENCH_REQUIRE_GPU") else pytest.skip)(why_no_gpu)
     return Program(tmp_path, BUILD / "libgpubench-cuda.so")
+
+
+@pytest.fixture(params=SIDES)
+def side(request):
+    """Each of the SVM's solvers."""
+    fixture, device, solver = SIDES[request.param]
+    return Side(request.getfixturevalue(fixture), device, solver)

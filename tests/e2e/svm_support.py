@@ -11,6 +11,24 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 DATASETS = Path(os.environ.get("GPUBENCH_DATASETS", ROOT.parent / "shared" / "datasets"))
+SIDES = {
+    "cpu": ("gpubench", ["--cpu"], []),
+    "smo": ("gpubench", ["--cpu"], ["--solver", "smo"]),
+    "gpu": ("card", ["--gpu"], []),
+}
+
+
+class Side:
+    def __init__(self, program, device, solver):
+        self.program, self.device, self.solver = program, device, solver
+        self.folder = program.folder
+
+    def train(self, *words):
+        return self.program("train", *self.device, *self.solver, *words).stdout
+
+    def predict(self, data, model):
+        self.program("predict", *self.device, data, model, "predicted")
+        return np.loadtxt(self.folder / "predicted", ndmin=1)
 
 
 def dataset(name):

@@ -6,35 +6,10 @@ import numpy as np
 import pytest
 from svm_support import clouds, dataset, figure, libsvm, objectives, write_sparse
 
-SIDES = {
-    "cpu": ("gpubench", ["--cpu"], []),
-    "smo": ("gpubench", ["--cpu"], ["--solver", "smo"]),
-    "gpu": ("card", ["--gpu"], []),
-}
-
 slow = pytest.mark.skipif(
     not os.environ.get("GPUBENCH_SLOW_TESTS"),
     reason="svm-train needs minutes; GPUBENCH_SLOW_TESTS=1 runs it",
 )
-
-
-class Side:
-    def __init__(self, program, device, solver):
-        self.program, self.device, self.solver = program, device, solver
-        self.folder = program.folder
-
-    def train(self, *words):
-        return self.program("train", *self.device, *self.solver, *words).stdout
-
-    def predict(self, data, model):
-        self.program("predict", *self.device, data, model, "predicted")
-        return np.loadtxt(self.folder / "predicted", ndmin=1)
-
-
-@pytest.fixture(params=SIDES)
-def side(request):
-    fixture, device, solver = SIDES[request.param]
-    return Side(request.getfixturevalue(fixture), device, solver)
 
 
 def libsvm_predict(data, model, folder):

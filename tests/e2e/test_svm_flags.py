@@ -21,10 +21,11 @@ def write_sets(folder, classes, wide=False, offset=0.0):
         write_sparse(folder / name, labels, rows, digits=7)
 
 
-def predictions(gpubench, folder, *flags):
+def predictions(side, *flags):
     """Each program's, with the other's model."""
+    folder = side.folder
     libsvm("svm-predict", *flags, folder / "test", folder / "ours", folder / "by-them")
-    gpubench("predict", *flags, "test", "theirs", "by-us")
+    side.program("predict", *side.device, *flags, "test", "theirs", "by-us")
     return [(folder / name).read_text().splitlines() for name in ("by-us", "by-them")]
 
 
@@ -35,30 +36,29 @@ def predictions(gpubench, folder, *flags):
         ("-t 0 -c 0.1 -b 0", 3, {"offset": 3}),
         ("-t 0 -s 3", 4, {"wide": True}),
         ("-t 1 -h 1", 3, {}),
-        ("-t 1 -d 5 -r 1 -g 0.1 --solver smo", 2, {}),
+        ("-t 1 -d 5 -r 1 -g 0.1", 2, {}),
         ("-t 1 -d 2 -r 2 -g 0.3 -s 3", 4, {"wide": True}),
         ("-t 3 -g 0.02 -r -1", 3, {}),
         ("-t 3 -g 0.02 -r -0.5 -c 3", 2, {"wide": True}),
     ],
 )
-def test_kernels_agree(gpubench, tmp_path, flags, classes, shape):
+def test_kernels_agree(side, tmp_path, flags, classes, shape):
     write_sets(tmp_path, classes, **shape)
     words = ["-e", 1e-5, *flags.split()]
-    shared = [word for word in words if word not in ("--solver", "smo")]
-    theirs = libsvm("svm-train", *shared, tmp_path / "train", tmp_path / "theirs")
-    ours = gpubench("train", *words, "train", "ours").stdout
+    theirs = libsvm("svm-train", *words, tmp_path / "train", tmp_path / "theirs")
+    ours = side.train(*words, "train", "ours")
     assert objectives(ours) == pytest.approx(objectives(theirs), 1e-4)
-    by_us, by_them = np.array(predictions(gpubench, tmp_path), float)
+    by_us, by_them = np.array(predictions(side), float)
     assert by_us == pytest.approx(by_them, abs=2e-3)
 
 
 @pytest.mark.parametrize(("flags", "classes"), [("-c 3", 2), ("-t 0", 4), ("-w1 4", 70)])
-def test_probabilities_agree(gpubench, tmp_path, flags, classes):
+def test_probabilities_agree(side, tmp_path, flags, classes):
     write_sets(tmp_path, classes)
     words = ["-b", 1, "-e", 1e-6, "-q", *flags.split()]
     libsvm("svm-train", *words, tmp_path / "train", tmp_path / "theirs")
-    gpubench("train", *words, "train", "ours")
-    by_us, by_them = predictions(gpubench, tmp_path, "-b", 1)
+    side.train(*words, "train", "ours")
+    by_us, by_them = predictions(side, "-b", 1)
     assert by_us[0] == by_them[0]
     ours, theirs = np.loadtxt(by_us[1:]), np.loadtxt(by_them[1:])
     assert ours[:, 1:] == pytest.approx(theirs[:, 1:], abs=0.001)
@@ -66,12 +66,12 @@ def test_probabilities_agree(gpubench, tmp_path, flags, classes):
 
 
 @pytest.mark.parametrize(("flags", "classes"), [("-v 3 -c 0.02", 3), ("-v 4 -t 0 -w1 3", 2)])
-def test_cross_validation_scores_the_likeliest_class(gpubench, tmp_path, flags, classes):
+def test_cross_validation_scores_the_likeliest_class(side, tmp_path, flags, classes):
     write_sets(tmp_path, classes)
     words = ["-q", "-e", 1e-6, *flags.split(), tmp_path / "train"]
-    ours = gpubench("train", "-b", 1, *words).stdout
+    ours = side.train("-b", 1, *words)
     assert ours == libsvm("svm-train", "-b", 1, *words)
-    assert ours != gpubench("train", *words).stdout
+    assert ours != side.train(*words)
 
 
 def test_probabilities_of_a_regression_and_of_named_classes(gpubench, tmp_path):
