@@ -109,8 +109,9 @@ static gb_status expand(const char *name, const array *a, const array *b, array 
 static gb_status map_into(mex_call *call, gb_map_operation operation, const array *a,
                           const array *b, array *out, bool *flagged) {
     GB_TRY(result_begin(call, out));
-    gb_mapping job = {operation, .rounds_to_float = a->precision != b->precision, .a = planes_of(a),
-                      .b = planes_of(b), .out = planes_of(out)};
+    gb_mapping job = {operation,
+                      .rounds_to_float = a->precision == GB_F32 || b->precision == GB_F32,
+                      .a = planes_of(a), .b = planes_of(b), .out = planes_of(out)};
     for (size_t i = 0; i < out->rank; i++) {
         gb_offsets stride = {expanding_stride(a, i), expanding_stride(b, i),
                              expanding_stride(out, i)};

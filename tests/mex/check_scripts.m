@@ -2,6 +2,7 @@ function check_scripts()
 % What the language does around gbArrays, which no single expression shows.
 check_conditions();
 check_values();
+check_complex_order();
 check_sparse();
 check_refusals();
 check_both_kinds();
@@ -55,6 +56,16 @@ for A = {1, 1:3, (1:3)', [], zeros(1, 0), ones(2, 2, 2), true(2), single(2i)}
     end
     assert(size_equal(gbArray(A{1}), 1:3), size_equal(A{1}, 1:3));
 end
+end
+
+% The first two have one magnitude as singles, and two as doubles.
+function check_complex_order()
+A = single([-1 - 1e-4i, 1, 0.5i]);
+for call = {@(X) min(X, 1), @(X) max(1, X), @(X) X < 1 + 1e-5i, @(X) max(X), @(X) min(X(1:2))}
+    assert(gather(call{1}(gbArray(A))), call{1}(A));
+end
+half_turns = complex([-0, -Inf, -1], [-0, -1, -1e-20]);
+assert(gather(gbArray(half_turns) < complex([0, Inf, 1], [0, 1, 1e-20])), false(1, 3));
 end
 
 function check_sparse()

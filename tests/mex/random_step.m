@@ -70,6 +70,10 @@ name = any_of({'sum', 'mean', 'any', 'all', 'min', 'max', 'dot'});
 step.text = [name '(A' dim ')'];
 if any(strcmp(name, {'min', 'max'}))
     step.text = [any_of({[name '('], ['second_output(@' name ', ']}) 'A' skip dim ')'];
+    % Whether Octave passes over a number with one part NaN and one infinite depends on where it lies.
+    if any(isnan(A(:)) & isinf(A(:)))
+        step.text = 'A';
+    end
 elseif strcmp(name, 'dot')
     step.text = ['dot(A, B' dim ')'];
     step.others = {drawn_array(any_of({size(A), size(A), size(A), fliplr(size(A))}))};

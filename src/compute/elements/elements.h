@@ -75,7 +75,7 @@ typedef struct {
  * zero. The arrays must not overlap. */
 typedef struct {
     gb_map_operation operation;
-    bool rounds_to_float; /* the operands, first */
+    bool rounds_to_float; /* the operands, first, and the magnitudes that order them */
     gb_planes a, b, out;
     gb_offsets start;
     int rank;

@@ -67,6 +67,7 @@ GB_PER_ELEMENT double real_result(gb_map_operation operation, double a, double b
 }
 
 GB_PER_ELEMENT gb_value complex_result(const gb_mapping *job, gb_value a, gb_value b) {
+    bool single = job->rounds_to_float;
     switch (job->operation) {
     case GB_MAP_COPY: return a;
     case GB_MAP_NEGATE: return value_of(-a.re, -a.im);
@@ -89,12 +90,12 @@ GB_PER_ELEMENT gb_value complex_result(const gb_mapping *job, gb_value a, gb_val
              : !job->b.is_complex ? value_of(a.re * b.re, a.im * b.re) : complex_product(a, b);
     case GB_MAP_DIVIDE: return complex_quotient(a, b);
     case GB_MAP_POWER: return complex_power(a, b);
-    case GB_MAP_MIN: return magnitude(a) <= magnitude(b) || is_nan(a) ? a : b;
-    case GB_MAP_MAX: return magnitude(a) >= magnitude(b) || is_nan(a) ? a : b;
+    case GB_MAP_MIN: return ordering_magnitude(a, single) <= ordering_magnitude(b, single) || is_nan(a) ? a : b;
+    case GB_MAP_MAX: return ordering_magnitude(a, single) >= ordering_magnitude(b, single) || is_nan(a) ? a : b;
     case GB_MAP_EQ: return value_of(a.re == b.re && a.im == b.im, 0);
     case GB_MAP_NE: return value_of(a.re != b.re || a.im != b.im, 0);
     case GB_MAP_LT: case GB_MAP_LE:
-        return value_of(precedes(for_order(&job->a, a), for_order(&job->b, b), job->operation == GB_MAP_LE), 0);
+        return value_of(precedes(for_order(&job->a, a), for_order(&job->b, b), single, job->operation == GB_MAP_LE), 0);
     case GB_MAP_HERMITIAN_PART: return value_of(a.re / 2 + b.re / 2, a.im / 2 - b.im / 2);
     case GB_MAP_NOT_CONJUGATE: return value_of(a.re != b.re || a.im != -b.im, 0);
     default: return value_of(real_result(job->operation, !is_zero(a), !is_zero(b)), 0);

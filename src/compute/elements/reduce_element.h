@@ -25,7 +25,8 @@ GB_PER_ELEMENT bool beats(const gb_reduction *job, gb_value a, gb_value b) {
         return job->operation == GB_REDUCE_PEAK ? !is_nan(b) : !is_nan(a);
     gb_value low = job->operation == GB_REDUCE_MIN ? a : b;
     gb_value high = job->operation == GB_REDUCE_MIN ? b : a;
-    return job->in.is_complex ? precedes(low, high, false) : low.re < high.re;
+    bool is_single = job->in.storage == GB_STORED_FLOAT;
+    return job->in.is_complex ? precedes(low, high, is_single, false) : low.re < high.re;
 }
 
 GB_PER_ELEMENT partial combine(const gb_reduction *job, partial a, partial b) {

@@ -62,15 +62,28 @@ GB_PER_ELEMENT double magnitude(gb_value z) {
     return hypot(z.re, z.im);
 }
 
+GB_PER_ELEMENT double rounded(double x, bool to_single) {
+    return to_single ? (float)x : x;
+}
+
+/* Singles are ordered by a single's magnitude, so they tie where double would tell them apart. */
+GB_PER_ELEMENT double ordering_magnitude(gb_value z, bool is_single) {
+    return rounded(magnitude(z), is_single);
+}
+
 /* In (-pi, pi], whatever the sign of a zero. */
-GB_PER_ELEMENT double angle(gb_value z) {
-    return atan2(z.im == 0 && z.re < 0 ? 0 : z.im, z.re);
+GB_PER_ELEMENT double ordering_angle(gb_value z, bool is_single) {
+    double angle = rounded(atan2(z.im, z.re), is_single);
+    return angle == -rounded(M_PI, is_single) ? -angle : angle;
 }
 
 /* Complex numbers go by magnitude, and then by angle. */
-GB_PER_ELEMENT bool precedes(gb_value a, gb_value b, bool or_equal) {
-    bool tied = magnitude(a) == magnitude(b);
-    double left = tied ? angle(a) : magnitude(a), right = tied ? angle(b) : magnitude(b);
+GB_PER_ELEMENT bool precedes(gb_value a, gb_value b, bool is_single, bool or_equal) {
+    double left = ordering_magnitude(a, is_single), right = ordering_magnitude(b, is_single);
+    if (left == right) {
+        left = ordering_angle(a, is_single);
+        right = ordering_angle(b, is_single);
+    }
     return or_equal ? left <= right : left < right;
 }
 
