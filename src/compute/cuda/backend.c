@@ -43,7 +43,9 @@ static gb_status copy(void *context, gb_direction direction, bool plain, void *t
 }
 
 static gb_status start_timer(void *context) {
-    ((gb_cuda *)context)->timing = true;
+    gb_cuda *cuda = context;
+    cuda->timing = true;
+    cuda->timer_runs = false;
     return GB_OK;
 }
 
@@ -51,6 +53,8 @@ static gb_status read_timer(void *context, double *seconds) {
     gb_cuda *cuda = context;
     float milliseconds = 0;
     cuda->timing = false;
+    if (!cuda->timer_runs)
+        return gb_fail(GB_FAILED, "nothing ran on the card");
     GB_CUDA_TRY(cudaEventElapsedTime(&milliseconds, cuda->timer_start, cuda->timer_stop));
     *seconds = 1e-3 * milliseconds;
     return GB_OK;
@@ -61,10 +65,8 @@ static gb_status begin_foreign(void *context, void **stream) {
     GB_TRY(gb_cuda_select(cuda));
     if (!cuda->foreign)
         GB_CUDA_TRY(cudaStreamCreate(&cuda->foreign));
-    if (cuda->timing)
-        GB_CUDA_TRY(cudaEventRecord(cuda->timer_start, cuda->foreign));
     *stream = cuda->foreign;
-    return GB_OK;
+    return gb_cuda_run_timer(cuda, cuda->foreign);
 }
 
 /* The stop event follows the work on the given stream and on the default one. If the card fell

@@ -94,11 +94,16 @@ void gb_cuda_close(void *context) {
     free(cuda);
 }
 
+gb_status gb_cuda_run_timer(gb_cuda *cuda, cudaStream_t stream) {
+    if (cuda->timing && !cuda->timer_runs)
+        GB_CUDA_TRY(cudaEventRecord(cuda->timer_start, stream));
+    cuda->timer_runs = cuda->timing;
+    return GB_OK;
+}
+
 gb_status gb_cuda_begin(gb_cuda *cuda) {
     GB_TRY(gb_cuda_select(cuda));
-    if (cuda->timing)
-        GB_CUDA_TRY(cudaEventRecord(cuda->timer_start, cuda->stream));
-    return GB_OK;
+    return gb_cuda_run_timer(cuda, cuda->stream);
 }
 
 gb_status gb_cuda_finish(gb_cuda *cuda, gb_status status) {

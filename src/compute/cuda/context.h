@@ -36,7 +36,7 @@ typedef struct {
     cudaEvent_t handover;
     cudaEvent_t panel_done[GB_CUDA_MAX_PANELS];
     cudaEvent_t timer_start, timer_stop, all_idle;
-    bool timing;
+    bool timing, timer_runs;
     gb_cuda_buffer buffers[GB_CUDA_BUFFERS];
     unsigned reserved; /* a bit for each buffer that the current operation has asked for */
     gb_cuda_buffer pinned;
@@ -62,6 +62,9 @@ gb_status gb_cuda_error(cudaError_t error, const char *call);
 /* Makes the card current. A context that the caller has made current on it stays in use, where
  * cudaSetDevice() alone would replace it with the primary one. */
 gb_status gb_cuda_select(const gb_cuda *cuda);
+
+/* Starts the timer on that stream, if it has been asked for and does not run yet. */
+gb_status gb_cuda_run_timer(gb_cuda *cuda, cudaStream_t stream);
 
 /* An operation opens with begin, which selects the card, and returns through finish, which waits
  * for its work (also after a failure) and gives the first error. */

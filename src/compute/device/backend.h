@@ -31,7 +31,7 @@ typedef struct {
     gb_status (*copy)(void *context, gb_direction direction, bool plain, void *to, const void *from,
                       size_t bytes);
 
-    /* The device's own clock, from the start to the end of the last operation before the read. */
+    /* The device's own clock, from the start of the next operation to the end of the last one. */
     gb_status (*start_timer)(void *context);
     gb_status (*read_timer)(void *context, double *seconds);
 
