@@ -100,8 +100,8 @@ if ~strcmp(underlyingType(result), class(expected)) || ~strcmp(class(actual), cl
 end
 slack = 0;
 if isfloat(expected)
-    slack = eps(class(expected)) * step.rounding(double(expected), double(A), step.others{:});
-    slack = slack + (slack > 0) * realmin(class(expected));
+    slack = double(eps(class(expected))) * double(step.rounding(double(expected), double(A), step.others{:}));
+    slack = slack + (slack > 0) * double(realmin(class(expected)));
 end
 [actual, expected] = deal(double(actual), double(expected));
 % C leaves open which parts of a complex result are NaN or infinite, and a sum's order changes that.

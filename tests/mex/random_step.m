@@ -143,6 +143,9 @@ sizes = cellfun(@numel, subs);
 for i = find(strcmp(subs, ':'))
     sizes(i) = any_of({size(A, i), prod(size(A)(i:end))});
 end
+if prod(sizes) > 100 * (numel(A) + 100)  % two colons that each span a long A would fill the memory
+    sizes = size(A);
+end
 sizes(end + 1) = 1;
 list = ['{' strjoin(words, ', ') '}'];
 step.others = {drawn_array(any_of({sizes, sizes, sizes, [1, sizes], [1 1], [1 1], [2 3], [1 3]}))};
