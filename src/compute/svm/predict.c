@@ -18,7 +18,7 @@ struct gb_svm_predictor {
     gb_device *device;
     gb_location where;
     gb_svm_contents model;
-    bool owns_model;
+    bool owns_model, runs_once;
     enum { UNDECIDED, IN_OWN_PRECISION, IN_DOUBLE } arithmetic;
     void *handle;    /* the back end's, or NULL */
     gb_rows vectors; /* as the back end has them */
@@ -233,8 +233,11 @@ gb_status gb_svm_predictor_run(gb_svm_predictor *predictor, gb_location where, c
         return gb_fail(GB_INVALID, "the model's labels must not be NULL");
     if (rows->rows == 0)
         return GB_OK;
-    gb_svm_query query = {
-        .rows = *rows, .where = where, .predictions = predictions, .values = values};
+    gb_svm_query query = {.rows = *rows,
+                          .where = where,
+                          .is_only = predictor->runs_once,
+                          .predictions = predictions,
+                          .values = values};
     if (model->vectors.rows == 0)
         return predict_by_rho(predictor, &query);
     gb_status status =
@@ -261,6 +264,7 @@ static gb_status predict_once(gb_device *device, gb_location where, const gb_svm
     gb_rows rows = gb_rows_of(samples);
     gb_svm_predictor *predictor;
     GB_TRY(gb_svm_predictor_open(device, where, &contents, &predictor));
+    predictor->runs_once = true;
     if (values)
         predictor->arithmetic = IN_OWN_PRECISION;
     gb_status status =

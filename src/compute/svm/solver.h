@@ -30,6 +30,7 @@ typedef struct {
     gb_rows rows;      /* with the precision, storage and features of the model's vectors */
     gb_location where; /* of the rows' values and columns, and of both outputs */
     bool in_double;    /* kernel values in float would not do */
+    bool is_only;      /* the model serves no other query, so preparing it must pay at once */
     /* One of these may be NULL. Finiteness need be checked only if predictions are wanted: that of
      * rows and vectors (GB_INVALID), and that of decision values (GB_FAILED). */
     double *predictions; /* for each row, gb_svm_vote() of its decision values */

@@ -314,9 +314,11 @@ gb_status gb_cpu_svm_predict(void *context, void *handle, const gb_svm_query *qu
     GB_TRY(gb_svm_machine_of(context, &machine));
     svm_points points = {.rows = query->rows, .count = query->rows.rows};
     GB_TRY(gb_svm_require_finite(&points, machine->worker));
-    /* Packing gains little from threads, and costs about as much as two rows do on one. */
+    /* Packing gains little from threads, and costs about as much as two rows do on one. So
+     * does a packed strip, which a model that is kept then has ready. */
     size_t threads = gb_crew_size(machine->worker);
-    if (!points.rows.starts && points.count <= threads + 1 &&
+    size_t direct_rows = query->is_only ? threads + 1 : 1;
+    if (!points.rows.starts && points.count <= direct_rows &&
         predict_directly(self, machine->worker, query))
         return GB_OK;
     if (points.rows.starts)
