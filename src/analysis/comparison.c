@@ -70,9 +70,13 @@ static gb_status judge(comparison_row *row, const comparison_rules *rules, size_
     return GB_OK;
 }
 
+bool verdict_is_open(const comparison_row *row) {
+    return row->basis != BASIS_NONE && row->verdict == VERDICT_INCONCLUSIVE;
+}
+
 bool comparison_is_open(const comparison *made) {
     for (size_t i = 0; i < made->row_count; i++)
-        if (made->rows[i].basis != BASIS_NONE && made->rows[i].verdict == VERDICT_INCONCLUSIVE)
+        if (verdict_is_open(&made->rows[i]))
             return true;
     return false;
 }

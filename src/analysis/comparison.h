@@ -90,7 +90,8 @@ void comparison_free(comparison *made);
 
 verdict verdict_of(estimate ratio, double threshold);
 
-/* Whether more pairs could still settle one of its verdicts. */
+/* Whether more pairs could still settle that verdict, or any. */
+bool verdict_is_open(const comparison_row *row);
 bool comparison_is_open(const comparison *made);
 
 /* matching.c. Lists the rows; those that have a basis are still to be judged. */

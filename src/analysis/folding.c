@@ -1,6 +1,7 @@
 #include "analysis/folding.h"
 
 #include "base/status.h"
+#include "results/decided.h"
 
 #include <inttypes.h>
 
@@ -39,26 +40,34 @@ gb_status folding_finish(results *all) {
     return visit_measured(all, finish_rounds);
 }
 
+typedef struct {
+    results *all;
+    uint64_t pair;
+    bool faults_only;
+} folding;
+
 /* A timing is as good as its worst process. */
-static gb_status fold_timing(results *all, timing_result *kept, const timing_result *latest,
-                             uint64_t pair) {
+static gb_status fold_status(const folding *self, timing_result *kept,
+                             const timing_result *latest) {
+    if (self->faults_only && latest->status <= STATUS_OK)
+        return GB_OK;
     if (kept->status == STATUS_OK && latest->status == STATUS_OK)
-        return series_append(all, &kept->rounds, &latest->seconds.value, 1);
+        return series_append(self->all, &kept->rounds, &latest->seconds.value, 1);
     if (kept->status == STATUS_OK && latest->status == STATUS_ABSENT) {
         kept->status = STATUS_SKIPPED;
-        return results_text(all, &kept->reason, "left out in pair %" PRIu64, pair);
+        return results_text(self->all, &kept->reason, "left out in pair %" PRIu64, self->pair);
     }
     if (latest->status <= STATUS_OK || latest->status <= kept->status)
         return GB_OK;
     kept->status = latest->status;
     kept->optional = latest->optional;
-    return results_text(all, &kept->reason, "in pair %" PRIu64 ": %s", pair, latest->reason);
+    return results_text(self->all, &kept->reason, "in pair %" PRIu64 ": %s", self->pair,
+                        latest->reason);
 }
 
 /* What the first process lacked has no whole set of pairs and stays absent, unless it goes wrong.
  */
-static gb_status fold_list(results *all, timing_list *kept, const timing_list *latest,
-                           uint64_t pair) {
+static gb_status add_latecomers(results *all, timing_list *kept, const timing_list *latest) {
     for (size_t i = 0; i < latest->count; i++) {
         timing_result late = timing_blank(NULL, STATUS_ABSENT);
         if (timings_find(kept, latest->items[i].name))
@@ -66,22 +75,25 @@ static gb_status fold_list(results *all, timing_list *kept, const timing_list *l
         GB_TRY(results_text(all, &late.name, "%s", latest->items[i].name));
         GB_TRY(timings_put(all, kept, &late));
     }
-    for (size_t i = 0; i < kept->count; i++) {
-        timing_result *timing = &kept->items[i];
-        const timing_result *again = timings_get(latest, timing->name);
-        GB_TRY(fold_timing(all, timing, again, pair));
-        /* A timing that failed as a whole names no implementations, and its reason holds for all.
-         */
-        bool as_a_whole = again->implementations.count == 0 && again->status > STATUS_OK;
-        for (size_t j = 0; as_a_whole && j < timing->implementations.count; j++)
-            GB_TRY(fold_timing(all, &timing->implementations.items[j], again, pair));
-        GB_TRY(fold_list(all, &timing->implementations, &again->implementations, pair));
+    return GB_OK;
+}
+
+static gb_status fold_timing(const folding *self, timing_result *kept,
+                             const timing_result *latest) {
+    /* A timing that failed as a whole names no implementations, and its reason holds for all. */
+    bool as_a_whole = latest->implementations.count == 0 && latest->status > STATUS_OK;
+    GB_TRY(fold_status(self, kept, latest));
+    GB_TRY(add_latecomers(self->all, &kept->implementations, &latest->implementations));
+    for (size_t i = 0; i < kept->implementations.count; i++) {
+        timing_result *each = &kept->implementations.items[i];
+        GB_TRY(fold_status(
+            self, each, as_a_whole ? latest : timings_get(&latest->implementations, each->name)));
     }
     return GB_OK;
 }
 
-gb_status folding_add(results *all, const results *latest, uint64_t pair) {
-    static const timing_list none = {0};
+gb_status folding_add(results *all, const results *latest, uint64_t pair, const char *decided) {
+    static const case_result none = {0};
     all->complete = all->complete && latest->complete;
     for (size_t i = 0; i < latest->case_count; i++) {
         case_result late = {0};
@@ -90,9 +102,15 @@ gb_status folding_add(results *all, const results *latest, uint64_t pair) {
         GB_TRY(results_text(all, &late.id, "%s", latest->cases[i].id));
         GB_TRY(results_put_case(all, &late));
     }
-    for (size_t i = 0; i < all->case_count; i++) {
-        const case_result *measured = results_find_case(latest, all->cases[i].id);
-        GB_TRY(fold_list(all, &all->cases[i].timings, measured ? &measured->timings : &none, pair));
+    for (case_result *kept = all->cases; kept < all->cases + all->case_count; kept++) {
+        const case_result *measured = results_find_case(latest, kept->id);
+        const timing_list *again = &(measured ? measured : &none)->timings;
+        GB_TRY(add_latecomers(all, &kept->timings, again));
+        for (size_t i = 0; i < kept->timings.count; i++) {
+            timing_result *timing = &kept->timings.items[i];
+            folding self = {all, pair, is_decided(decided, kept->id, timing->name)};
+            GB_TRY(fold_timing(&self, timing, timings_get(again, timing->name)));
+        }
     }
     return GB_OK;
 }

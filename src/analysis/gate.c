@@ -7,8 +7,10 @@
 #include "base/process.h"
 #include "base/status.h"
 #include "gpubench_inputs.h"
+#include "results/decided.h"
 #include "results/imported.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -22,6 +24,7 @@ typedef struct {
     gate_findings *found;
     uint64_t pair; /* from 1 */
     bool abandoned;
+    decided_list decided;
 } gate;
 
 gate_side gate_first_side(uint64_t seed, uint64_t pair) {
@@ -138,20 +141,38 @@ static gb_status measure_side(gate *self, gate_side side) {
     if (status == GB_OK && !self->abandoned)
         status = differences_check(all, &latest, self->rules->allowed);
     if (status == GB_OK && !self->abandoned)
-        status = folding_add(all, &latest, self->pair);
+        status = folding_add(all, &latest, self->pair, self->decided.lines);
     results_free(&latest);
     return status;
 }
 
+/* A timing's rows, one for each implementation, follow one another. */
+static gb_status announce_decided(gate *self, const comparison *trial) {
+    const comparison_row *end = trial->rows + trial->row_count;
+    for (const comparison_row *first = trial->rows, *row = first; first < end; first = row) {
+        bool open = false;
+        for (; row < end && !strcmp(row->id, first->id) && !strcmp(row->timing, first->timing);
+             row++)
+            open |= verdict_is_open(row);
+        if (!open && self->pair >= self->plan->pairs)
+            decided_add(&self->decided, first->id, first->timing);
+    }
+    if (setenv(DECIDED_VARIABLE, self->decided.lines, 1) != 0)
+        return gb_fail(GB_FAILED, "cannot set " DECIDED_VARIABLE ": %s", strerror(errno));
+    return GB_OK;
+}
+
 /* A trial of the verdicts. After the first pair, it refuses whatever would be refused at the end.
  */
-static gb_status look(const gate *self, bool *open) {
+static gb_status look(gate *self, bool *open) {
     const results *runs = self->found->runs;
     comparison_rules rules = *self->rules;
     comparison trial = {.failure = self->found->verdicts.failure};
     rules.pairing = BASIS_SEQUENTIAL; /* which copes with any number of pairs */
     gb_status status = comparison_make(&runs[SIDE_BASE], &runs[SIDE_NEW], &rules, &trial);
     *open = comparison_is_open(&trial);
+    if (status == GB_OK && self->plan->budget > 0)
+        status = announce_decided(self, &trial);
     comparison_free(&trial);
     return status;
 }
@@ -185,6 +206,7 @@ gb_status gate_run(const gate_plan *plan, const comparison_rules *rules, gate_fi
     paired.pairing = plan->budget > 0 ? BASIS_SEQUENTIAL : BASIS_PAIRS;
     gate self = {.plan = plan, .rules = &paired, .found = found};
     comparison *verdicts = &found->verdicts;
+    (void)unsetenv(DECIDED_VARIABLE); /* an outer gate's; it fails only for a bad name */
     GB_TRY(run_pairs(&self));
     verdicts->pairs = plan->budget > 0 ? self.pair : plan->pairs;
     if (self.abandoned) {

@@ -17,7 +17,9 @@
 #include "machine/machine.h"
 #include "machine/revision.h"
 #include "report/report.h"
+#include "results/decided.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -237,6 +239,8 @@ static gb_status run_rounds(runner *self, const case_list *list) {
     size_t done = self->rounds;
     for (const planned_case *each = list->first; each && self->rounds > 1; each = each->next) {
         case_result *measured = results_find_case(&self->run, each->id);
+        if (!measured) /* a gate has decided it */
+            continue;
         GB_TRY(rounds_begin(&self->run, measured)); /* a resumed case may have had none */
         done = rounds_done(measured, done);
     }
@@ -253,12 +257,25 @@ static gb_status run_rounds(runner *self, const case_list *list) {
     return GB_OK;
 }
 
+/* The quicker a gate's processes are, the more pairs its budget holds. */
+static void leave_out_decided(runner *self, case_list *list) {
+    const char *decided = getenv(DECIDED_VARIABLE);
+    if (!decided || self->min_speedup > 0)
+        return;
+    self->bench.omits_peaks = true;
+    for (planned_case *each = list->first; each; each = each->next)
+        for (const char *const *name = timing_names; *name; name++)
+            if (is_decided(decided, each->id, *name))
+                each->measure.timings &= ~timing_bit(*name);
+}
+
 static gb_status run_cases(runner *self, case_list *list) {
     GB_TRY(runner_open(self, list));
+    leave_out_decided(self, list);
     size_t number = 0;
     for (planned_case *each = list->first; each; each = each->next) {
         progress_subject("[%zu/%zu] %s", ++number, list->all.count, each->id);
-        if (!case_is_finished(&self->run, each))
+        if (each->measure.timings && !case_is_finished(&self->run, each))
             GB_TRY(runner_measure(self, each));
     }
     return run_rounds(self, list);

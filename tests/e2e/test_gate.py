@@ -66,6 +66,30 @@ def test_a_budget_stops_once_all_is_decided_and_goes_on_until_then(gpubench):
     assert done["pairs"] > 10 and len(turns(gpubench)) == 2 * done["pairs"]
 
 
+def test_a_decided_timing_is_announced_and_only_its_faults_still_count(gpubench):
+    wobble = [1.10, 1.16, 1.04, 1.13, 1.07] * 12
+
+    def play(gpu_later, code):
+        base = [run(case(cpu=1.0, gpu=0.1))] * 60
+        new = [run(case(cpu=cpu, gpu=0.1)) for cpu in wobble[:6]]
+        new += [run(case(cpu=cpu, **gpu_later)) for cpu in wobble[6:]]
+        told = 'printf "%s|" "${GPUBENCH_DECIDED-unset}" >>told; ' + playing(gpubench, "new", new)
+        return verdicts(gate(gpubench, base, told, "--budget", 600, code=code))
+
+    assert play({}, 1) == {CPU: "regressed", GPU: "same"}
+    told = (gpubench.folder / "told").read_text().split("|")
+    assert told[:8] == ["unset"] + [""] * 5 + [GPU + "\n"] * 2
+    assert play({"gpu": not_ok("wrong")}, 3)[GPU] == "wrong"
+
+
+def test_a_run_leaves_out_what_a_gate_has_decided(standin):
+    decided = "add/f32/2:cpu\nadd/f32/2:gpu\nadd/f32/3:gpu\nadd/f32/4:cpu-serial\n"
+    words = ["add", "--sizes", "2,3,4", "--timings", "cpu,gpu", "--rounds", 2]
+    found = standin.results(*words, env={"GPUBENCH_DECIDED": decided})
+    timings = {each["size"]: list(each["timings"]) for each in found["cases"]}
+    assert found["complete"] and timings == {"3": ["cpu"], "4": ["cpu", "gpu"]}
+
+
 def test_a_spent_budget_leaves_the_verdict_open_but_not_below_pairs(gpubench):
     done = gate(gpubench, [GOOD] * 2, [GOOD] * 2, "--budget", 1e-6, "--strict", code=1)
     assert "too few pairs" in done.stdout

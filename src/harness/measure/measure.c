@@ -183,7 +183,8 @@ static gb_status time_loaded(case_job *self) {
     if (timings_on(planned, GB_ON_CPU))
         GB_TRY(entrants_advise(planned, self->run));
     GB_TRY(time_side(self, GB_ON_GPU));
-    peaks_add_shares(self->run, self->bench->gpu_index, &planned->data.view, self->measured);
+    if (!self->bench->omits_peaks)
+        peaks_add_shares(self->run, self->bench->gpu_index, &planned->data.view, self->measured);
     audited_case asked = {planned->measure.threads, planned->spec.precision,
                           planned->data.view.near_peak};
     return audit_case(&self->bench->audit, &asked, self->measured);

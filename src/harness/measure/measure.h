@@ -13,7 +13,7 @@
 #include <limits.h>
 
 typedef struct {
-    bool has_gpu;
+    bool has_gpu, omits_peaks;
     int gpu_index;
     char data_folder[PATH_MAX];
     auditor audit; /* its results own what is measured */
