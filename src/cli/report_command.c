@@ -26,7 +26,7 @@ static const option report_options[] = {
      .help = "write every table, every figure and report.html into this folder"},
     {"against", .type = OPTION_TEXT, .offset = offsetof(report_settings, against),
      .value_name = "FILE|NAME",
-     .help = "project the CPU times against a stored run's GPU times; h100 comes with gpubench"},
+     .help = "project the CPU times against a stored run's GPU times; h100 and h200 come with it"},
     {0},
 };
 

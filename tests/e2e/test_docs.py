@@ -31,9 +31,10 @@ def test_the_committed_tables_are_the_reference_runs(gpubench):
     assert tables == text_of(REFERENCE / "report.md"), "run make reference-report"
 
 
-@pytest.mark.parametrize("path", sorted(REFERENCE.glob("*.json")), ids=lambda path: path.name)
-def test_stored_results_still_open(gpubench, path):
-    assert "H100" in gpubench("report", path).stdout
+@pytest.mark.parametrize("card", ["h100", "h200"])
+def test_stored_results_still_open(gpubench, card):
+    paths = list((ROOT / "results" / card).glob("*.json"))
+    assert paths and all(card.upper() in gpubench("report", path).stdout for path in paths)
 
 
 def anchors(page):
