@@ -80,7 +80,7 @@ install_python_linters() {
   [[ ! -x $tools/bin/mypy ]] || return 0
   echo "Installing ruff and mypy with pip, into $tools"
   python3 -m venv "$tools"
-  "$tools/bin/pip" install -q --disable-pip-version-check ruff==0.16.9 mypy==2.3.0
+  "$tools/bin/pip" install -q --no-compile --disable-pip-version-check ruff==0.16.9 mypy==2.3.0
 }
 
 install_actionlint() {

@@ -19,7 +19,9 @@ ifndef CUDA_ARCHS
 CUDA_ARCHS := $(filter $(patsubst compute_%,%,$(shell $(NVCC) --list-gpu-arch 2>/dev/null)),60 70 75 80 90 100 120)
 endif
 # Each comes with its PTX, from which the driver compiles for any later card, such as 8.7 or 11.0.
-cuda_targets = $(foreach arch,$(1),-gencode=arch=compute_$(arch),code=sm_$(arch) -gencode=arch=compute_$(arch),code=compute_$(arch))
+# No kernel uses a feature beyond 9.0, so later cards share its PTX, which shortens the build.
+ptx_for = compute_$(if $(filter 10% 11% 12%,$(1)),90,$(1))
+cuda_targets = $(sort $(foreach arch,$(1),$(addprefix -gencode=arch=$(call ptx_for,$(arch))$(COMMA)code=,sm_$(arch) $(call ptx_for,$(arch)))))
 CUDA_TARGETS := $(call cuda_targets,$(CUDA_ARCHS))
 # The SVM's kernels need 7.5. On an older card they are never launched.
 $(BUILD)/obj/src/compute/svm/%.cu.o: private CUDA_TARGETS := $(call cuda_targets,$(or $(filter-out 3% 5% 6% 70 72,$(CUDA_ARCHS)),75))

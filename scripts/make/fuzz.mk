@@ -46,6 +46,8 @@ fuzz-long/%: $(FUZZ_BUILD)/fuzz_% FORCE
 	@$(call run_fuzzer,$(FUZZ_CORPUS),-max_total_time=$(FUZZ_SECONDS))
 
 # Leaks are still found at the end. The search for them after each input takes most of a short pass.
+# So would fresh pages, if freed ones were given back or held for longer than many inputs take.
+fuzz-short/%: export ASAN_OPTIONS := quarantine_size_mb=32:allocator_release_to_os_interval_ms=-1
 fuzz-short/%: $(FUZZ_BUILD)/fuzz_% FORCE
 	@rm -rf $(FUZZ_BUILD)/smoke/$*
 	@$(call run_fuzzer,$(FUZZ_BUILD)/smoke,-seed=1 -detect_leaks=0 -runs=$(FUZZ_SMOKE_RUNS))

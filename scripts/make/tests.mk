@@ -14,8 +14,8 @@ FAKE_LIBRARIES := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/libraries/*.c))
 # MKL and BLIS, which `make setup test` puts there for every build folder.
 TEST_LIBRARIES ?= build/test-libraries
 # No test is timed, and threads that spin make them crawl on a shared machine.
-TEST_ENV := OMP_WAIT_POLICY=passive GPUBENCH_BUILD=$(abspath $(BUILD)) GPUBENCH_TEST_LIBRARIES=$(abspath $(TEST_LIBRARIES)) \
-  $(if $(REQUIRE_GPU),GPUBENCH_REQUIRE_GPU=1)
+TEST_ENV := OMP_WAIT_POLICY=passive OPENBLAS_THREAD_TIMEOUT=4 GPUBENCH_BUILD=$(abspath $(BUILD)) \
+  GPUBENCH_TEST_LIBRARIES=$(abspath $(TEST_LIBRARIES)) $(if $(REQUIRE_GPU),GPUBENCH_REQUIRE_GPU=1)
 # LeakSanitizer misjudges, and can crash on, the thread-local storage of libraries opened at run time.
 TEST_ENV += $(if $(SANITIZE),ASAN_OPTIONS=intercept_tls_get_addr=0:$$ASAN_OPTIONS)
 

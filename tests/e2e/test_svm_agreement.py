@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 import pytest
-from svm_support import clouds, dataset, figure, libsvm, objectives, write_sparse
+from svm_support import Side, clouds, dataset, figure, libsvm, objectives, write_sparse
 
 slow = pytest.mark.skipif(
     not os.environ.get("GPUBENCH_SLOW_TESTS"),
