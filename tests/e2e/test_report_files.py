@@ -215,3 +215,14 @@ def test_a_figure_names_the_run_that_it_lacks_and_marks_a_modest_speedup(gpubenc
     script = (gpubench.folder / "out/fft-f32-speedup.gp").read_text()
     assert "No points from laptop." in script and "'1.5×' 1.5" in script
     assert "No points" not in (gpubench.folder / "out/fft-f32-times.gp").read_text()
+
+
+def test_a_speedups_label_keeps_off_its_curve(gpubench):
+    speedups = {10: 0.5, 100: 0.5, 110: 2, 1000: 3, 1100: 9, 1200: 3.5, 10000: 3.5}
+    cases = [case("fft", size, cpu=speedup, gpu=1) for size, speedup in speedups.items()]
+    gpubench("report", save(gpubench, result(cases)), "--out", "out", env={"PATH": ""})
+    script = (gpubench.folder / "out/fft-f32-speedup.gp").read_text()
+    labels = re.findall(r"set label '.*×' at first (\d+), first \S+ (\w+) offset 0, (-?)", script)
+    places = {int(size): (anchor, "under" if minus else "over") for size, anchor, minus in labels}
+    assert places[10] == places[10000] == ("center", "under")
+    assert places[110] == ("left", "under"), "it would cover the steep rise on its left"

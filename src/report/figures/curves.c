@@ -2,6 +2,7 @@
  * colours are Okabe and Ito's, which colour-blind readers can tell apart. */
 #include "base/host.h"
 #include "report/answer.h"
+#include "report/figures/axes.h"
 #include "report/figures/plot.h"
 #include "report/markup/escape.h"
 #include "report/numbers.h"
@@ -186,75 +187,6 @@ gb_status curves_write_data(FILE *out, const void *content) {
     return GB_OK;
 }
 
-/* Of the axis, for one digit of a label, in the narrowest of the figure's formats. */
-static const double DIGIT_SHARE = 0.022;
-
-/* On a log axis the sizes themselves are the tics, less those that would touch a larger one's. */
-static void write_size_axis(FILE *out, const plot *graph) {
-    const section *part = graph->part;
-    double first = part->rows[0].magnitude, last = part->rows[part->row_count - 1].magnitude;
-    if (graph->kind == PLOT_PAPER) {
-        double power = pow(10, floor(log10(last))), lead = last / power; /* for at most 5 steps */
-        fprintf(out, "set xrange [0:%g]\nset format x '%%.0f'\nset xtics %g\n", 1.05 * last,
-                power * (lead <= 1.25  ? 0.25
-                         : lead <= 2.5 ? 0.5
-                         : lead <= 5   ? 1
-                                       : 2));
-        return;
-    }
-    double span = log(last / first), named = INFINITY;
-    fprintf(out, "set logscale x\nset xrange [%.9g:%.9g]\nunset mxtics\nset xtics (",
-            first * exp(-0.06 * span), last * exp(0.06 * span));
-    for (size_t row = part->row_count; row-- > 0;) {
-        double size = part->rows[row].magnitude, place = log(size) / span;
-        bool has_room = named - place > DIGIT_SHARE * (2 + floor(log10(size)));
-        fprintf(out, has_room ? "'%.0f' %.0f" : "'' %.0f", size, size);
-        fputs(row ? ", " : "", out);
-        named = has_room ? place : named;
-    }
-    fputs(")\n", out);
-}
-
-/* Of the vertical axis, for a label and the room around it. */
-static const double LINE_SHARE = 0.04;
-/* The speedup that decides most arguments. */
-static const double MODEST_SPEEDUP = 1.5;
-
-enum { MOST_STEPS = 7 };
-
-/* The tics within each power of ten, by how many powers the axis spans. */
-static const struct {
-    double widest, steps[MOST_STEPS];
-} tic_rules[] = {{1.6, {1, 1.5, 2, 3, 5, 7}}, {3, {1, 2, 5}}, {6, {1, 3}}, {INFINITY, {1}}};
-
-static void write_log_axis(FILE *out, double lowest, double highest, bool of_speedups) {
-    double margin = fmax(pow(highest / lowest, 0.06), 1.5);
-    lowest /= margin;
-    highest *= margin;
-    fprintf(out, "set logscale y\nset yrange [%g:%g]\nunset mytics\nset ytics (", lowest, highest);
-    double span = log10(highest / lowest);
-    bool marks_modest = of_speedups && log10(MODEST_SPEEDUP) > LINE_SHARE * span;
-    const char *separator = marks_modest ? ", " : "";
-    if (marks_modest)
-        fprintf(out, "'%g×' %g", MODEST_SPEEDUP, MODEST_SPEEDUP);
-    size_t rule = 0;
-    while (span > tic_rules[rule].widest)
-        rule++;
-    for (int power = (int)floor(log10(lowest)); power <= (int)log10(highest); power++) {
-        for (const double *step = tic_rules[rule].steps; *step > 0; step++) {
-            double tic = *step * pow(10, power);
-            if (tic < lowest || tic > highest ||
-                (marks_modest && fabs(log10(tic / MODEST_SPEEDUP)) < LINE_SHARE * span))
-                continue;
-            int decimals = (*step != floor(*step)) - power;
-            fprintf(out, "%s'%.*f%s' %g", separator, decimals > 0 ? decimals : 0, tic,
-                    of_speedups ? "×" : "", tic);
-            separator = ", ";
-        }
-    }
-    fputs(")\n", out);
-}
-
 /* Nothing was measured between the two sizes, so the crossover is a band rather than a point. */
 static void write_crossover(FILE *out, const plot *graph) {
     const section *part = graph->part;
@@ -276,6 +208,51 @@ static double shift_of(const chart *drawn, size_t i) {
     return 0.5 * (((double)i + 0.5) / (double)drawn->count - 0.5);
 }
 
+/* Where a value's label may stand, the best first: from `left` to a width further, in widths from
+ * its point, and under it or over it. */
+typedef struct {
+    const char *anchor;
+    double left, side;
+} label_place;
+static const label_place label_places[] = {{"center offset 0, -1.1", -0.5, -1},
+                                           {"left offset 0, -1", 0, -1},
+                                           {"center offset 0, 1", -0.5, 1}};
+/* The gap between a point and its label, as a share of the speedups' range. */
+static const double LABEL_GAP = 0.03;
+
+/* How far a joined curve strays to one side of a row's value, between two sizes. All are logarithms
+ * of ratios to the row's own. */
+static double farthest_stray(const plot *graph, curve line, size_t row, double from, double to,
+                             double side) {
+    const section *part = graph->part;
+    double farthest = 0, x[2] = {NAN, NAN}, y[2] = {NAN, NAN};
+    for (size_t i = 0; i < part->row_count; i++, x[0] = x[1], y[0] = y[1]) {
+        x[1] = log(part->rows[i].magnitude / part->rows[row].magnitude);
+        y[1] = side * log(point_of(graph, line, i).value / point_of(graph, line, row).value);
+        if (!(x[1] > from && x[0] < to))
+            continue;
+        double highest_at = y[1] > y[0] ? fmin(x[1], to) : fmax(x[0], from);
+        farthest = fmax(farthest, y[0] + (y[1] - y[0]) * (highest_at - x[0]) / (x[1] - x[0]));
+    }
+    return farthest;
+}
+
+/* A label hides what is behind it, so it keeps off its curve, and within `room` to the right. */
+static const label_place *clear_place(const chart *drawn, curve line, size_t row, double width,
+                                      double room) {
+    const section *part = drawn->graph->part;
+    double gap = LABEL_GAP * log(fmax(drawn->highest, 1) / fmin(drawn->lowest, 1));
+    double first = log(part->rows[0].magnitude / part->rows[row].magnitude);
+    double last = log(part->rows[part->row_count - 1].magnitude / part->rows[row].magnitude);
+    for (size_t i = 0; i < GB_COUNT_OF(label_places); i++) {
+        double from = label_places[i].left * width, middle = from + width / 2, to = from + width;
+        if (middle >= first && middle <= last && to <= room &&
+            farthest_stray(drawn->graph, line, row, from, to, label_places[i].side) <= gap)
+            return &label_places[i];
+    }
+    return NULL;
+}
+
 /* A wide logarithmic axis cannot tell 1.2 from 1.5, so the speedups that matter are written out. */
 static void write_values(FILE *out, const plot *graph, const chart *drawn, bool by_size) {
     const section *part = graph->part;
@@ -288,19 +265,21 @@ static void write_values(FILE *out, const plot *graph, const chart *drawn, bool 
     curve headline = drawn->curves[place];
     double span =
         by_size ? log(part->rows[last].magnitude / part->rows[0].magnitude) : (double)last + 1;
-    double named = INFINITY;
+    double taken_from = INFINITY, width = DIGIT_SHARE * strlen("0.123x") * span;
     fputs("set style textbox opaque noborder margins 0.3, 0.3\n", out);
     for (size_t row = part->row_count; row-- > 0;) {
         estimate point = point_of(graph, headline, row);
         double x = by_size ? part->rows[row].magnitude : (double)row + shift_of(drawn, place);
-        double along = (by_size ? log(x) : x) / span;
-        if (isnan(point.value) || named - along < DIGIT_SHARE * strlen("0.123x"))
+        double along = by_size ? log(x) : x, room = taken_from - along;
+        const label_place *label = by_size ? clear_place(drawn, headline, row, width, room)
+                                   : room >= width / 2 ? label_places
+                                                       : NULL;
+        if (isnan(point.value) || !label)
             continue;
-        named = along;
-        fprintf(out,
-                "set label '%s' at first %.15g, first %.9g center offset 0, -1.1 boxed front "
-                "textcolor '%s'\n",
-                format_speedup(graph->page, point), x, point.value, headline.look.colour);
+        taken_from = along + label->left * width;
+        fprintf(out, "set label '%s' at first %.15g, first %.9g %s boxed front textcolor '%s'\n",
+                format_speedup(graph->page, point), x, point.value, label->anchor,
+                headline.look.colour);
     }
 }
 
@@ -334,13 +313,13 @@ gb_status curves_write_script(FILE *out, const void *content) {
                                    : "Time (ms)",
                       curves_omissions(graph));
     fprintf(out, "scale = %g\nset grid ytics linetype 1 linecolor '#e0e0e0'\n", scale);
-    (by_size ? write_size_axis : plot_name_rows)(out, graph);
+    (by_size ? axes_write_sizes : plot_name_rows)(out, graph);
     if (graph->kind == PLOT_PAPER)
         fputs("set yrange [0:*]\nset key inside top left vertical\n", out);
     else if (is_speedup)
-        write_log_axis(out, fmin(drawn.lowest, 1), fmax(drawn.highest, 1), true);
+        axes_write_log(out, fmin(drawn.lowest, 1), fmax(drawn.highest, 1), true);
     else
-        write_log_axis(out, scale * drawn.lowest, scale * drawn.highest, false);
+        axes_write_log(out, scale * drawn.lowest, scale * drawn.highest, false);
     if (is_speedup)
         fputs("set arrow from graph 0, first 1 to graph 1, first 1 nohead linewidth 1.5\n", out);
     if (is_speedup && graph->all->run_count == 1 && by_size)

@@ -24,7 +24,7 @@ static void set_text(FILE *out, const char *setting, const char *text, const cha
 /* The caption says the rest, except that a figure made with TF32 must say so wherever it goes. */
 static const char *title_of(const plot *graph) {
     static const char *const subjects[] = {[PLOT_PAPER] = "CPU and GPU time",
-                                           [PLOT_TIMES] = "every timing",
+                                           [PLOT_TIMES] = "times",
                                            [PLOT_SPEEDUP] = "speedup",
                                            [PLOT_IMPLEMENTATIONS] = "implementations",
                                            [PLOT_PHASES] = "phases of a call"};
