@@ -138,6 +138,7 @@ GB_WORKLOAD(workload) {
     workload->name = "svm-tune";
     workload->title = "SVM grid search";
     workload->size_label = "rows";
+    workload->error_label = "how far a score is from that of folds solved again";
     workload->size_help = "rows to cross-validate on";
     workload->input_help = "a training set: a LIBSVM file or a table";
     workload->example = "gpubench svm-tune --input svmguide1 --scale";

@@ -17,8 +17,12 @@ static bool has_speedups(const outline *all, size_t run) {
     return false;
 }
 
+/* It replaces a heading under which nothing came. */
 static void add_heading(document *page, const char *text) {
-    document_add(page, BLOCK_HEADING, NULL, text);
+    if (page->last && page->last->kind == BLOCK_HEADING)
+        page->last->text = text;
+    else
+        document_add(page, BLOCK_HEADING, NULL, text);
 }
 
 /* A crossover search has put this in its own words. */

@@ -226,3 +226,8 @@ def test_a_speedups_label_keeps_off_its_curve(gpubench):
     places = {int(size): (anchor, "under" if minus else "over") for size, anchor, minus in labels}
     assert places[10] == places[10000] == ("center", "under")
     assert places[110] == ("left", "under"), "it would cover the steep rise on its left"
+
+
+def test_no_heading_stands_over_nothing(gpubench):
+    page = rendered(gpubench, result([case("fft", 8, cpu=1)]), "html")
+    assert "Tables</h2>" in page and not re.search(r"</h2>\s*<h2", page)
