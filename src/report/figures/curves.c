@@ -225,14 +225,16 @@ static const double LABEL_GAP = 0.03;
 static double farthest_stray(const plot *graph, curve line, size_t row, double from, double to,
                              double side) {
     const section *part = graph->part;
-    double farthest = 0, x[2] = {NAN, NAN}, y[2] = {NAN, NAN};
-    for (size_t i = 0; i < part->row_count; i++, x[0] = x[1], y[0] = y[1]) {
-        x[1] = log(part->rows[i].magnitude / part->rows[row].magnitude);
-        y[1] = side * log(point_of(graph, line, i).value / point_of(graph, line, row).value);
-        if (!(x[1] > from && x[0] < to))
+    double size = part->rows[row].magnitude, value = point_of(graph, line, row).value, farthest = 0;
+    for (size_t i = 1; i < part->row_count; i++) {
+        double x0 = log(part->rows[i - 1].magnitude / size),
+               x1 = log(part->rows[i].magnitude / size);
+        if (x1 <= from || x0 >= to)
             continue;
-        double highest_at = y[1] > y[0] ? fmin(x[1], to) : fmax(x[0], from);
-        farthest = fmax(farthest, y[0] + (y[1] - y[0]) * (highest_at - x[0]) / (x[1] - x[0]));
+        double y0 = side * log(point_of(graph, line, i - 1).value / value);
+        double y1 = side * log(point_of(graph, line, i).value / value);
+        double highest_at = y1 > y0 ? fmin(x1, to) : fmax(x0, from);
+        farthest = fmax(farthest, y0 + (y1 - y0) * (highest_at - x0) / (x1 - x0));
     }
     return farthest;
 }
