@@ -15,7 +15,7 @@
 
 static struct {
     pthread_mutex_t held;
-    sem_t arrived;
+    sem_t ready, arrived;
     atomic_int signal;
     bool started;
     void (*last_words)(void *context);
@@ -43,6 +43,7 @@ static void on_signal(int number) {
 
 static void *wait_for_signal(void *unused) {
     (void)unused;
+    (void)sem_post(&watch.ready); /* fails only on overflow */
     while (sem_wait(&watch.arrived) != 0)
         continue;
     interrupt_hold();
@@ -61,8 +62,11 @@ gb_status interrupt_watch(void (*last_words)(void *context), void *context) {
     if (watch.started)
         return GB_OK;
     pthread_t watcher;
-    if (sem_init(&watch.arrived, 0, 0) || pthread_create(&watcher, NULL, wait_for_signal, NULL) ||
-        pthread_detach(watcher))
+    /* A thread that is still starting may hold a lock, such as that of ASan's allocator, which a
+     * forked process would then wait on for ever. */
+    if (sem_init(&watch.ready, 0, 0) || sem_init(&watch.arrived, 0, 0) ||
+        pthread_create(&watcher, NULL, wait_for_signal, NULL) || pthread_detach(watcher) ||
+        TEMP_FAILURE_RETRY(sem_wait(&watch.ready)))
         return gb_fail(GB_FAILED, "cannot start the thread that watches for interrupts");
     watch.started = true;
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
